@@ -1,0 +1,81 @@
+// Package corpus holds traces: their model, their files, the hash chain over them and
+// the importers that make them. It imports only the module's internal packages.
+package corpus
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+type (
+	// A Request is one model call in its API's own JSON.
+	Request = wire.Request
+	// A Response is the model's answer in its API's own JSON.
+	Response = wire.Response
+	// An Output is what a reply says and does, in no API's form.
+	Output = wire.Output
+	// A ToolCall is a model's request to run one tool.
+	ToolCall = wire.ToolCall
+)
+
+// A Trace is one recorded run.
+type Trace struct {
+	ID   string
+	Tags []string
+	// Metadata is a JSON object of whatever else the source held, or nil.
+	Metadata jsontext.Value
+	// UserTemplate is the template that user messages were made from, if one was known
+	// when the trace entered the corpus. Its values are read back from those messages.
+	UserTemplate string
+	Steps        []Step
+	// Events is what happened between the steps, in order.
+	Events []Event
+}
+
+// A Step is one model call. Steps are numbered from 1.
+type Step struct {
+	// Agent names the agent or sub-agent that made the call, if the source does.
+	Agent    string
+	Request  Request
+	Response Response
+	// Trailing holds messages that followed the reply and that no later request
+	// carries, such as the result of a last tool call.
+	Trailing []jsontext.Value
+	// Template and Vars are the system prompt with {{name}} placeholders and their
+	// values, if a prompt file matched it when the trace entered the corpus.
+	Template string
+	Vars     map[string]string
+	// Started and Duration are zero where the source has no timing.
+	Started  time.Time
+	Duration time.Duration
+}
+
+// Output returns what the step's reply says and does.
+func (s Step) Output() Output { return s.Request.API.Output(s.Response.Messages) }
+
+// An EventKind says what an Event records.
+type EventKind string
+
+// The kinds of Event.
+const (
+	EventTool       EventKind = "tool"
+	EventError      EventKind = "error"
+	EventMemory     EventKind = "memory"
+	EventHandoff    EventKind = "handoff"
+	EventCheckpoint EventKind = "checkpoint"
+)
+
+// An Event is something other than a model call that happened in a run.
+type Event struct {
+	Kind EventKind
+	// After is the number of steps that came before it.
+	After int
+	Agent string
+	// Name is the tool, the memory key, the agent handed to, or the checkpoint.
+	Name string
+	// Data is the JSON that goes with it: arguments and result, a value or a state.
+	Data jsontext.Value
+}

@@ -1,0 +1,139 @@
+package harness
+
+import "github.com/go-json-experiment/json/jsontext"
+
+// A Result is the whole record of a run. Every report is made from it alone, and its
+// JSON form is what --json prints. Its strings may hold anything that a user, a model
+// or a provider wrote, so a report must escape all of them.
+type Result struct {
+	// Verdict is the gravest among the traces' and the corpus's own.
+	Verdict Verdict `json:"verdict"`
+	// Exit is the exit status: 0 pass, 1 regressed, 2 error, 3 inconclusive.
+	Exit int `json:"exit"`
+	// Summary is one sentence that says why.
+	Summary string `json:"summary"`
+	// Changed names what differs between the sides, such as "prompt" and "model".
+	Changed []string `json:"changed"`
+	// Corpus is the verdict on the corpus as a whole. It is nil if no step was asked.
+	Corpus *CorpusResult `json:"corpus,omitzero"`
+	// Notes are warnings about the run itself.
+	Notes  []string      `json:"notes,omitzero"`
+	Spent  Spent         `json:"spent"`
+	Models Models        `json:"models"`
+	Seed   uint64        `json:"seed"`
+	Traces []TraceResult `json:"traces"`
+	// Journal is the file that holds the run's samples, if it has any.
+	Journal string `json:"journal,omitzero"`
+}
+
+// A CorpusResult is what the sweep found, and how far the run can be trusted.
+type CorpusResult struct {
+	Verdict Verdict `json:"verdict"`
+	// Exit is the exit status that this verdict alone would give.
+	Exit int `json:"exit"`
+	// Evidence is the reason for the verdict in plain words.
+	Evidence string `json:"evidence"`
+	// Candidate and Baseline count the sweep's pairs and the misses among them.
+	Candidate Tally `json:"candidate"`
+	Baseline  Tally `json:"baseline"`
+	// Guarded counts the baseline's samples of randomly chosen steps, and those that
+	// missed in any aspect.
+	Guarded Tally `json:"guarded"`
+	// Reach says in plain words what harm the run could have seen.
+	Reach string `json:"reach"`
+	// FalseAlarm bounds the chance of a red run when both sides answer alike.
+	FalseAlarm float64 `json:"false_alarm"`
+}
+
+// A Tally counts samples and the misses among them.
+type Tally struct {
+	Samples int `json:"samples"`
+	Misses  int `json:"misses"`
+}
+
+// Spent is what the run cost.
+type Spent struct {
+	// Calls counts samples asked of the provider, and Retries the further tries.
+	Calls   int `json:"calls"`
+	Retries int `json:"retries"`
+	// Reused counts samples read from a journal. They cost no tokens.
+	Reused       int     `json:"reused"`
+	InputTokens  int     `json:"input_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	Seconds      float64 `json:"seconds"`
+}
+
+// Models lists the model snapshots in the goldens, and those served to each side.
+type Models struct {
+	Recorded  []string `json:"recorded"`
+	Baseline  []string `json:"baseline"`
+	Candidate []string `json:"candidate"`
+}
+
+// A TraceResult is the verdict on one trace: the gravest of its steps'.
+type TraceResult struct {
+	ID      string  `json:"id"`
+	Verdict Verdict `json:"verdict"`
+	// Exit is the exit status that this trace alone would give.
+	Exit int `json:"exit"`
+	// FirstDivergence is the first step that reliably differs, or nil.
+	FirstDivergence *int         `json:"first_divergence"`
+	Steps           []StepResult `json:"steps"`
+}
+
+// A StepResult is the verdict on one step.
+type StepResult struct {
+	Step    int     `json:"step"`
+	Verdict Verdict `json:"verdict"`
+	// Exit is the exit status that this step alone would give.
+	Exit int `json:"exit,omitzero"`
+	// Finding is nil for an unchanged step.
+	Finding *Finding `json:"finding,omitzero"`
+}
+
+// A Finding is what lies behind a step's verdict.
+type Finding struct {
+	// Evidence is the reason in plain words, such as "missed 9 of 9 with the new
+	// prompt, 0 of 14 with the old", or what kept the step from being judged.
+	Evidence string `json:"evidence"`
+	// Aspect is the part of the answer that the verdict is about.
+	Aspect    string `json:"aspect,omitzero"`
+	Candidate Tally  `json:"candidate,omitzero"`
+	Baseline  Tally  `json:"baseline,omitzero"`
+	// Input is the last thing that the model was told before this step, cut if long.
+	Input string `json:"input,omitzero"`
+	// Golden is the recorded answer and Sample a live one that missed, from the side
+	// that SampleSide names: "candidate" or "baseline". Both are nil if none missed.
+	Golden     *Answer `json:"golden,omitzero"`
+	Sample     *Answer `json:"sample,omitzero"`
+	SampleSide string  `json:"sample_side,omitzero"`
+	// Misses says where Sample differs from Golden.
+	Misses []Miss `json:"misses,omitzero"`
+}
+
+// An Answer is what a model said and which tools it called.
+type Answer struct {
+	Text      string `json:"text"`
+	ToolCalls []Call `json:"tool_calls"`
+}
+
+// A Call is one tool call. Arguments is always valid JSON: what a model wrote that
+// was not is held as a string.
+type Call struct {
+	Name      string         `json:"name"`
+	Arguments jsontext.Value `json:"arguments"`
+}
+
+// A Miss is one difference between a golden and a sample.
+type Miss struct {
+	Aspect string `json:"aspect"`
+	// Path is where, such as "issue_refund $.amount" or "text".
+	Path string `json:"path"`
+	// Golden and Candidate are the two values there; one that is absent is empty.
+	Golden    string `json:"golden"`
+	Candidate string `json:"candidate"`
+	// Rule is the comparison that failed, such as "exact" or "abs: 0.01".
+	Rule string `json:"rule"`
+	// Reason says in plain words how it failed.
+	Reason string `json:"reason"`
+}

@@ -1,0 +1,120 @@
+// Package config reads goldtape.yaml. Every error names the file, the line and a fix.
+// It imports only other internal packages.
+package config
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// FileName is the config file's name in a project's folder.
+const FileName = "goldtape.yaml"
+
+// Config is a goldtape.yaml with its defaults filled in. Paths are as written, and
+// relative to Dir; Path resolves them.
+type Config struct {
+	// Dir is the folder that holds the file.
+	Dir       string
+	Corpus    string
+	Provider  Provider
+	Candidate Candidate
+	Text      Text
+	// Tools is in the file's order.
+	Tools []Tool
+	// ToolErrors is a regular expression for tool results that are failures, or "".
+	ToolErrors string
+	// Output holds the rules for fields of structured output.
+	Output []Rule
+	Gate   Gate
+}
+
+// Provider says where and how model calls are made.
+type Provider struct {
+	// BaseURL is empty for the official endpoint of each trace's API.
+	BaseURL string
+	// APIKeyEnv is empty for the API's usual variable.
+	APIKeyEnv   string
+	Concurrency int
+	// Timeout bounds one try of one call.
+	Timeout time.Duration
+	// Tries is how often a call is tried before it counts as failed.
+	Tries int
+	// Headers are added to every call. Values may name variables as ${NAME}.
+	Headers map[string]string
+}
+
+// Candidate is the change under test. A zero field leaves the recording as it is.
+type Candidate struct {
+	// Prompts is in the file's order. A single file has the name "*".
+	Prompts []Prompt
+	// User is the file with the template of user messages.
+	User string
+	// Vars gives values to placeholders that no recording has.
+	Vars  map[string]string
+	Model string
+	// Params is a JSON object to lay over the recorded parameters; null removes one.
+	Params jsontext.Value
+	// Tools is the JSON or YAML file of tool definitions.
+	Tools string
+	// Provider is nil when both sides use the same one.
+	Provider *Provider
+}
+
+// A Prompt is the system prompt file for the agents or traces whose name matches a glob.
+type Prompt struct {
+	Name, File string
+	// Origin is the file and line, as "goldtape.yaml:12".
+	Origin string
+}
+
+// Text says how replies are compared.
+type Text struct {
+	// Scorer is "strict", "tolerance" or "ignore".
+	Scorer string
+	// Threshold is zero for the scorer's default.
+	Threshold float64
+}
+
+// A Tool holds the settings of the tools whose name matches a glob.
+type Tool struct {
+	Name string
+	// Effect is "read", "write", or "" if not said.
+	Effect string
+	// Was is the name that the tool has in older traces.
+	Was    string
+	Args   []Rule
+	Origin string
+}
+
+// A Rule says how the values at a JSONPath are compared.
+type Rule struct {
+	Path string
+	// Kind is "exact", "ignore", "unordered", "number", "time", "regex" or "text".
+	Kind string
+	// Abs and Rel are a number rule's bounds as exact decimals; one may be "".
+	Abs, Rel string
+	// Within is a time rule's window.
+	Within time.Duration
+	// Pattern is a regex rule's expression.
+	Pattern string
+	// Text is a text rule's scorer.
+	Text   Text
+	Origin string
+}
+
+// Gate holds the settings of the statistics.
+type Gate struct {
+	FalseAlarm float64
+	// MaxCalls is zero for no limit.
+	MaxCalls   int
+	MinGuarded float64
+	// Steady and Unsteady are the two miss rates that the test of steadiness tells apart.
+	Steady, Unsteady float64
+	// ThinHarm is the smallest corpus-wide rise in misses that the sweep looks for.
+	ThinHarm float64
+	// Placebo is the line added to system prompts, with {{id}} for its random part,
+	// or "" if it is switched off.
+	Placebo        string
+	AllowUnchecked bool
+}

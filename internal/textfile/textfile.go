@@ -1,0 +1,66 @@
+// Package textfile reads text files as people really save them: in UTF-8, UTF-16 or
+// UTF-32, with or without a byte order mark. It imports nothing from this module.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
+)
+
+const utf8Mark = "\xef\xbb\xbf"
+
+// NewReader returns r's text as UTF-8 with no byte order mark. Line ends are left
+// alone, and so are bytes that are not valid UTF-8.
+func NewReader(r io.Reader) io.Reader {
+	in := bufio.NewReaderSize(r, 64<<10)
+	head, _ := in.Peek(4) // a read error comes back with the first Read
+	if wide := sniff(head); wide != nil {
+		return transform.NewReader(in, wide.NewDecoder())
+	}
+	if bytes.HasPrefix(head, []byte(utf8Mark)) {
+		_, _ = in.Discard(len(utf8Mark))
+	}
+	return in
+}
+
+// Decode is NewReader for text that is already in memory.
+func Decode(data []byte) ([]byte, error) {
+	if wide := sniff(data[:min(4, len(data))]); wide != nil {
+		return wide.NewDecoder().Bytes(data)
+	}
+	return bytes.TrimPrefix(data, []byte(utf8Mark)), nil
+}
+
+// Read returns a file's text as UTF-8.
+func Read(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(data)
+}
+
+// sniff returns nil for UTF-8. UTF-16 with no mark is known by the zero byte in its
+// first character, which is ASCII in any JSON or YAML file.
+func sniff(head []byte) encoding.Encoding {
+	switch {
+	case len(head) < 2:
+		return nil
+	case bytes.Equal(head, []byte("\xff\xfe\x00\x00")):
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
+	case bytes.Equal(head, []byte("\x00\x00\xfe\xff")):
+		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM)
+	case head[0] == 0xff && head[1] == 0xfe, head[0] != 0 && head[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case head[0] == 0xfe && head[1] == 0xff, head[0] == 0 && head[1] != 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return nil
+}
