@@ -1,0 +1,127 @@
+// Package digest sorts a Result's steps into the lists that reports show, and words
+// what every report says alike. It escapes nothing. It imports only harness.
+package digest
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/goldtape/goldtape/harness"
+)
+
+// A Step is a step's result with the id of its trace. Its Finding is never nil, and
+// its number is 0 if it stands for a trace that fails with no step to blame.
+type Step struct {
+	Trace   string
+	Number  int
+	Verdict harness.Verdict
+	*harness.Finding
+}
+
+// A Digest holds each step that is not unchanged in one list, in the Result's order.
+type Digest struct {
+	// Failed, Errors and Open hold the steps with exit status 1, 2 and 3.
+	Failed, Errors, Open []Step
+	// The other lists pass. Warnings holds every verdict that has no list of its own.
+	Warnings, Unguarded, Improved, Noise []Step
+	Traces, Unchanged                    int
+}
+
+// Of sorts the steps of some traces.
+func Of(traces ...harness.TraceResult) *Digest {
+	d := &Digest{Traces: len(traces)}
+	for _, t := range traces {
+		explained := t.Exit == harness.ExitPass
+		for _, s := range t.Steps {
+			d.add(t.ID, s)
+			explained = explained || s.Exit == t.Exit
+		}
+		if !explained {
+			d.add(t.ID, harness.StepResult{Verdict: t.Verdict, Exit: t.Exit})
+		}
+	}
+	return d
+}
+
+func (d *Digest) add(trace string, s harness.StepResult) {
+	list := &d.Warnings
+	switch {
+	case s.Exit == harness.ExitRegressed:
+		list = &d.Failed
+	case s.Exit == harness.ExitInconclusive:
+		list = &d.Open
+	case s.Exit != harness.ExitPass:
+		list = &d.Errors
+	case s.Verdict == harness.Unchanged:
+		d.Unchanged++
+		return
+	case s.Verdict == harness.Noise:
+		list = &d.Noise
+	case s.Verdict == harness.Improved:
+		list = &d.Improved
+	case s.Verdict == harness.Flaky, s.Verdict == harness.Drift:
+		list = &d.Unguarded
+	}
+	if s.Finding == nil {
+		s.Finding = &harness.Finding{Evidence: "no evidence was recorded"}
+	}
+	*list = append(*list, Step{trace, s.Step, s.Verdict, s.Finding})
+}
+
+// A Section is a titled list of steps that a report gives a line each, or a line for
+// each group of like ones.
+type Section struct {
+	Title  string
+	Exit   int
+	Steps  int
+	Groups [][]Step
+}
+
+// Sections returns the lists between the failures and the noise, gravest first and
+// without the empty ones.
+func (d *Digest) Sections() []Section {
+	var sections []Section
+	add := func(title string, exit int, steps []Step, key func(Step) string) {
+		if len(steps) > 0 {
+			sections = append(sections, Section{title, exit, len(steps), group(steps, key)})
+		}
+	}
+	evidence := func(s Step) string { return s.Evidence }
+	add("Errors", harness.ExitError, d.Errors, cause)
+	add("Not decided", harness.ExitInconclusive, d.Open, evidence)
+	add("Warnings", harness.ExitPass, d.Warnings, evidence)
+	add("Poorly guarded", harness.ExitPass, d.Unguarded, evidence)
+	add("Improved", harness.ExitPass, d.Improved, evidence)
+	return sections
+}
+
+func group(steps []Step, key func(Step) string) [][]Step {
+	var groups [][]Step
+	index := map[[2]string]int{}
+	for _, s := range steps {
+		k := [2]string{string(s.Verdict), key(s)}
+		i, seen := index[k]
+		if !seen {
+			i, index[k] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], s)
+	}
+	return groups
+}
+
+var (
+	numbered   = regexp.MustCompile(`[\w.-]*\d[\w.-]*`)
+	httpStatus = regexp.MustCompile(`^[45]\d\d\.?$`)
+)
+
+// cause is an error without what differs from call to call, such as request ids, ports
+// and waits. HTTP statuses stay.
+func cause(s Step) string {
+	return numbered.ReplaceAllStringFunc(strings.TrimSpace(s.Evidence), func(word string) string {
+		if httpStatus.MatchString(word) {
+			return word
+		}
+		return "0"
+	})
+}

@@ -1,0 +1,201 @@
+package digest
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goldtape/goldtape/harness"
+)
+
+// An Escape makes an untrusted string fit for one report.
+type Escape func(string) string
+
+// Number writes n with thousands separated.
+func Number(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Count writes n and a noun with a regular plural.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Number(n) + " " + noun + "s"
+}
+
+// More ends a list that leaves out n items.
+func More(n int) string { return "and " + Number(n) + " more" }
+
+// Outcome names an exit status.
+func Outcome(exit int) string {
+	switch exit {
+	case harness.ExitPass:
+		return "pass"
+	case harness.ExitRegressed:
+		return "fail"
+	case harness.ExitInconclusive:
+		return "inconclusive"
+	}
+	return "error"
+}
+
+// Headline is the outcome, and the verdict where that says more.
+func Headline(r *harness.Result, escape Escape) string {
+	outcome := Outcome(r.Exit)
+	if string(r.Verdict) == outcome || r.Verdict == "" {
+		return strings.ToUpper(outcome)
+	}
+	return strings.ToUpper(outcome) + " (" + escape(string(r.Verdict)) + ")"
+}
+
+// Place names the step.
+func (s Step) Place(name Escape) string {
+	if s.Number == 0 {
+		return name(s.Trace)
+	}
+	return name(s.Trace) + " step " + strconv.Itoa(s.Number)
+}
+
+// Side names the side that the step's sample came from.
+func (s Step) Side() string {
+	if s.SampleSide == "baseline" {
+		return "baseline"
+	}
+	return "candidate"
+}
+
+// Places names the first few steps of a group.
+func Places(steps []Step, name Escape) string {
+	return few(steps, func(s Step) string { return s.Place(name) })
+}
+
+func few[T any](items []T, show func(T) string) string {
+	const most = 3
+	var shown []string
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, show(item))
+	}
+	if len(items) > most {
+		return strings.Join(shown, ", ") + " " + More(len(items)-most)
+	}
+	return strings.Join(shown, ", ")
+}
+
+// Answer writes what a model said, then its tool calls, a line each.
+func Answer(a *harness.Answer) string {
+	if a == nil {
+		return ""
+	}
+	var lines []string
+	if a.Text != "" {
+		lines = append(lines, a.Text)
+	}
+	for _, call := range a.ToolCalls {
+		lines = append(lines, call.Name+"("+string(call.Arguments)+")")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// A Fact is one labelled line of a report's footer.
+type Fact struct{ Label, Text string }
+
+// Facts says what was checked, how far the run can be trusted and what it cost. Names
+// go through name, and sentences through prose.
+func (d *Digest) Facts(r *harness.Result, name, prose Escape) []Fact {
+	facts := []Fact{{"Changed", few(r.Changed, prose)}, {"Steps", d.steps()}}
+	if c := r.Corpus; c != nil {
+		facts = append(facts,
+			Fact{"Corpus", prose(string(c.Verdict)) + ": " + prose(c.Evidence)},
+			Fact{"Baseline", guarded(c.Guarded)},
+			Fact{"Reach", prose(c.Reach)})
+	}
+	facts = append(facts, Fact{"Models", models(r.Models, name)}, Fact{"Spent", spent(r.Spent)})
+	if r.Journal != "" {
+		facts = append(facts, Fact{"Journal", fmt.Sprintf("%s (seed %d)", name(r.Journal), r.Seed)})
+	}
+	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
+}
+
+func (d *Digest) steps() string {
+	var parts []string
+	total := 0
+	add := func(n int, label string) {
+		if total += n; n > 0 {
+			parts = append(parts, Number(n)+" "+label)
+		}
+	}
+	add(len(d.Failed), "failed")
+	add(len(d.Errors), "in error")
+	add(len(d.Open), "not decided")
+	add(len(d.Warnings), "with a warning")
+	add(len(d.Unguarded), "poorly guarded")
+	add(len(d.Improved), "improved")
+	add(len(d.Noise), "noise")
+	add(d.Unchanged, "unchanged")
+	if total == 0 {
+		return "none"
+	}
+	return Number(total) + " in " + Count(d.Traces, "trace") + ": " + strings.Join(parts, ", ")
+}
+
+func guarded(t harness.Tally) string {
+	if t.Samples == 0 {
+		return "not sampled"
+	}
+	// Rounded down, so that 100% means every one.
+	matched := t.Samples - t.Misses
+	return fmt.Sprintf("matched the goldens in %s of %s (%d%%)", Number(matched), Count(t.Samples, "sample"), 100*matched/t.Samples)
+}
+
+func models(m harness.Models, name Escape) string {
+	var parts []string
+	if len(m.Recorded) > 0 {
+		parts = append(parts, "recorded "+few(m.Recorded, name))
+	}
+	add := func(to string, served []string) {
+		if len(served) == 0 {
+			return
+		}
+		part := "served " + to + few(served, name)
+		if len(m.Recorded) > 0 && !subset(served, m.Recorded) {
+			part += " (differs from the recording)"
+		}
+		parts = append(parts, part)
+	}
+	if subset(m.Baseline, m.Candidate) && subset(m.Candidate, m.Baseline) {
+		add("", m.Candidate)
+	} else {
+		add("to the baseline ", m.Baseline)
+		add("to the candidate ", m.Candidate)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func subset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
+}
+
+func spent(s harness.Spent) string {
+	text := Count(s.Calls, "model call")
+	if s.Retries > 0 {
+		text += " (and " + Number(s.Retries) + " retried)"
+	}
+	if s.Reused > 0 {
+		text += ", " + Count(s.Reused, "saved sample")
+	}
+	if s.InputTokens > 0 || s.OutputTokens > 0 {
+		text += ", " + Count(s.InputTokens, "token") + " in and " + Number(s.OutputTokens) + " out"
+	}
+	took := time.Duration(s.Seconds * float64(time.Second))
+	if took < time.Minute {
+		return fmt.Sprintf("%s, %.1fs", text, s.Seconds)
+	}
+	return text + ", " + took.Round(time.Second).String()
+}

@@ -1,0 +1,153 @@
+package reporters
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fatih/color"
+	"github.com/jstemmer/go-junit-report/v2/junit"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/reporters/internal/digest"
+)
+
+const (
+	// maxBody bounds a test case's text, in runes. GitLab refuses a file of 30 MB, so
+	// once the bodies add up to maxBodies bytes, the later ones are cut to maxValue.
+	maxBody   = 8000
+	maxBodies = 16 << 20
+)
+
+// JUnit writes r as one suite with a test case for each trace and one for the corpus.
+// Exit status 1 is a failure. Statuses 2 and 3 are errors, whose type is the verdict.
+func JUnit(w io.Writer, r *harness.Result) error {
+	s := suite{names: map[string]int{}}
+	s.Name, s.Time = "goldtape", fmt.Sprintf("%.3f", r.Spent.Seconds)
+	for _, t := range r.Traces {
+		s.addTrace(t)
+	}
+	var run page
+	run.notes(r.Notes)
+	run.facts(digest.Of(r.Traces...), r)
+	if c := r.Corpus; c != nil {
+		s.add("goldtape.corpus", "whole corpus", c.Exit, c.Verdict, sentence(c.Evidence), run.String())
+	}
+	if r.Exit != harness.ExitPass && s.Failures+s.Errors == 0 {
+		s.add("goldtape.corpus", "whole run", r.Exit, r.Verdict, sentence(r.Summary), run.String())
+	}
+	run.gap()
+	run.line(color.Reset, "%s: %s", digest.Headline(r, name), sentence(r.Summary))
+	s.SystemOut = &junit.Output{Data: run.String()}
+
+	all := junit.Testsuites{Name: s.Name, Time: s.Time}
+	all.AddSuite(s.Testsuite)
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	return all.WriteXML(w)
+}
+
+type suite struct {
+	junit.Testsuite
+	// names counts the uses of each test name, and written the bytes of the bodies.
+	names   map[string]int
+	written int
+}
+
+func (s *suite) addTrace(t harness.TraceResult) {
+	d := digest.Of(t)
+	steps := detailed(t, d)
+	var body page
+	for _, step := range steps[:min(len(steps), maxDetailed)] {
+		body.gap()
+		body.finding(step)
+	}
+	body.more("", len(steps)-maxDetailed)
+	for _, section := range d.Sections() {
+		body.section(section, maxListed)
+	}
+	s.add("goldtape.traces", t.ID, t.Exit, t.Verdict, message(t, d, steps), body.String())
+}
+
+// detailed returns the failing steps, after the first divergence if that one passes.
+func detailed(t harness.TraceResult, d *digest.Digest) []digest.Step {
+	if len(d.Failed) == 0 || t.FirstDivergence == nil {
+		return d.Failed
+	}
+	for _, step := range slices.Concat(d.Warnings, d.Unguarded, d.Improved) {
+		if step.Number == *t.FirstDivergence {
+			return append([]digest.Step{step}, d.Failed...)
+		}
+	}
+	return d.Failed
+}
+
+// message is all that some CI systems show, so it holds the first miss too.
+func message(t harness.TraceResult, d *digest.Digest, detailed []digest.Step) string {
+	var steps []digest.Step
+	switch t.Exit {
+	case harness.ExitPass:
+	case harness.ExitRegressed:
+		// From the first divergence to the first failing step.
+		steps = detailed[:len(detailed)-len(d.Failed)+1]
+	case harness.ExitInconclusive:
+		steps = d.Open[:1]
+	default:
+		steps = d.Errors[:1]
+	}
+	var parts []string
+	for _, s := range steps {
+		part := name(string(s.Verdict))
+		if s.Number > 0 {
+			part += fmt.Sprintf(" at step %d", s.Number)
+		}
+		part += ": " + plain.Cut(s.Evidence, maxValue)
+		if len(s.Misses) > 0 {
+			m := s.Misses[0]
+			golden, sample := pair(m.Golden, m.Candidate, maxName, plain.Cut)
+			part += fmt.Sprintf("; %s: golden %s, %s %s", name(m.Path), golden, s.Side(), sample)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; then ")
+}
+
+// add takes a body that is already escaped: the library copies it into CDATA as it is.
+func (s *suite) add(class, id string, exit int, verdict harness.Verdict, message, body string) {
+	limit := maxBody
+	if s.written > maxBodies {
+		limit = maxValue
+	}
+	body = plain.Cut(body, limit)
+	s.written += len(body)
+
+	// Some readers cannot parse a test case with no time.
+	test := junit.Testcase{Classname: class, Name: s.unique(id), Time: "0"}
+	result := &junit.Result{Message: plain.Line(message), Type: plain.Line(name(string(verdict))), Data: body}
+	switch {
+	case exit == harness.ExitRegressed:
+		test.Failure = result
+	case exit != harness.ExitPass:
+		test.Error = result
+	case body != "":
+		test.SystemOut = &junit.Output{Data: body}
+	}
+	s.AddTestcase(test)
+}
+
+// unique numbers ids that read alike once escaped and cut, since GitLab keeps only the
+// first test of a name.
+func (s *suite) unique(id string) string {
+	base := plain.Line(plain.Cut(id, maxValue))
+	test := base
+	for s.names[test] > 0 {
+		s.names[base]++
+		test = fmt.Sprintf("%s (%d)", base, s.names[base])
+	}
+	s.names[test] = 1
+	return test
+}

@@ -1,0 +1,54 @@
+package reporters
+
+import (
+	"io"
+
+	"github.com/fatih/color"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/reporters/internal/digest"
+)
+
+// How many entries of a list the terminal shows in full, and how many briefly.
+const (
+	maxDetailed = 10
+	maxListed   = 10
+)
+
+// Terminal writes r for a person at a terminal or reading a CI log: failures first and
+// the verdict last, where the eye lands. It uses ANSI colours only if colored is set.
+func Terminal(w io.Writer, r *harness.Result, colored bool) error {
+	d, p := digest.Of(r.Traces...), &page{color: colored}
+	p.failures(d.Failed)
+	for _, s := range d.Sections() {
+		p.section(s, maxListed)
+	}
+	if len(d.Noise) > 0 {
+		p.gap()
+		p.line(color.Faint, "Noise: %s missed, but no more than chance explains", digest.Count(len(d.Noise), "step"))
+	}
+	p.notes(r.Notes)
+	p.facts(d, r)
+	p.gap()
+	p.line(outcomeColor(r.Exit, color.FgGreen), "%s: %s", digest.Headline(r, name), sentence(r.Summary))
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func (p *page) failures(steps []digest.Step) {
+	if len(steps) == 0 {
+		return
+	}
+	p.line(color.FgRed, "Failures (%s)", digest.Count(len(steps), "step"))
+	for i, s := range steps[:min(len(steps), maxDetailed+maxListed)] {
+		if i <= maxDetailed {
+			p.gap()
+		}
+		if i < maxDetailed {
+			p.finding(s)
+		} else {
+			p.line(color.Reset, "%s: %s, %s", s.Place(name), name(string(s.Verdict)), sentence(s.Evidence))
+		}
+	}
+	p.more("", len(steps)-maxDetailed-maxListed)
+}

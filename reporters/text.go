@@ -1,0 +1,193 @@
+package reporters
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fatih/color"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/reporters/internal/diff"
+	"github.com/goldtape/goldtape/reporters/internal/digest"
+)
+
+const (
+	maxMisses = 5
+	// Values shorter than minDiffed are compared at a glance; longer than maxDiffed,
+	// only their start is compared.
+	minDiffed    = 40
+	maxDiffed    = 10_000
+	maxDiffLines = 12
+)
+
+// A page is plain text in the making, for the terminal and for JUnit's bodies.
+type page struct {
+	strings.Builder
+	color bool
+}
+
+func name(s string) string     { return plain.Cut(s, maxName) }
+func sentence(s string) string { return plain.Cut(s, maxSentence) }
+
+// line escapes the line as a whole, since two harmless strings can join into a
+// workflow command.
+func (p *page) line(style color.Attribute, format string, args ...any) {
+	p.WriteString(p.paint(style, plain.Line(fmt.Sprintf(format, args...))) + "\n")
+}
+
+func (p *page) paint(style color.Attribute, s string) string {
+	if !p.color || style == color.Reset {
+		return s
+	}
+	c := color.New(style)
+	c.EnableColor()
+	return c.Sprint(s)
+}
+
+// gap separates paragraphs.
+func (p *page) gap() {
+	if p.Len() > 0 {
+		p.WriteString("\n")
+	}
+}
+
+func (p *page) more(indent string, n int) {
+	if n > 0 {
+		p.line(color.Faint, "%s%s", indent, digest.More(n))
+	}
+}
+
+// finding writes a step with its evidence and its misses.
+func (p *page) finding(s digest.Step) {
+	title := s.Place(name) + ": " + name(string(s.Verdict))
+	if s.Aspect != "" {
+		title += " (" + name(s.Aspect) + ")"
+	}
+	p.line(color.Bold, "%s", title)
+	p.line(color.Reset, "  %s", sentence(s.Evidence))
+	if s.Input != "" {
+		p.line(color.Faint, "  input: %s", plain.Cut(s.Input, maxValue))
+	}
+	for _, m := range s.Misses[:min(len(s.Misses), maxMisses)] {
+		p.line(color.Reset, "  %s", describe(m))
+		p.values(m.Golden, m.Candidate, s.Side())
+	}
+	p.more("  ", len(s.Misses)-maxMisses)
+	if len(s.Misses) == 0 && s.Sample != nil {
+		p.values(digest.Answer(s.Golden), digest.Answer(s.Sample), s.Side())
+	}
+}
+
+func describe(m harness.Miss) string {
+	text := name(m.Path)
+	if m.Reason != "" {
+		text += ": " + plain.Cut(m.Reason, maxValue)
+	}
+	if m.Rule != "" {
+		text += " (rule " + name(m.Rule) + ")"
+	}
+	return text
+}
+
+// pair shows two values in that many runes each, which include their first difference.
+func pair(golden, sample string, runes int, show func(string, int) string) (string, string) {
+	one := func(s string) string {
+		if s == "" {
+			return "(absent)"
+		}
+		return show(s, runes)
+	}
+	golden, sample = diff.Focus(golden, sample, runes)
+	return one(golden), one(sample)
+}
+
+func (p *page) values(golden, sample, side string) {
+	before, after := pair(golden, sample, maxValue, plain.Cut)
+	p.line(color.FgRed, "    - %-10s %s", "golden:", before)
+	p.line(color.FgGreen, "    + %-10s %s", side+":", after)
+	golden, sample = diff.Focus(golden, sample, maxValue)
+	if golden != sample && min(utf8.RuneCountInString(golden), utf8.RuneCountInString(sample)) >= minDiffed {
+		p.wordDiff(plain.Cut(golden, maxDiffed), plain.Cut(sample, maxDiffed))
+	}
+}
+
+var marked = regexp.MustCompile(`\[-.*?-\]|\{\+.*?\+\}`)
+
+// wordDiff marks changes as git diff --word-diff does.
+func (p *page) wordDiff(golden, sample string) {
+	spans := diff.Words(golden, sample)
+	if !diff.Alike(spans) {
+		return
+	}
+	var text strings.Builder
+	mark := func(open, s, end string) {
+		if s != "" {
+			text.WriteString(open + plain.Line(plain.Cut(s, maxValue)) + end)
+		}
+	}
+	for _, s := range diff.Shorten(spans) {
+		if s.Changed() {
+			mark("[-", s.Old, "-]")
+			mark("{+", s.New, "+}")
+		} else {
+			text.WriteString(s.Old)
+		}
+	}
+	lines := strings.Split(plain.Block(plain.Cut(text.String(), 3*maxValue), ""), "\n")
+	label := "diff:"
+	for _, line := range lines[:min(len(lines), maxDiffLines)] {
+		line = marked.ReplaceAllStringFunc(line, func(change string) string {
+			if change[0] == '[' {
+				return p.paint(color.FgRed, change)
+			}
+			return p.paint(color.FgGreen, change)
+		})
+		p.WriteString(strings.TrimRight(fmt.Sprintf("      %-10s %s", label, line), " ") + "\n")
+		label = ""
+	}
+	p.more("      ", len(lines)-maxDiffLines)
+}
+
+// section writes the first groups of a section, two lines each.
+func (p *page) section(s digest.Section, most int) {
+	p.gap()
+	p.line(outcomeColor(s.Exit, color.Bold), "%s (%s)", s.Title, digest.Count(s.Steps, "step"))
+	left := s.Steps
+	for _, steps := range s.Groups[:min(len(s.Groups), most)] {
+		p.line(color.Reset, "  %s: %s", digest.Places(steps, name), name(string(steps[0].Verdict)))
+		p.line(color.Faint, "    %s", sentence(steps[0].Evidence))
+		left -= len(steps)
+	}
+	p.more("  ", left)
+}
+
+func (p *page) facts(d *digest.Digest, r *harness.Result) {
+	p.gap()
+	for _, f := range d.Facts(r, sentence, sentence) {
+		p.WriteString(p.paint(color.Faint, fmt.Sprintf("%-9s", f.Label)) + " ")
+		p.line(color.Reset, "%s", f.Text)
+	}
+}
+
+func (p *page) notes(notes []string) {
+	if len(notes) > 0 {
+		p.gap()
+	}
+	for _, note := range notes[:min(len(notes), maxListed)] {
+		p.line(color.FgYellow, "Note: %s", sentence(note))
+	}
+	p.more("", len(notes)-maxListed)
+}
+
+func outcomeColor(exit int, pass color.Attribute) color.Attribute {
+	switch exit {
+	case harness.ExitPass:
+		return pass
+	case harness.ExitInconclusive:
+		return color.FgYellow
+	}
+	return color.FgRed
+}
