@@ -34,7 +34,10 @@ type Provider struct {
 	// BaseURL is empty for the official endpoint of each trace's API.
 	BaseURL string
 	// APIKeyEnv is empty for the API's usual variable.
-	APIKeyEnv   string
+	APIKeyEnv string
+	// NoUsualKey keeps the API's usual variable from any endpoint but the official one.
+	// It is set for a candidate's provider that has a base URL of its own.
+	NoUsualKey  bool
 	Concurrency int
 	// Timeout bounds one try of one call.
 	Timeout time.Duration

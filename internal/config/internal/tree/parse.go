@@ -1,0 +1,79 @@
+package tree
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"sort"
+	"strings"
+
+	yamlv3 "gopkg.in/yaml.v3"
+)
+
+// Parse reads UTF-8 text that holds one document. The root is nil only if the syntax is
+// broken; after other problems the rest of the document can still be checked.
+func Parse(text []byte) (*Node, []Problem) {
+	documents, err := documents(text)
+	if err != nil {
+		return nil, []Problem{syntaxProblem(text, err)}
+	}
+	b := builder{anchors: map[*yamlv3.Node]*Node{}}
+	root := &Node{Line: 1}
+	for _, document := range documents {
+		switch n := b.node(document.Content[0]); {
+		case n.Kind == Null: // a stray "---" hides nothing
+		case root.Kind == Null:
+			root = n
+		default:
+			b.fail(document.Line, "a second YAML document starts here; remove the --- line and keep one document")
+		}
+	}
+	return root, b.problems
+}
+
+func documents(text []byte) (all []*yamlv3.Node, err error) {
+	decoder := yamlv3.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yamlv3.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return all, nil
+		} else if err != nil {
+			return nil, err
+		}
+		all = append(all, &document)
+	}
+}
+
+var (
+	errorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	tabIndent   = regexp.MustCompile(`^[ -]*\t`)
+)
+
+// syntaxProblem finds the line as the shortest start of the text that fails in the same
+// way. The parser's own number is missing for some faults, and for others is where the
+// enclosing block began.
+func syntaxProblem(text []byte, err error) Problem {
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	at := sort.Search(len(lines)-1, func(i int) bool {
+		_, again := documents(bytes.Join(lines[:i+1], nil))
+		return again != nil && again.Error() == err.Error()
+	})
+	cause := errorPrefix.ReplaceAllString(err.Error(), "")
+	fix := "check the indentation, and put text that holds any of : # { [ in quotes"
+	switch has := func(s string) bool { return strings.Contains(cause, s) }; {
+	case tabIndent.Match(lines[at]):
+		cause, fix = "the line is indented with a tab", "use spaces"
+	case has("unknown anchor"), has("alphabetic or numeric"):
+		fix = `put a glob that starts with * in quotes, as "*_id", or define the anchor above its alias`
+	case has("UTF-8"), has("control characters"):
+		fix = "save the file as UTF-8 text"
+	case has("escape"), has("hexdecimal"):
+		fix = "put text that holds a backslash in single quotes"
+	case has("end of stream"):
+		fix = "close the quotes"
+	case has("expected ','"):
+		fix = "close the bracket, and inside brackets put text that holds any of , [ ] { } in quotes"
+	}
+	return Problem{at + 1, cause + "; " + fix}
+}

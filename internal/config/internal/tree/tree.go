@@ -1,0 +1,154 @@
+// Package tree reads a YAML document into nodes that keep their line and their spelling,
+// with aliases and merge keys resolved. invopop/yaml alone would lose both, read 1.10 as
+// 1.1 and drop a second document, so it only decodes single values here, and the document
+// is walked with the parser beneath it. It imports jsonx.
+package tree
+
+import (
+	"fmt"
+	"slices"
+
+	yamlv3 "gopkg.in/yaml.v3"
+)
+
+// maxSize bounds a document with its aliases written out, which can grow exponentially.
+const maxSize = 1_000_000
+
+// A Kind is the sort of value that a Node holds.
+type Kind int
+
+// The kinds are those of JSON.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	List
+	Map
+)
+
+// A Node is one value. Aliases share their anchor's Node.
+type Node struct {
+	Kind Kind
+	Line int
+	// Text is a scalar as it was written, without quotes.
+	Text    string
+	Items   []*Node
+	Entries []Entry
+	size    int
+}
+
+// An Entry is a member of a map. Line is the key's.
+type Entry struct {
+	Key   string
+	Line  int
+	Value *Node
+}
+
+// A Problem is a fault in the document, as "cause; fix".
+type Problem struct {
+	Line    int
+	Message string
+}
+
+type builder struct {
+	// anchors holds nil for an anchor whose value is still being read.
+	anchors  map[*yamlv3.Node]*Node
+	problems []Problem
+}
+
+func (b *builder) fail(line int, format string, args ...any) {
+	b.problems = append(b.problems, Problem{line, fmt.Sprintf(format, args...)})
+}
+
+func (b *builder) node(y *yamlv3.Node) *Node {
+	n := &Node{Line: y.Line, Text: y.Value, size: 1}
+	if y.Kind == yamlv3.AliasNode {
+		target, seen := b.anchors[y.Alias]
+		if !seen {
+			return b.node(y.Alias)
+		}
+		if target == nil {
+			b.fail(y.Line, "the alias *%s is inside its own anchor; write the value out", y.Value)
+			return n
+		}
+		return target
+	}
+	if y.Anchor != "" {
+		b.anchors[y] = nil
+		defer func() { b.anchors[y] = n }()
+	}
+	switch tag := y.ShortTag(); {
+	case tag == "!!map" && y.Kind == yamlv3.MappingNode:
+		n.Kind = Map
+		b.entries(n, y.Content)
+	case tag == "!!seq" && y.Kind == yamlv3.SequenceNode:
+		n.Kind = List
+		for _, item := range y.Content {
+			child := b.node(item)
+			n.Items, n.size = append(n.Items, child), n.size+child.size
+		}
+	case tag == "!!null":
+	case tag == "!!bool":
+		n.Kind = Bool
+	case tag == "!!int", tag == "!!float", y.Style == 0 && decimal.MatchString(y.Value):
+		n.Kind = Number
+	case tag == "!!str", tag == "!!timestamp", tag == "!!merge":
+		n.Kind = String
+	default:
+		b.fail(y.Line, "the YAML tag %q is not supported; remove it, or put the value in quotes", tag)
+		n.Kind = String
+	}
+	if n.size > maxSize {
+		b.fail(y.Line, "this holds over a million values once its aliases are written out; nest fewer aliases")
+		*n = Node{Line: y.Line}
+	}
+	return n
+}
+
+// entries keeps the file's order. A map's own keys win over merged ones, and an earlier
+// merged map over a later one.
+func (b *builder) entries(n *Node, content []*yamlv3.Node) {
+	lines := make(map[string]int, len(content)/2)
+	var merged []Entry
+	mergeAt := 0
+	for pair := range slices.Chunk(content, 2) {
+		key, line := b.node(pair[0]), pair[0].Line
+		if key.Kind == List || key.Kind == Map {
+			b.fail(line, "a list or map stands where a key belongs; put text that holds { or [ in quotes")
+			continue
+		}
+		value := b.node(pair[1])
+		if first, repeated := lines[key.Text]; repeated {
+			b.fail(line, "the key %q is repeated from line %d; keep one, or join them", key.Text, first)
+			continue
+		}
+		lines[key.Text] = line
+		n.size += value.size
+		if pair[0].ShortTag() == "!!merge" {
+			merged, mergeAt = b.merged(value, line), len(n.Entries)
+		} else {
+			n.Entries = append(n.Entries, Entry{key.Text, line, value})
+		}
+	}
+	merged = slices.DeleteFunc(merged, func(e Entry) bool {
+		_, taken := lines[e.Key]
+		lines[e.Key] = e.Line
+		return taken
+	})
+	n.Entries = slices.Insert(n.Entries, mergeAt, merged...)
+}
+
+func (b *builder) merged(value *Node, line int) (entries []Entry) {
+	sources := []*Node{value}
+	if value.Kind == List {
+		sources = value.Items
+	}
+	for _, source := range sources {
+		if source.Kind != Map {
+			b.fail(line, "<< merges only maps; write <<: *name, where &name marks a map")
+		}
+		entries = append(entries, source.Entries...)
+	}
+	return entries
+}

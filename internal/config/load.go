@@ -1,0 +1,122 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/textfile"
+)
+
+// DefaultPlacebo is the line that gate.placebo adds unless the file gives another.
+const DefaultPlacebo = "[ref {{id}}]"
+
+// maxProblems keeps the error readable when the file is not a config at all.
+const maxProblems = 20
+
+// Default returns the settings of a file in dir that holds only its version.
+func Default(dir string) *Config {
+	return &Config{
+		Dir:      dir,
+		Corpus:   "golden",
+		Provider: Provider{Concurrency: 16, Timeout: 120 * time.Second, Tries: 8},
+		Text:     Text{Scorer: "tolerance"},
+		Gate:     Gate{FalseAlarm: 0.01, MinGuarded: 0.5, Steady: 0.05, Unsteady: 0.27, ThinHarm: 0.05, Placebo: DefaultPlacebo},
+	}
+}
+
+// Load reads a config file. The error has a line for each problem, in the file's order.
+// For a missing file it wraps fs.ErrNotExist.
+func Load(path string) (*Config, error) {
+	text, err := textfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; run `goldtape init` to make it, or name the project's folder with -C", path, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+	c := Default(filepath.Dir(path))
+	root, problems := tree.Parse(text)
+	f := &file{name: filepath.Base(path), problems: problems}
+	if root != nil {
+		readConfig(value{Node: root, file: f, line: root.Line}, c)
+	}
+	if err := f.err(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Path resolves a path that the file holds.
+func (c *Config) Path(rel string) string {
+	if rel = filepath.FromSlash(rel); filepath.IsAbs(rel) {
+		return rel
+	}
+	return filepath.Join(c.Dir, rel)
+}
+
+// ReadData returns a JSON or YAML file as compact JSON, with its order and numbers intact.
+func ReadData(path string) (jsontext.Value, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{name: path}
+	// JSON goes first, because the YAML parser refuses its surrogate pairs and "\/".
+	_, err = jsontext.AppendFormat(nil, text)
+	if err == nil {
+		return jsonx.Compact(text)
+	}
+	var syntax *jsontext.SyntacticError
+	if strings.EqualFold(filepath.Ext(path), ".json") && errors.As(err, &syntax) {
+		line := 1 + bytes.Count(text[:min(int(syntax.ByteOffset), len(text))], []byte("\n"))
+		f.fail(line, "%v; correct the JSON", syntax.Err)
+		return nil, f.err()
+	}
+	root, problems := tree.Parse(text)
+	if f.problems = problems; len(problems) > 0 {
+		return nil, f.err()
+	}
+	if root.Kind == tree.Null {
+		f.fail(1, "the file holds no data; write JSON or YAML in it")
+		return nil, f.err()
+	}
+	data, problems := root.JSON()
+	if f.problems = problems; len(problems) > 0 {
+		return nil, f.err()
+	}
+	return data, nil
+}
+
+// A file gathers the problems found in one file.
+type file struct {
+	name     string
+	problems []tree.Problem
+}
+
+func (f *file) fail(line int, format string, args ...any) {
+	f.problems = append(f.problems, tree.Problem{Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+func (f *file) at(line int) string { return fmt.Sprintf("%s:%d", f.name, line) }
+
+func (f *file) err() error {
+	slices.SortStableFunc(f.problems, func(a, b tree.Problem) int { return a.Line - b.Line })
+	problems := slices.Compact(f.problems)
+	var all []error
+	for _, p := range problems[:min(len(problems), maxProblems)] {
+		all = append(all, fmt.Errorf("%s: %s", f.at(p.Line), p.Message))
+	}
+	if more := len(problems) - maxProblems; more > 0 {
+		all = append(all, fmt.Errorf("%s: and %d more", f.name, more))
+	}
+	return errors.Join(all...)
+}

@@ -1,0 +1,87 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// minTries is the gate's floor: with fewer, passing trouble would leave steps unjudged.
+const minTries = 6
+
+// The readers of base_url, api_key_env and headers never quote a value, which may be a secret.
+var providerKeys = newSection("provider", section[Provider]{
+	"base_url":    readBaseURL,
+	"api_key_env": readKeyVariable,
+	"concurrency": func(v value, p *Provider) { p.Concurrency = v.whole(1) },
+	"timeout": func(v value, p *Provider) {
+		p.Timeout = v.duration("s", "a time above zero, such as 90s or 2m, or a number of seconds")
+	},
+	"tries":   func(v value, p *Provider) { p.Tries = v.whole(minTries) },
+	"headers": readHeaders,
+})
+
+func readBaseURL(v value, p *Provider) {
+	p.BaseURL = strings.TrimSpace(v.Text)
+	if strings.Contains(p.BaseURL, "${") {
+		v.fail("names a variable, which only headers may do; write the URL out")
+	} else if u, err := url.Parse(p.BaseURL); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+		v.fail("is not an http or https URL; write one such as http://127.0.0.1:8080/v1")
+	}
+}
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	// keyLike finds a well-known prefix, or a run of characters too long to be a word.
+	keyLike    = regexp.MustCompile(`^sk-|[A-Za-z0-9]{24}`)
+	headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+)
+
+func readKeyVariable(v value, p *Provider) {
+	const fix = "write the name of an environment variable, such as OPENAI_API_KEY"
+	switch p.APIKeyEnv = v.Text; {
+	case keyLike.MatchString(v.Text):
+		v.fail("looks like a key itself; %s, and revoke the key if this file was shared", fix)
+	case strings.HasPrefix(v.Text, "$"):
+		v.fail("starts with $; %s, with no $ or braces", fix)
+	case !v.isScalar() || !variableName.MatchString(v.Text):
+		v.fail("is not a variable's name; %s, never the key itself", fix)
+	}
+}
+
+func readHeaders(v value, p *Provider) {
+	p.Headers = map[string]string{}
+	lines := map[string]int{}
+	for _, entry := range v.entries() {
+		name, text := strings.ToLower(entry.key), strings.TrimSpace(entry.Text)
+		switch first, repeated := lines[name]; {
+		case !headerName.MatchString(name):
+			v.file.fail(entry.line, "a key%s is not a header's name; write `Name: value`, with only letters, digits and - in the name", v.under())
+		case repeated:
+			entry.fail("repeats the header of line %d, since case does not count; keep one", first)
+		case !entry.isScalar() || strings.ContainsFunc(text, unicode.IsControl):
+			entry.fail(`is not one line of text; write a value such as "Bearer ${TOKEN}"`)
+		}
+		p.Headers[entry.key], lines[name] = text, entry.line
+	}
+}
+
+// inherit fills in what a candidate's provider leaves unsaid. Credentials follow only
+// to the same base URL.
+func (p *Provider) inherit(base Provider) {
+	p.BaseURL = cmp.Or(p.BaseURL, base.BaseURL)
+	p.Concurrency = cmp.Or(p.Concurrency, base.Concurrency)
+	p.Timeout = cmp.Or(p.Timeout, base.Timeout)
+	p.Tries = cmp.Or(p.Tries, base.Tries)
+	if strings.TrimRight(p.BaseURL, "/") != strings.TrimRight(base.BaseURL, "/") {
+		p.NoUsualKey = true
+		return
+	}
+	p.APIKeyEnv = cmp.Or(p.APIKeyEnv, base.APIKeyEnv)
+	if p.Headers == nil {
+		p.Headers = maps.Clone(base.Headers)
+	}
+}

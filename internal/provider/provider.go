@@ -1,0 +1,175 @@
+// Package provider asks a model server for answers: a bounded number at once, with retries,
+// and with a quick stop when no call can succeed. It imports wire, config and jsonx.
+package provider
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+const (
+	// downAfter is how many calls in a row may run out of tries before the run stops.
+	downAfter = 4
+	// A server that takes no connection is given up once both of these are spent,
+	// however many tries are left.
+	unreachableTries = 6
+	unreachableTime  = 20 * time.Second
+)
+
+// A FatalError means that the run must stop, because other calls would fail too.
+type FatalError struct {
+	// Status is the HTTP status behind it, or zero.
+	Status     int
+	Cause, Fix string
+}
+
+func (e *FatalError) Error() string { return e.Cause + "; " + e.Fix }
+
+// A Client calls one provider. It is safe for concurrent use.
+type Client struct {
+	endpoint
+	transport http.RoundTripper
+	timeout   time.Duration
+	tries     int
+	slots     chan struct{}
+	sleep     func(ctx context.Context, d time.Duration)
+
+	// stopped ends with the first FatalError as its cause.
+	stopped context.Context
+	stop    context.CancelCauseFunc
+
+	retries atomic.Int64
+	// answers counts the signs that the provider is up, and lost the calls that ran out
+	// of tries since the last one.
+	answers, lost atomic.Int64
+}
+
+// New returns a client, and opens no connection. Zero settings take their defaults.
+// Settings that cannot work, such as a missing key, are a FatalError from Ask, so that
+// a run which needs no call needs no key.
+func New(p config.Provider, getenv func(string) string) *Client {
+	defaults := config.Default("").Provider
+	concurrency := cmp.Or(max(p.Concurrency, 0), defaults.Concurrency)
+	c := &Client{
+		transport: newTransport(concurrency),
+		timeout:   cmp.Or(p.Timeout, defaults.Timeout),
+		tries:     cmp.Or(p.Tries, defaults.Tries),
+		slots:     make(chan struct{}, concurrency),
+	}
+	c.sleep = c.pause
+	c.stopped, c.stop = context.WithCancelCause(context.Background())
+	var err error
+	if c.endpoint, err = newEndpoint(p, getenv); err != nil {
+		c.stop(err)
+	}
+	return c
+}
+
+// Retries returns how many tries so far were not a call's first.
+func (c *Client) Retries() int { return int(c.retries.Load()) }
+
+// Ask returns one answer. The error is ctx's, a *FatalError, or a failure of this call
+// alone. After a FatalError, every Ask returns it and sends nothing.
+func (c *Client) Ask(ctx context.Context, r wire.Request) (wire.Response, error) {
+	// A call keeps its slot while it waits to retry, which eases the load on a busy provider.
+	select {
+	case c.slots <- struct{}{}:
+		defer func() { <-c.slots }()
+	case <-ctx.Done():
+	case <-c.stopped.Done():
+	}
+	if err := c.ended(ctx); err != nil {
+		return wire.Response{}, err
+	}
+	body := unstreamed(r).Body()
+	var streak streak
+	for {
+		response, f := c.try(ctx, r.API, body)
+		if f == nil {
+			c.answered()
+			return response, nil
+		}
+		if err := ctx.Err(); err != nil {
+			return wire.Response{}, err
+		}
+		if err := c.giveUp(f, &streak); err != nil {
+			return wire.Response{}, err
+		}
+		c.sleep(ctx, streak.wait(f.header))
+		if err := c.ended(ctx); err != nil {
+			return wire.Response{}, err
+		}
+		c.retries.Add(1)
+	}
+}
+
+// giveUp adds a failure to a call's streak, and returns nil if the call should be tried again.
+func (c *Client) giveUp(f *failure, s *streak) error {
+	if f.fix != "" {
+		return c.fatal(f.status, f.cause, f.fix)
+	}
+	if !f.retry {
+		c.answered()
+		return errors.New(f.cause)
+	}
+	s.add(f, c.answers.Load())
+	// While other calls get answers, the trouble is this request's own.
+	silent := s.answers == c.answers.Load()
+	spent := s.tries >= c.tries
+	switch {
+	case silent && s.unreachable >= min(unreachableTries, c.tries) && (spent || time.Since(s.began) > unreachableTime):
+		return c.fatal(0, fmt.Sprintf("%s, after %d tries", f.cause, s.tries), "start the server, or check base_url and the network")
+	case !spent:
+		return nil
+	case silent && c.lost.Add(1) >= downAfter:
+		cause := fmt.Sprintf("the provider is down: %d calls in a row failed %d times each, and last %s", downAfter, s.tries, f.cause)
+		if f.status == http.StatusTooManyRequests {
+			return c.fatal(f.status, cause, "lower provider.concurrency, or check the account's rate limits")
+		}
+		return c.fatal(f.status, cause, "check base_url and the provider's status, then run again")
+	}
+	return fmt.Errorf("%s (tried %d times)", f.cause, s.tries)
+}
+
+func (c *Client) answered() {
+	c.answers.Add(1)
+	c.lost.Store(0)
+}
+
+// fatal stops the client and returns the first FatalError, which may be another call's.
+func (c *Client) fatal(status int, cause, fix string) error {
+	c.stop(&FatalError{Status: status, Cause: cause, Fix: fix})
+	return context.Cause(c.stopped)
+}
+
+func (c *Client) ended(ctx context.Context) error {
+	return cmp.Or(context.Cause(c.stopped), ctx.Err())
+}
+
+func (c *Client) pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	case <-c.stopped.Done():
+	}
+}
+
+// unstreamed asks for the answer in one piece, which is all that wire reads.
+func unstreamed(r wire.Request) wire.Request {
+	if bytes.Contains(r.Params, []byte(`"stream"`)) {
+		if params := jsonx.Members(r.Params); string(params.Get("stream")) == "true" {
+			r.Params = params.Without("stream", "stream_options").OrNil()
+		}
+	}
+	return r
+}

@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+const (
+	// maxReply is far above any model's output, with log probabilities or audio.
+	maxReply = 32 << 20
+	// dialTimeout is short, so that a host which drops packets ends a run within a minute.
+	dialTimeout = 5 * time.Second
+)
+
+// A failure is one try that brought no answer. Its text holds no secret.
+type failure struct {
+	cause string
+	// fix is set when the run must stop.
+	fix                string
+	retry, unreachable bool
+	status             int
+	header             http.Header
+}
+
+// newTransport is used with no http.Client around it, so no redirect is ever followed.
+func newTransport(connections int) *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		ForceAttemptHTTP2:   true,
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		TLSHandshakeTimeout: 10 * time.Second,
+		MaxConnsPerHost:     connections,
+		MaxIdleConnsPerHost: connections,
+		IdleConnTimeout:     90 * time.Second,
+		// Most requests then leave in one write.
+		WriteBufferSize: 64 << 10,
+	}
+}
+
+func (c *Client) try(ctx context.Context, api wire.API, body []byte) (wire.Response, *failure) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	request := c.request.WithContext(ctx)
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	reply, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return wire.Response{}, c.broken(ctx, err)
+	}
+	defer reply.Body.Close()
+
+	data := bytes.NewBuffer(make([]byte, 0, min(max(reply.ContentLength, 0), 1<<20)+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(reply.Body, maxReply+1))
+	switch {
+	case reply.StatusCode >= http.StatusMultipleChoices: // the status counts even if the body is cut
+		return wire.Response{}, c.refused(reply, wire.ParseFailure(data.Bytes()))
+	case err != nil:
+		return wire.Response{}, c.broken(ctx, err)
+	case data.Len() > maxReply:
+		return wire.Response{}, &failure{cause: fmt.Sprintf("%s sent a reply of over %d MB; limit the output with max_tokens", c.name, maxReply>>20)}
+	}
+	response, err := api.ParseResponse(data.Bytes())
+	if err == nil {
+		return response, nil
+	}
+	var said *wire.Failure
+	if !errors.As(err, &said) {
+		said = wire.ParseFailure(data.Bytes())
+		said.Message = err.Error() + ": " + said.Message
+	}
+	return wire.Response{}, c.refused(reply, said)
+}
+
+// broken explains a try that got no whole reply.
+func (c *Client) broken(ctx context.Context, err error) *failure {
+	var (
+		certificate *tls.CertificateVerificationError
+		notTLS      tls.RecordHeaderError
+		op          *net.OpError
+	)
+	detail := c.clean(err.Error())
+	switch {
+	case errors.As(err, &certificate):
+		return &failure{cause: fmt.Sprintf("the certificate of %s is not trusted: %s", c.name, detail),
+			fix: "check base_url, or add the issuer to the system's certificates (on Linux, with SSL_CERT_FILE)"}
+	case errors.As(err, &notTLS):
+		return &failure{cause: c.name + " does not speak TLS", fix: "check the port in base_url, or start it with http://"}
+	case errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect"):
+		return &failure{cause: fmt.Sprintf("%s cannot be reached: %s", c.name, detail), retry: true, unreachable: true}
+	case ctx.Err() != nil:
+		return &failure{cause: fmt.Sprintf("%s gave no answer within the timeout of %v", c.name, c.timeout), retry: true}
+	}
+	return &failure{cause: fmt.Sprintf("the connection to %s broke: %s", c.name, detail), retry: true}
+}
+
+// These are narrow on purpose: plain rate limits mention quotas and billing too.
+var (
+	billingCode    = regexp.MustCompile(`(?i)^(insufficient_(quota|balance|credits?|funds)|billing_\w+)$`)
+	billingMessage = regexp.MustCompile(`(?i)credit balance is too low|insufficient[ _](quota|balance|credits|funds)`)
+	// Gemini and xAI refuse a key with a 400.
+	badKeyMessage = regexp.MustCompile(`(?i)api key not valid|pass a valid api key|incorrect api key`)
+)
+
+// refused explains a reply that is not an answer.
+func (c *Client) refused(reply *http.Response, said *wire.Failure) *failure {
+	status := reply.StatusCode
+	f := &failure{status: status, header: reply.Header, cause: strings.TrimSpace(fmt.Sprintf("%s answered %d %s", c.name, status, http.StatusText(status)))}
+	if message := c.clean(said.Message); message != "" {
+		f.cause += ": " + strings.TrimSuffix(message, ".")
+	}
+	f.retry = status < 300 || status >= 500 ||
+		status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests
+	if should, err := strconv.ParseBool(reply.Header.Get("X-Should-Retry")); err == nil {
+		f.retry = should
+	}
+	switch {
+	// Gateways put the status of the server behind them in the code of an error inside a 200.
+	case status == http.StatusPaymentRequired, said.Code == "402", billingCode.MatchString(said.Code), billingMessage.MatchString(said.Message):
+		f.fix = "the quota or credit is spent: add some to the account, or " + c.keyFix
+	case status == http.StatusUnauthorized, said.Code == "401", said.Code == "invalid_api_key",
+		status == http.StatusBadRequest && badKeyMessage.MatchString(said.Message):
+		f.fix = c.keyFix
+	case status == http.StatusForbidden:
+		f.fix = "get access to this model, or " + c.keyFix
+	case status == http.StatusNotFound:
+		f.fix = "check that base_url is right (most end in /v1) and that this server has the model"
+	case status >= 300 && status < 400:
+		f.cause = fmt.Sprintf("%s answered %d, a redirect", c.name, status)
+		if target, err := c.request.URL.Parse(reply.Header.Get("Location")); err == nil && reply.Header.Get("Location") != "" {
+			f.cause += " to " + c.clean(public(target))
+		}
+		f.fix = "a key is never sent on, so set base_url to the final address if you trust it"
+	}
+	return f
+}
