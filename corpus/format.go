@@ -1,0 +1,69 @@
+package corpus
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// The kinds of event in a file, beside those of EventKind.
+const (
+	kindTrace = "trace"
+	kindStep  = "step"
+	kindEnd   = "end"
+)
+
+func (k EventKind) known() bool {
+	return slices.Contains([]EventKind{EventTool, EventError, EventMemory, EventHandoff, EventCheckpoint}, k)
+}
+
+// traceBody keeps its id first, where chain.ID finds it in a file that does not parse.
+type traceBody struct {
+	ID           string         `json:"id"`
+	Tags         []string       `json:"tags,omitempty"`
+	Metadata     jsontext.Value `json:"metadata,omitzero"`
+	UserTemplate jsontext.Value `json:"user_template,omitzero"`
+}
+
+// A stepBody is a step as it differs from the earlier step From. The members from API
+// to Params are that step's unless they are given or Unset names them; null is a value.
+type stepBody struct {
+	From  int      `json:"from,omitzero"`
+	Keep  int      `json:"keep,omitzero"`
+	Agent string   `json:"agent,omitzero"`
+	Unset []string `json:"unset,omitempty"`
+
+	API      string            `json:"api,omitzero"`
+	Model    string            `json:"model,omitzero"`
+	Template jsontext.Value    `json:"template,omitzero"`
+	Vars     map[string]string `json:"vars,omitzero"`
+	System   jsontext.Value    `json:"system,omitzero"`
+	// Filled stands for System. Its text follows the filled template.
+	Filled jsontext.Value `json:"system_after_template,omitzero"`
+	Tools  jsontext.Value `json:"tools,omitzero"`
+	Params jsontext.Value `json:"params,omitzero"`
+
+	Messages []jsontext.Value `json:"messages,omitempty"`
+	Response Response         `json:"response"`
+	Trailing []jsontext.Value `json:"trailing,omitempty"`
+	Started  string           `json:"started,omitzero"`
+	Duration string           `json:"duration,omitzero"`
+}
+
+type eventBody struct {
+	Agent string         `json:"agent,omitzero"`
+	Name  string         `json:"name,omitzero"`
+	Data  jsontext.Value `json:"data,omitzero"`
+}
+
+// eachValue maps a list of messages, and gives nil for none.
+func eachValue(values []jsontext.Value, f func(jsontext.Value) jsontext.Value) []jsontext.Value {
+	if len(values) == 0 {
+		return nil
+	}
+	out := make([]jsontext.Value, len(values))
+	for i, v := range values {
+		out[i] = f(v)
+	}
+	return out
+}

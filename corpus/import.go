@@ -1,0 +1,203 @@
+package corpus
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus/internal/blob"
+	"github.com/goldtape/goldtape/corpus/internal/chain"
+	"github.com/goldtape/goldtape/corpus/internal/where"
+	"github.com/goldtape/goldtape/internal/textfile"
+)
+
+// ImportOptions picks among a source's traces and fills in what it leaves out.
+type ImportOptions struct {
+	// Where holds conditions, key=value or key!=value, which must all hold. A key is a
+	// dotted path into the metadata, or id, model or tag.
+	Where []string
+	// Model and Tools, which are Chat Completions definitions, go to steps that have none.
+	Model string
+	Tools []jsontext.Value
+	// Tags are added to every trace.
+	Tags []string
+	// Skipped, if set, is told of each trace that Where leaves out.
+	Skipped func(id, why string)
+}
+
+// An importer reads one format from UTF-8 text.
+type importer struct {
+	claims func(head []byte) bool
+	read   func(path string, text io.Reader) iter.Seq[found]
+}
+
+// importers lists the formats. The first that claims a file's opening reads it.
+var importers = []importer{
+	{chain.Opens, readTraceFile},
+	{func([]byte) bool { return true }, readChats},
+}
+
+// headBytes is how much of a file an importer sees before it claims it.
+const headBytes = 64 << 10
+
+// A found is one trace of a source, or an error, or both: a record that cannot become
+// a golden but has an id and metadata is no error if Where leaves it out.
+type found struct {
+	trace *Trace
+	err   error
+	// line is 0 where an error names its own place.
+	line int
+	// sum tells two records with one id apart.
+	sum [sha256.Size]byte
+}
+
+// Import yields the traces in a file of any known format, which its content decides,
+// or in a corpus folder. The path "-" is standard input. It stops at the first error,
+// and finding no trace is one.
+func Import(path string, o ImportOptions) iter.Seq2[*Trace, error] {
+	return func(yield func(*Trace, error) bool) {
+		if err := o.run(path, func(t *Trace) bool { return yield(t, nil) }); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func (o ImportOptions) run(path string, yield func(*Trace) bool) error {
+	filter, err := where.Parse(o.Where)
+	if err != nil {
+		return err
+	}
+	name := path
+	if path == "-" {
+		name = "standard input"
+	}
+	seen, empty := map[string]found{}, true
+	for f := range readSource(path) {
+		empty = false
+		if t := f.trace; t != nil {
+			o.fill(t)
+			if why := filter.Reject(t.fields()); why != "" {
+				if o.Skipped != nil {
+					o.Skipped(t.ID, why)
+				}
+				continue
+			}
+			if first, ok := seen[t.ID]; !ok {
+				seen[t.ID] = found{line: f.line, sum: f.sum}
+			} else if first.sum != f.sum && f.err == nil {
+				f.err = fmt.Errorf("line %d has the id %q too, with other content; give each run its own id", first.line, t.ID)
+			}
+		}
+		switch {
+		case f.err != nil && f.line > 0:
+			return fmt.Errorf("%s:%d: %w", name, f.line, f.err)
+		case f.err != nil:
+			return f.err
+		case !yield(f.trace):
+			return nil
+		}
+	}
+	if empty {
+		return fmt.Errorf(`%s is empty: want JSON Lines of {"id", "model", "tools", "messages"}, or a folder of traces`, name)
+	}
+	if err := filter.Err(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func (o ImportOptions) fill(t *Trace) {
+	for _, tag := range o.Tags {
+		if !slices.Contains(t.Tags, tag) {
+			t.Tags = append(t.Tags, tag)
+		}
+	}
+	var tools Request
+	for i := range t.Steps {
+		r := &t.Steps[i].Request
+		if r.Model == "" {
+			r.Model = o.Model
+		}
+		if r.Tools == nil && len(o.Tools) > 0 {
+			if tools.API != r.API {
+				tools = r.WithFunctions(o.Tools)
+			}
+			r.Tools = tools.Tools
+		}
+	}
+}
+
+func (t *Trace) fields() where.Fields {
+	f := where.Fields{ID: t.ID, Tags: t.Tags, Metadata: t.Metadata}
+	for _, s := range t.Steps {
+		if model := s.Request.Model; model != "" && !slices.Contains(f.Models, model) {
+			f.Models = append(f.Models, model)
+		}
+	}
+	return f
+}
+
+func readSource(path string) iter.Seq[found] {
+	return func(yield func(found) bool) {
+		if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
+			Open(path).withBlobsAbove().All()(func(t *Trace, err error) bool { return yield(found{trace: t, err: err}) })
+			return
+		}
+		file := os.Stdin
+		if path != "-" {
+			var err error
+			if file, err = os.Open(path); err != nil {
+				yield(found{err: err})
+				return
+			}
+			defer file.Close()
+		}
+		text, head, err := openText(file)
+		if err != nil {
+			yield(found{err: fmt.Errorf("cannot read %s: %w", path, err)})
+			return
+		}
+		format := slices.IndexFunc(importers, func(i importer) bool { return i.claims(head) })
+		importers[format].read(path, text)(yield)
+	}
+}
+
+// withBlobsAbove is for a folder that may be only a part of its corpus.
+func (c *Corpus) withBlobsAbove() *Corpus { return &Corpus{c.dir, blob.NewStore(blob.Home(c.dir))} }
+
+// openText undoes gzip and wide encodings, and shows how the text opens.
+func openText(file io.Reader) (text io.Reader, head []byte, err error) {
+	raw := bufio.NewReader(file)
+	text = raw
+	if magic, _ := raw.Peek(2); bytes.Equal(magic, []byte("\x1f\x8b")) {
+		if text, err = gzip.NewReader(raw); err != nil {
+			return nil, nil, err
+		}
+	}
+	buffered := bufio.NewReaderSize(textfile.NewReader(text), headBytes)
+	if head, err = buffered.Peek(headBytes); errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return buffered, head, err
+}
+
+func readTraceFile(path string, text io.Reader) iter.Seq[found] {
+	return func(yield func(found) bool) {
+		var f found
+		var content []byte
+		if content, f.err = io.ReadAll(text); f.err == nil {
+			f.trace, f.err = decode(path, content, Open(filepath.Dir(path)).withBlobsAbove().blobs, true)
+		}
+		yield(f)
+	}
+}

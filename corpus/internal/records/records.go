@@ -1,0 +1,94 @@
+// Package records streams the JSON values of a file with their line numbers: JSON Lines,
+// indented values one after another, or lists of them. It imports only jsonx.
+package records
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+// A Record is a value at the top of a file, or an element of a list there.
+type Record struct {
+	// Value is compact, and the caller's to keep.
+	Value jsontext.Value
+	Line  int
+	// List numbers the list that holds the record, from 1, and is 0 outside any.
+	List int
+}
+
+// Read yields the records of UTF-8 text, and stops at the first error, whose Record
+// has the line.
+func Read(in io.Reader) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		lines := &lineReader{in: in, line: 1}
+		d := jsontext.NewDecoder(lines, jsonx.Lenient)
+		for lists := 0; ; {
+			kind, unread := d.PeekKind(), d.UnreadBuffer()
+			r := Record{Line: lines.at(d.InputOffset() + int64(len(unread)-len(bytes.TrimLeft(unread, " \t\r\n,"))))}
+			if d.StackDepth() > 0 {
+				r.List = lists
+			}
+			var err error
+			if opens := kind == jsontext.KindBeginArray && d.StackDepth() == 0; opens || kind == jsontext.KindEndArray {
+				if opens {
+					lists++
+				}
+				if _, err = d.ReadToken(); err == nil {
+					continue
+				}
+			} else if r.Value, err = d.ReadValue(); err == nil {
+				r.Value, err = jsonx.Compact(r.Value)
+			}
+			if errors.Is(err, io.EOF) || !yield(r, explain(err, lines, r.Line)) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func explain(err error, lines *lineReader, start int) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return err
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("bad JSON: the file ends in the middle of a record; complete or remove it")
+	}
+	place := ""
+	if line := lines.at(syntax.ByteOffset); line != start {
+		place = fmt.Sprintf(", on line %d", line)
+	}
+	return fmt.Errorf("bad JSON: %w%s; mend or remove the record that starts here", syntax.Err, place)
+}
+
+// A lineReader remembers only the line breaks past the last offset asked for.
+type lineReader struct {
+	in     io.Reader
+	read   int64
+	breaks []int64
+	line   int
+}
+
+func (l *lineReader) Read(p []byte) (int, error) {
+	n, err := l.in.Read(p)
+	for line := range bytes.Lines(p[:n]) {
+		if l.read += int64(len(line)); line[len(line)-1] == '\n' {
+			l.breaks = append(l.breaks, l.read)
+		}
+	}
+	return n, err
+}
+
+func (l *lineReader) at(offset int64) int {
+	for len(l.breaks) > 0 && l.breaks[0] <= offset {
+		l.breaks, l.line = l.breaks[1:], l.line+1
+	}
+	return l.line
+}
