@@ -1,0 +1,72 @@
+package words
+
+import "strings"
+
+// A negation is a word such as "not".
+type negation struct {
+	// of is the first word after it that carries meaning, or "".
+	of string
+	// phrase is the words around it.
+	phrase string
+}
+
+var (
+	negators = count(strings.Fields(`not no never none neither nor nothing nobody without unable
+		nicht kein keine keinen keinem keiner nie pas jamais aucun aucune non nunca ningún ninguna não niet geen inte ikke
+		не нет ні değil không tidak bukan नहीं لا لم لن ليس לא δεν 不 没 沒 未 无 無 안 못`))
+	// Japanese and Korean negate inside a word, and kana come apart one by one.
+	negatingKana  = count([]string{"せん", "ない", "なか"})
+	negatingParts = "않없못"
+	// courtesies are what a negator comes before when it denies nothing.
+	courtesies = count(strings.Fields("hesitate problem worries worry only 客 过"))
+	fillers    = count(strings.Fields("a an the any be been being to yet have has had able currently longer"))
+)
+
+func (t *Text) findNegations() {
+	for i, word := range t.words {
+		if !t.negates(i, word) {
+			continue
+		}
+		next := i + 1
+		for next < len(t.words) && fillers[t.words[next]] > 0 {
+			next++
+		}
+		n := negation{phrase: strings.Join(t.words[max(i-2, 0):min(next+1, len(t.words))], " ")}
+		if next < len(t.words) {
+			n.of = t.words[next]
+		}
+		if courtesies[n.of] == 0 {
+			t.negations = append(t.negations, n)
+		}
+	}
+}
+
+func (t *Text) negates(i int, word string) bool {
+	if negators[word] > 0 {
+		return true
+	}
+	const kanaSize = len("な")
+	return len(word) == kanaSize && i > 0 && negatingKana[t.words[i-1]+word] > 0 || strings.ContainsAny(word, negatingParts)
+}
+
+// deniedOnlyHere returns a phrase that t negates and other does not, or "". That is a
+// negation too many, or one of a word that the other text affirms in its place.
+func (t *Text) deniedOnlyHere(other *Text) string {
+	if len(t.negations) == 0 {
+		return ""
+	}
+	denied := map[string]int{}
+	for _, n := range other.negations {
+		denied[n.of]++
+	}
+	here, there := count(t.words), count(other.words)
+	for _, n := range t.negations {
+		if denied[n.of]--; denied[n.of] >= 0 {
+			continue
+		}
+		if len(t.negations) > len(other.negations) || n.of != "" && there[n.of] >= here[n.of] {
+			return n.phrase
+		}
+	}
+	return ""
+}

@@ -1,0 +1,132 @@
+// Package words reads prose as a bag of words, facts and negations, in time linear
+// in its length. It knows nothing of meaning. It imports jsonx.
+package words
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	segment "github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Text is prose that has been read.
+type Text struct {
+	// words is in order and in lower case. Each fact is also one word.
+	words []string
+	facts []fact
+	// units holds the currency and percent signs.
+	units     []string
+	negations []negation
+}
+
+// Read splits prose.
+func Read(prose string) *Text {
+	t := new(Text)
+	items := 0
+	for line := range strings.Lines(strings.Map(plain, norm.NFKC.String(prose))) {
+		// A number out of sequence, as in "42. That is the total", is a fact.
+		if m := listNumber.FindStringSubmatch(line); m != nil {
+			if n, _ := strconv.Atoi(m[1]); n <= items+1 {
+				items, line = max(items, n), m[2]
+			}
+		}
+		for field := range strings.FieldsSeq(line) {
+			t.readField(field)
+		}
+	}
+	t.findNegations()
+	return t
+}
+
+var listNumber = regexp.MustCompile(`^[\s#>*_(]*(\d{1,3})(?:[.)][*_]*[ \t]+|、)(\S(?s:.*))`)
+
+// plain gives one spelling to apostrophes, hyphens and the digits of all scripts.
+func plain(r rune) rune {
+	switch {
+	case r < utf8.RuneSelf:
+		return r
+	case r == '’' || r == 'ʼ':
+		return '\''
+	case r == '−' || r == '–' || r == '‐':
+		return '-'
+	case unicode.IsDigit(r):
+		// Unicode keeps digits in runs of ten, from zero.
+		zero := r
+		for unicode.IsDigit(zero - 1) {
+			zero--
+		}
+		return '0' + (r-zero)%10
+	}
+	return r
+}
+
+var unspaced = []*unicode.RangeTable{unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
+
+func (t *Text) readWords(text string) {
+	previous := ""
+	for tokens := segment.FromString(strings.ToLower(text)); tokens.Next(); {
+		word := strings.Trim(tokens.Value(), "_")
+		switch first, _ := utf8.DecodeRuneInString(word); {
+		case word == "":
+		case first == '%' || unicode.Is(unicode.Sc, first):
+			t.units = append(t.units, word)
+		case first >= utf8.RuneSelf && unicode.In(first, unspaced...):
+			// These scripts come apart into letters, which any two texts share.
+			t.words, previous = append(t.words, previous+word), word
+		case unicode.IsLetter(first) || unicode.IsNumber(first) || unicode.Is(unicode.So, first):
+			t.addWord(word)
+		}
+	}
+}
+
+var spelled = map[string]string{
+	"zero": "0", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7",
+	"eight": "8", "nine": "9", "ten": "10", "eleven": "11", "twelve": "12",
+}
+
+var irregular = map[string]string{"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall"}
+
+// addWord leaves "one" a word, since it is as often a pronoun.
+func (t *Text) addWord(word string) {
+	if digits, ok := spelled[word]; ok {
+		t.addFact(digits, word)
+	} else if verb, ok := irregular[word]; ok {
+		t.words = append(t.words, verb, "not")
+	} else if verb, ok := strings.CutSuffix(word, "n't"); ok {
+		t.words = append(t.words, verb, "not")
+	} else {
+		t.words = append(t.words, strings.ReplaceAll(word, "'", ""))
+	}
+}
+
+// Similarity is 2 × shared words / all words, and 1 if neither text has any.
+func Similarity(a, b *Text) float64 {
+	all := len(a.words) + len(b.words)
+	if all == 0 {
+		return 1
+	}
+	return float64(2*(len(a.words)-len(surplus(a.words, b.words)))) / float64(all)
+}
+
+// surplus returns what is left of a after taking out each element of b once.
+func surplus(a, b []string) (left []string) {
+	counts := count(b)
+	for _, word := range a {
+		if counts[word]--; counts[word] < 0 {
+			left = append(left, word)
+		}
+	}
+	return left
+}
+
+func count(words []string) map[string]int {
+	counts := make(map[string]int, len(words))
+	for _, word := range words {
+		counts[word]++
+	}
+	return counts
+}

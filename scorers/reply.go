@@ -1,0 +1,62 @@
+package scorers
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/scorers/internal/tree"
+)
+
+// The subjects of a reply's misses.
+const (
+	textPath   = "text"
+	outputPath = "output"
+)
+
+func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, golden, candidate string) ([]Miss, error) {
+	// An object or a list is for a program to read, so the same words in a code fence
+	// are no match for it. A bare 42 is JSON only if someone said so.
+	if g := tree.Parse(golden); g.Container() {
+		return c.compareJSON(ctx, g, tree.Parse(candidate))
+	} else if g.Valid() && (len(c.output) > 0 || request.OutputSchema() != nil) {
+		if other := tree.Parse(candidate); other.Valid() {
+			return c.compareJSON(ctx, g, other)
+		}
+	}
+	if c.text == nil {
+		return nil, nil
+	}
+	score, err := c.text.Compare(ctx, Pair{golden, candidate})
+	if err != nil {
+		return nil, fmt.Errorf("comparing the text by %s: %w", nameOf(c.text), err)
+	}
+	if score.Match {
+		return nil, nil
+	}
+	return []Miss{{Reply, textPath, quoted(golden), quoted(candidate), nameOf(c.text), score.Reason}}, nil
+}
+
+func (c *Comparer) compareJSON(ctx context.Context, golden, candidate *tree.Node) (misses []Miss, err error) {
+	for _, side := range []*tree.Node{golden, candidate} {
+		if err := side.Mark(outputPath, c.output); err != nil {
+			return nil, err
+		}
+	}
+	differ := tree.NewDiffer(ctx)
+	for _, d := range differ.Diff(golden, candidate) {
+		misses = append(misses, missOf(Reply, outputPath, d))
+	}
+	if err := differ.Err(); err != nil {
+		return nil, fmt.Errorf("comparing %s %w", outputPath, err)
+	}
+	return misses, nil
+}
+
+func quoted(text string) string {
+	if text == "" {
+		return ""
+	}
+	return string(jsonx.Quote(text))
+}

@@ -1,0 +1,55 @@
+// Package scorers says whether one model output is the same as another and, if not,
+// where and why. It imports corpus and internal/jsonx, and knows nothing of config
+// files, providers or statistics.
+package scorers
+
+import "context"
+
+// An Aspect is a part of an output that is judged apart from the others, so that
+// wandering wording never hides a wrong recipient.
+type Aspect string
+
+// The aspects of an output.
+const (
+	// Write is a write's name and exact arguments.
+	Write Aspect = "write"
+	// WriteText is a write's free-text arguments: those under a FreeText rule.
+	WriteText Aspect = "write text"
+	// Read is a read's name and all its arguments.
+	Read Aspect = "read"
+	// Reply is the output's text, structured or not.
+	Reply Aspect = "text"
+	// Schema is whether arguments and structured output meet their schemas.
+	Schema Aspect = "schema"
+)
+
+// A Miss is one difference.
+type Miss struct {
+	Aspect Aspect
+	// Path is like "issue_refund $.amount", "text" or "output $.total". A tool's name
+	// alone stands for a whole call.
+	Path string
+	// Golden and Candidate are the values as JSON, or empty where there is none.
+	Golden, Candidate string
+	// Rule is like "exact" or "abs: 0.01".
+	Rule string
+	// Reason is in plain words, and may quote the model.
+	Reason string
+}
+
+// A Pair is two texts to compare.
+type Pair struct{ Golden, Candidate string }
+
+// A Score is a Text scorer's answer.
+type Score struct {
+	Match bool
+	// Score runs from 0, for nothing in common, to 1.
+	Score  float64
+	Reason string
+}
+
+// A Text scorer compares two texts. It must be safe for concurrent use, and is not
+// asked about equal texts. If it is a fmt.Stringer, that is its name in Miss.Rule.
+type Text interface {
+	Compare(ctx context.Context, p Pair) (Score, error)
+}
