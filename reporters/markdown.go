@@ -44,7 +44,7 @@ func Markdown(w io.Writer, r *harness.Result) error {
 			digest.Count(len(d.Noise), "step"), bullets(d.Noise, maxSection, stepLine, one))
 	}
 	if len(r.Notes) > 0 {
-		tail.WriteString(bullets(r.Notes, maxSection, func(note string) string { return "**Note:** " + prose(note) }, one))
+		tail.WriteString("### Notes\n\n" + bullets(r.Notes, maxSection, func(note string) string { return "**Note:** " + prose(note) }, one))
 	}
 	tail.WriteString("### Run\n\n")
 	for _, f := range d.Facts(r, code, prose) {

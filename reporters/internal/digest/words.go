@@ -185,7 +185,7 @@ func subset(some, all []string) bool {
 func spent(s harness.Spent) string {
 	text := Count(s.Calls, "model call")
 	if s.Retries > 0 {
-		text += " (and " + Number(s.Retries) + " retried)"
+		text += " and " + Count(s.Retries, "repeated attempt")
 	}
 	if s.Reused > 0 {
 		text += ", " + Count(s.Reused, "saved sample")

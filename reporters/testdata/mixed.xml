@@ -1,0 +1,79 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="goldtape" time="83.250" tests="7" errors="2" failures="2">
+	<testsuite name="goldtape" tests="7" failures="2" errors="2" id="0" time="83.250">
+		<testcase name="refund" classname="goldtape.traces" time="0">
+			<failure message="regressed at step 2: missed 8 of 8 with the new prompt, 0 of 12 with the old; issue_refund $.amount: golden 12.50, candidate 125.00" type="regressed"><![CDATA[refund step 2: regressed (write)
+  missed 8 of 8 with the new prompt, 0 of 12 with the old
+  input: Please refund my order.
+  issue_refund $.amount: off by 112.5 (rule abs: 0.01)
+    - golden:    12.50
+    + candidate: 125.00
+]]></failure>
+		</testcase>
+		<testcase name="delay" classname="goldtape.traces" time="0">
+			<failure message="shifted at step 1: missed 12 of 14 with the new prompt, 5 of 14 with the old; then regressed at step 2: missed 9 of 9 with the new prompt, 0 of 14 with the old; text: golden … refund of $12.50 will arrive within 5 days., candidate … refund of $12.50 will arrive within 30 days." type="regressed"><![CDATA[delay step 1: shifted
+  missed 12 of 14 with the new prompt, 5 of 14 with the old
+
+delay step 2: regressed (text)
+  missed 9 of 9 with the new prompt, 0 of 14 with the old
+  text: the numbers differ (rule tolerance)
+    - golden:    Thank you for waiting while I looked into this order.\nYour refund of $12.50 will arrive within 5 days.
+    + candidate: Thank you for waiting while I looked into this order.\nYour refund of $12.50 will arrive within 30 days.
+      diff:      … refund of $12.50 will arrive within [-5-]{+30+} days.
+
+Warnings (1 step)
+  delay step 1: shifted
+    missed 12 of 14 with the new prompt, 5 of 14 with the old
+]]></failure>
+		</testcase>
+		<testcase name="noisy" classname="goldtape.traces" time="0"></testcase>
+		<testcase name="shaky" classname="goldtape.traces" time="0">
+			<system-out><![CDATA[Poorly guarded (1 step)
+  shaky step 2: flaky
+    the baseline missed 4 of 9
+
+Improved (1 step)
+  shaky step 1: improved
+    missed 0 of 8 with the new prompt, 8 of 8 with the old
+]]></system-out>
+		</testcase>
+		<testcase name="outage" classname="goldtape.traces" time="0">
+			<error message="error at step 1: HTTP 503, request req_1a" type="error"><![CDATA[Errors (2 steps)
+  outage step 1, outage step 2: error
+    HTTP 503, request req_1a
+]]></error>
+		</testcase>
+		<testcase name="budget" classname="goldtape.traces" time="0">
+			<error message="inconclusive at step 1: gate.max_calls was reached" type="inconclusive"><![CDATA[Not decided (1 step)
+  budget step 1: inconclusive
+    gate.max_calls was reached
+]]></error>
+		</testcase>
+		<testcase name="whole corpus" classname="goldtape.corpus" time="0">
+			<system-out><![CDATA[Note: 1 trace has no system prompt to replace.
+
+Changed   prompt
+Steps     11 in 6 traces: 2 failed, 2 in error, 1 not decided, 1 with a warning, 1 poorly guarded, 1 improved, 2 noise, 1 unchanged
+Corpus    noise: missed 3 of 40 with the new prompt, 2 of 40 with the old
+Baseline  matched the goldens in 38 of 40 samples (95%)
+Reach     could have seen harm to 20% of steps
+Models    recorded stand-in-1; served stand-in-2 (differs from the recording)
+Spent     1,204 model calls and 3 repeated attempts, 1,500,300 tokens in and 20,100 out, 1m23s
+Journal   .goldtape/samples.jsonl (seed 7)
+]]></system-out>
+		</testcase>
+		<system-out><![CDATA[Note: 1 trace has no system prompt to replace.
+
+Changed   prompt
+Steps     11 in 6 traces: 2 failed, 2 in error, 1 not decided, 1 with a warning, 1 poorly guarded, 1 improved, 2 noise, 1 unchanged
+Corpus    noise: missed 3 of 40 with the new prompt, 2 of 40 with the old
+Baseline  matched the goldens in 38 of 40 samples (95%)
+Reach     could have seen harm to 20% of steps
+Models    recorded stand-in-1; served stand-in-2 (differs from the recording)
+Spent     1,204 model calls and 3 repeated attempts, 1,500,300 tokens in and 20,100 out, 1m23s
+Journal   .goldtape/samples.jsonl (seed 7)
+
+FAIL (regressed): 2 steps regressed.
+]]></system-out>
+	</testsuite>
+</testsuites>
