@@ -1,0 +1,4 @@
+package config
+
+// Places lets the specs compare the loader's keys with the published ones.
+var Places = places

@@ -1,0 +1,146 @@
+package provider
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/goldtape/goldtape/internal/config"
+)
+
+var _ = Describe("Ask", func() {
+	It("posts the request and reads the answer", func(ctx context.Context) {
+		s := serve(ok)
+		response, err := s.client(config.Provider{Headers: map[string]string{"x-team": "$1 ${OTHER}"}}).Ask(ctx, question)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(response.Model).To(Equal("m-1"))
+		Expect(question.API.Output(response.Messages).Text).To(Equal("hi"))
+		Expect(s.last.Method).To(Equal("POST"))
+		Expect(s.last.Header.Get("X-Team")).To(Equal("$1 other-SECRET"))
+		Expect(s.body).To(BeEquivalentTo(question.Body()))
+	})
+
+	It("asks for no stream", func(ctx context.Context) {
+		s, r := serve(ok), question
+		r.Params = []byte(`{"stream":true,"seed":1,"stream_options":{}}`)
+		Expect(s.client(config.Provider{}).Ask(ctx, r)).Error().NotTo(HaveOccurred())
+		Expect(s.body).To(HaveSuffix(`],"seed":1}`))
+	})
+
+	DescribeTable("completes the URL", func(base, want string) {
+		s := serve(ok)
+		Expect(ask(s.client(config.Provider{BaseURL: base}))).To(Succeed())
+		Expect(s.last.RequestURI).To(Equal(want))
+	},
+		Entry(nil, "", "/chat/completions"),
+		Entry(nil, "/v1/", "/v1/chat/completions"),
+		Entry(nil, "/v1/chat/completions/", "/v1/chat/completions"),
+		Entry(nil, "/a%2Fb?api-version=1", "/a%2Fb/chat/completions?api-version=1"),
+	)
+
+	DescribeTable("chooses the key", func(p config.Provider, want string) {
+		s := serve(ok)
+		Expect(ask(s.client(p))).To(Succeed())
+		Expect(s.last.Header.Get("Authorization")).To(Equal(want))
+	},
+		Entry("the usual one, trimmed", config.Provider{}, "Bearer sk-usual/SECRET"),
+		Entry("a named one", config.Provider{APIKeyEnv: "OTHER", NoUsualKey: true}, "Bearer other-SECRET"),
+		Entry("none if it is unset", config.Provider{APIKeyEnv: "UNSET"}, ""),
+		Entry("none for a candidate's own server", config.Provider{NoUsualKey: true}, ""),
+	)
+
+	It("defaults to the official endpoint, which needs a key", func() {
+		// Only the settings are worked out here: nothing can connect.
+		e, err := newEndpoint(config.Provider{NoUsualKey: true}, getenv)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(e.name).To(Equal("https://api.openai.com/v1/chat/completions"))
+		_, err = newEndpoint(config.Provider{}, func(string) string { return "" })
+		Expect(err).To(beFatal("OPENAI_API_KEY is not set"))
+	})
+
+	DescribeTable("stops before any connection", func(p config.Provider, want string) {
+		s := serve(ok)
+		Expect(ask(s.client(p))).To(And(beFatal(want), Not(beFatal("SECRET"))))
+		Expect(s.connections.Load()).To(BeZero())
+	},
+		Entry(nil, config.Provider{Headers: map[string]string{"A": "${UNSET}"}}, "names UNSET"),
+		Entry(nil, config.Provider{Headers: map[string]string{"A": "${TWO_LINES}"}}, "line break"),
+		Entry(nil, config.Provider{APIKeyEnv: "TWO_LINES"}, "line break"),
+		Entry(nil, config.Provider{BaseURL: "/%SECRET"}, "not an http or https URL"),
+	)
+
+	It("bounds the calls in flight and keeps their connections", func() {
+		release := make(chan struct{})
+		s := serve(func(w http.ResponseWriter, r *http.Request) { <-release; ok(w, r) })
+		c := s.client(config.Provider{Concurrency: 4})
+		done := make(chan []error)
+		go func() { done <- askMany(c, 100) }()
+		Eventually(s.calls.Load, "10s").Should(BeEquivalentTo(4))
+		close(release)
+		Expect(<-done).To(HaveEach(Succeed()))
+		Expect(s.connections.Load()).To(BeEquivalentTo(4))
+	})
+
+	DescribeTable("stops the run within one round of calls", func(handler http.HandlerFunc, want string) {
+		s := serve(handler)
+		c := s.client(config.Provider{Concurrency: 4})
+		Expect(askMany(c, 50)).To(HaveEach(And(beFatal(want), beFatal(s.URL))))
+		Expect(s.calls.Load()).To(BeNumerically("<=", 4))
+	},
+		Entry("401", reply(401, "no", "X-Should-Retry", "true"), "set OPENAI_API_KEY"),
+		Entry("403", reply(403, ""), "get access"),
+		Entry("402", reply(402, ""), "credit is spent"),
+		Entry("404", reply(404, ""), "base_url"),
+		Entry("a spent quota", reply(429, `{"error":{"message":"x","code":"insufficient_quota"}}`), "credit is spent"),
+		Entry("no credit in a 400", reply(400, `{"error":{"message":"Your credit balance is too low"}}`), "credit is spent"),
+		Entry("no credit in a 200", reply(200, `{"error":{"message":"x","code":402}}`), "credit is spent"),
+		Entry("a bad key in a 400", reply(400, `[{"error":{"message":"API key not valid.","code":400}}]`), "set OPENAI_API_KEY"),
+	)
+
+	It("follows no redirect", func() {
+		target := serve(ok)
+		s := serve(reply(307, "", "Location", target.URL+"/v2?token=abc"))
+		Expect(ask(s.client(config.Provider{}))).To(beFatal("a redirect to " + target.URL + "/v2;"))
+		Expect(target.connections.Load()).To(BeZero())
+	})
+
+	It("stops at an untrusted certificate", func() {
+		s := newStandIn(ok)
+		s.StartTLS()
+		Expect(ask(s.client(config.Provider{}))).To(beFatal("certificate"))
+		Expect(s.waits).To(BeEmpty())
+	})
+
+	It("stops at a server with no TLS", func() {
+		s := serve(ok)
+		s.URL = strings.Replace(s.URL, "http", "https", 1)
+		Expect(ask(s.client(config.Provider{}))).To(beFatal("http://"))
+	})
+
+	DescribeTable("fails one call at once", func(handler http.HandlerFunc, want string) {
+		c := serve(handler, ok).client(config.Provider{})
+		Expect(ask(c)).To(failAlone(want))
+		Expect(ask(c)).To(Succeed())
+		Expect(c.Retries()).To(BeZero())
+	},
+		Entry("400", reply(400, `{"error":{"message":"too many tokens"}}`), "400 Bad Request: too many tokens"),
+		Entry("x-should-retry", reply(500, "", "X-Should-Retry", "false"), "500"),
+		Entry("a huge reply", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, maxReply+1)) }, "over 32 MB"),
+	)
+
+	It("keeps secrets and control characters out of a short error", func() {
+		s := serve(func(w http.ResponseWriter, r *http.Request) {
+			echo := "\x1b[2J" + r.Header.Get("Authorization") + ` sk-usual\/SECRET token-SECRET pass-SECRET abc 401 ` + r.RequestURI
+			reply(401, echo+strings.Repeat(" other-SECRET", 1000))(w, r)
+		})
+		s.URL = strings.Replace(s.URL, "//", "//user:pass-SECRET@", 1)
+		err := ask(s.client(config.Provider{BaseURL: "?key=q%2FSECRET",
+			Headers: map[string]string{"A": "Token token-SECRET", "B": "x-${OTHER}", "C": "abc", "D": "1"}}))
+		Expect(err).To(beFatal("[redacted] 401 /chat"))
+		Expect(err.Error()).NotTo(MatchRegexp("SECRET|other-|abc|\x1b"))
+		Expect(len(err.Error())).To(BeNumerically("<", 500))
+	})
+})
