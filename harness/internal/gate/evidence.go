@@ -1,0 +1,70 @@
+package gate
+
+// A bet is a guess at the candidate's and the baseline's miss rates.
+type bet struct{ candidate, baseline float64 }
+
+// The first bet pays best on a step that is broken outright, the second on one that
+// fails now and then.
+var bets = [...]bet{{0.95, 0.05}, {0.65, 0.03}}
+
+// likelihood is the chance of a sample at a miss rate.
+func likelihood(missed bool, rate float64) float64 {
+	if missed {
+		return rate
+	}
+	return 1 - rate
+}
+
+// A pairTest gathers evidence that the candidate misses more than the baseline.
+//
+// With m the mean of a bet's rates, a pair multiplies the bet's stake by
+// P(c|p1) P(b|p0) / (P(c|m) P(b|m)). If both sides miss at any one rate, the two ratios
+// have means 1+x and 1-x, so the factor's mean is at most 1. By Ville's inequality the
+// evidence then ever reaches 1/level with a chance of at most level, however often it
+// is looked at.
+type pairTest struct{ stakes [len(bets)]float64 }
+
+func newPairTest() (t pairTest) {
+	for i := range t.stakes {
+		t.stakes[i] = 1.0 / float64(len(bets))
+	}
+	return t
+}
+
+func (t *pairTest) add(candidate, baseline bool) {
+	for i, b := range bets {
+		mean := (b.candidate + b.baseline) / 2
+		t.stakes[i] *= likelihood(candidate, b.candidate) * likelihood(baseline, b.baseline) /
+			(likelihood(candidate, mean) * likelihood(baseline, mean))
+	}
+}
+
+func (t *pairTest) evidence() (sum float64) {
+	for _, stake := range t.stakes {
+		sum += stake
+	}
+	return sum
+}
+
+// A rateTest is Wald's sequential test of one miss rate against another. It keeps the
+// first bound that it crosses.
+type rateTest struct {
+	claimed, other float64
+	// The claim holds when the likelihood ratio reaches accept, which happens with a
+	// chance of at most 1/accept at the other rate or any beyond it.
+	accept, reject float64
+	ratio          float64
+}
+
+func newRateTest(claimed, other, accept, reject float64) rateTest {
+	return rateTest{claimed, other, accept, reject, 1}
+}
+
+func (t *rateTest) add(missed bool) {
+	if !t.holds() && !t.fails() {
+		t.ratio *= likelihood(missed, t.claimed) / likelihood(missed, t.other)
+	}
+}
+
+func (t *rateTest) holds() bool { return t.ratio >= t.accept }
+func (t *rateTest) fails() bool { return t.ratio <= t.reject }

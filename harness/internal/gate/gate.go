@@ -1,0 +1,238 @@
+// Package gate tells noise from harm. It sees only functions that draw and compare
+// answers: no HTTP, no traces. It imports nothing from this module.
+//
+// Every sample has a name, a Draw, and what the gate does next depends only on the
+// samples that it has read, in an order fixed by the seed. So the same samples give
+// the same verdicts at any concurrency.
+package gate
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// A Side is the request before the change, or after it.
+type Side string
+
+// The sides.
+const (
+	Baseline  Side = "baseline"
+	Candidate Side = "candidate"
+)
+
+// A Stage names a series of samples. Journals store the names.
+type Stage string
+
+// The stages. The sweep's samples belong to Screen, since its candidates screen too.
+const (
+	Sweep   Stage = "sweep"
+	Screen  Stage = "screen"
+	Triage  Stage = "triage"
+	Confirm Stage = "confirm"
+	Improve Stage = "improve"
+	Watch   Stage = "watch"
+	Guard   Stage = "guard"
+)
+
+// A Draw names one sample. Two that differ only in Side are a pair, and share a placebo.
+type Draw struct {
+	Step  int
+	Side  Side
+	Stage Stage
+	N     int
+}
+
+// Aspects is a set of aspects, a bit each. Where several are proven at once, the
+// lowest bit is reported.
+type Aspects uint64
+
+// An Answer is a sample with the aspects in which it differs from the golden.
+type Answer[A any] struct {
+	Value  A
+	Missed Aspects
+}
+
+// Settings are the gate's thresholds.
+type Settings struct {
+	// FalseAlarm bounds the chance of any proof of harm when both sides answer alike.
+	FalseAlarm float64
+	// Steady and Unsteady are the two miss rates that the test of steadiness tells apart.
+	Steady, Unsteady float64
+	// ThinHarm is the rise in the miss rate that the sweep must rule out to stop early.
+	ThinHarm float64
+	// MinGuarded is the share of baseline samples that must match.
+	MinGuarded float64
+	// Swept is the aspects that the sweep counts.
+	Swept Aspects
+	// Watch makes drift something to prove, where it is otherwise only a label.
+	Watch   bool
+	Seed    uint64
+	Workers int
+}
+
+// A Gate is one run over steps numbered from 0. Its functions are called concurrently.
+type Gate[A any] struct {
+	Settings
+	// Changed says for each step whether its two sides differ. One whose sides do not
+	// is only watched for drift.
+	Changed []bool
+	// Draw returns a sample. One that fails is never a miss.
+	Draw func(Draw) (Answer[A], error)
+	// Differ returns the aspects in which b would miss if a were the golden.
+	Differ func(step int, a, b A) (Aspects, error)
+	// Progress may be nil.
+	Progress func(stage Stage, done, total int)
+}
+
+// A Verdict is the gate's judgement on a step.
+type Verdict int
+
+// The verdicts.
+const (
+	Unchanged Verdict = iota
+	Noise
+	Improved
+	Flaky
+	Drift
+	Shifted
+	Regressed
+	// Open means that a sample was needed and could not be had.
+	Open
+)
+
+// A Tally counts samples and the misses among them.
+type Tally struct{ Samples, Misses int }
+
+func (t *Tally) add(missed bool) {
+	t.Samples++
+	if missed {
+		t.Misses++
+	}
+}
+
+// A Finding is the verdict on a step that is not Unchanged, with its evidence.
+type Finding[A any] struct {
+	Verdict Verdict
+	// Err is why the step is Open.
+	Err error
+	// Aspect is the one aspect that the verdict is about, or zero.
+	Aspect              Aspects
+	Candidate, Baseline Tally
+	// Accepted counts the baseline's own other answers that were not held to be misses.
+	Accepted int
+	// Example is an answer from Side that missed, or nil.
+	Example *A
+	Side    Side
+}
+
+// A Report is what a run found.
+type Report[A any] struct {
+	// Findings holds the steps that are not Unchanged.
+	Findings map[int]*Finding[A]
+	Sweep    SweepReport
+	// Guarded counts baseline samples of steps chosen without regard to their answers.
+	Guarded Tally
+}
+
+// run is the state of one call to Run.
+type run[A any] struct {
+	Gate[A]
+	report Report[A]
+	// cases has an entry for each step that has had its first sample.
+	cases []*inquiry[A]
+	// matched stands in cases for every step that needs no more samples, so that a
+	// large quiet corpus costs a pointer a step.
+	matched *inquiry[A]
+}
+
+// Run takes the steps through the sweep, the screen, triage and confirmation.
+func (g Gate[A]) Run() Report[A] {
+	r := &run[A]{Gate: g, cases: make([]*inquiry[A], len(g.Changed)), matched: &inquiry[A]{}}
+	order := rand.New(rand.NewPCG(g.Seed, 0)).Perm(len(g.Changed))
+	r.sweep(slices.DeleteFunc(slices.Clone(order), func(step int) bool { return !g.Changed[step] }))
+	r.screen()
+
+	r.each(Triage, r.where((*inquiry[A]).screenMissed), (*inquiry[A]).triage)
+
+	// Half of the bound is the sweep's. The rest is split evenly among the suspects,
+	// each of which may be tested twice. Triage chose them on other samples than the
+	// tests will see, so the choice costs nothing.
+	suspects := r.where(func(q *inquiry[A]) bool { return q.suspect != 0 })
+	tests := 0
+	for _, q := range suspects {
+		tests += attempts * q.suspect.count()
+	}
+	r.each(Confirm, suspects, func(q *inquiry[A]) error { return q.confirm(g.FalseAlarm / 2 / float64(tests)) })
+
+	if g.Watch {
+		drifting := r.where((*inquiry[A]).mayDrift)
+		r.each(Watch, drifting, func(q *inquiry[A]) error { return q.watch(g.FalseAlarm / float64(len(drifting))) })
+	}
+	r.each(Improve, r.where((*inquiry[A]).mayImprove), (*inquiry[A]).improve)
+	r.guard(order)
+
+	r.report.Findings = map[int]*Finding[A]{}
+	for step, q := range r.cases {
+		if f := q.finding(); f != nil {
+			r.report.Findings[step] = f
+		}
+	}
+	return r.report
+}
+
+// screen gives a first sample to each step that the sweep did not reach. It goes in
+// the corpus's order, which suits the providers' prompt caches.
+func (r *run[A]) screen() {
+	var steps []int
+	for step, q := range r.cases {
+		if q == nil {
+			steps = append(steps, step)
+		}
+	}
+	r.spread(Screen, len(steps), func(i int) {
+		step := steps[i]
+		if r.Changed[step] {
+			r.open(step, r.take(Draw{step, Candidate, Screen, 0}), nil)
+		} else {
+			r.open(step, nil, r.take(Draw{step, Baseline, Screen, 0}))
+		}
+	})
+	for _, step := range steps {
+		if q := r.cases[step]; !r.Changed[step] && q.err == nil {
+			r.report.Guarded.add(q != r.matched)
+		}
+	}
+}
+
+// open starts a step's inquiry from its first samples, either of which may be nil.
+func (r *run[A]) open(step int, candidate, baseline *sample[A]) {
+	if candidate.clean() && baseline.clean() {
+		r.cases[step] = r.matched
+		return
+	}
+	q := &inquiry[A]{run: r, step: step}
+	if candidate != nil {
+		q.err = q.keep(Candidate, candidate)
+	}
+	if baseline != nil {
+		// The sweep answers for its own baseline samples; the step can do without one.
+		if err := q.keep(Baseline, baseline); candidate == nil {
+			q.err = err
+		}
+	}
+	r.cases[step] = q
+}
+
+// where lists the inquiries, still free of errors, that meet a condition.
+func (r *run[A]) where(wanted func(*inquiry[A]) bool) (found []*inquiry[A]) {
+	for _, q := range r.cases {
+		if q != r.matched && q.err == nil && wanted(q) {
+			found = append(found, q)
+		}
+	}
+	return found
+}
+
+func (r *run[A]) each(stage Stage, cases []*inquiry[A], work func(*inquiry[A]) error) {
+	r.spread(stage, len(cases), func(i int) { cases[i].err = work(cases[i]) })
+}

@@ -1,0 +1,187 @@
+package gate_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/goldtape/goldtape/harness/internal/gate"
+)
+
+var errFailed = errors.New("the call failed")
+
+// failing makes the chosen draws fail.
+func failing(g gate.Gate[int], chosen func(gate.Draw) bool) gate.Gate[int] {
+	draw := g.Draw
+	g.Draw = func(d gate.Draw) (gate.Answer[int], error) {
+		if chosen(d) {
+			return gate.Answer[int]{}, errFailed
+		}
+		return draw(d)
+	}
+	return g
+}
+
+var _ = Describe("the gate", func() {
+	var w *world
+	BeforeEach(func() { w = newWorld(1, even(50, 0)) })
+
+	It("names one step that always fails among 49 that pass", func() {
+		w.candidate[17].rate = 1
+		report := w.gate().Run()
+		Expect(report.Findings).To(HaveLen(1))
+		f := report.Findings[17]
+		Expect(f.Verdict).To(Equal(gate.Regressed))
+		Expect(f.Candidate.Misses).To(And(Equal(f.Candidate.Samples), BeNumerically(">=", 5)))
+		Expect(f.Baseline).To(Equal(gate.Tally{Samples: 18}))
+		Expect(f.Example).To(HaveValue(Equal(1)))
+	})
+
+	It("does not blame a step that fails on both sides", func() {
+		w.baseline[3].rate, w.candidate[3].rate = 1, 1
+		report := w.gate().Run()
+		Expect(judged(report, gate.Drift)).To(Equal([]int{3}))
+		Expect(red(report)).To(BeFalse())
+	})
+
+	It("guards a drifted step against an answer that the baseline never gives", func() {
+		w.baseline[3], w.candidate[3] = habit{1, 1}, habit{1, 2}
+		f := w.gate().Run().Findings[3]
+		Expect(f.Verdict).To(Equal(gate.Regressed))
+		Expect(f.Accepted).To(Equal(1))
+		Expect(f.Example).To(HaveValue(Equal(2)))
+	})
+
+	It("calls a proven difference shifted where the baseline is not steady", func() {
+		verdicts := map[gate.Verdict]int{}
+		for seed := range uint64(200) {
+			w := newWorld(seed, even(1, 0))
+			w.baseline[0], w.candidate[0] = habit{0.3, scattered}, habit{1, scattered}
+			verdicts[w.gate().Run().Findings[0].Verdict]++
+		}
+		Expect(verdicts[gate.Shifted]).To(BeNumerically(">", 60))
+		Expect(verdicts[gate.Regressed]).To(BeNumerically("<=", 3))
+	})
+
+	It("finds a step that the change mends", func() {
+		w = newWorld(1, even(5, 0))
+		w.baseline[2].rate = 1
+		Expect(judged(w.gate().Run(), gate.Improved)).To(Equal([]int{2}))
+	})
+
+	It("does not let an aspect that always wanders hide one that broke", func() {
+		const recipient, wording = 1, 2
+		g := w.gate()
+		g.Draw = func(d gate.Draw) (gate.Answer[int], error) {
+			if d.Side == gate.Candidate && d.Step == 9 {
+				return gate.Answer[int]{Value: 1, Missed: recipient | wording}, nil
+			}
+			return gate.Answer[int]{Missed: wording}, nil
+		}
+		g.Differ = func(_, a, b int) (gate.Aspects, error) { return wording | gate.Aspects(a^b), nil }
+		report := g.Run()
+		Expect(judged(report, gate.Regressed)).To(Equal([]int{9}))
+		Expect(report.Findings[9].Aspect).To(BeEquivalentTo(recipient))
+	})
+
+	It("gives the same report at any concurrency", func() {
+		for seed := range uint64(5) {
+			w := newWorld(seed, realistic(400, rand.New(rand.NewPCG(seed, 1))))
+			w.candidate[5].rate = 1
+			g := w.gate()
+			alone := g.Run()
+			g.Workers = 32
+			g.Draw = func(d gate.Draw) (gate.Answer[int], error) {
+				for range rand.IntN(4) {
+					runtime.Gosched()
+				}
+				return w.draw(d)
+			}
+			Expect(g.Run()).To(Equal(alone))
+		}
+	})
+
+	It("never asks for the same sample twice", func() {
+		w := newWorld(2, realistic(300, rand.New(rand.NewPCG(2, 1))))
+		w.candidate[5].rate = 1
+		g := w.gate()
+		g.Watch = true
+		var asked sync.Map
+		report := failing(g, func(d gate.Draw) bool { _, again := asked.LoadOrStore(d, true); return again }).Run()
+		Expect(judged(report, gate.Open)).To(BeEmpty())
+		Expect(report.Sweep.Err).NotTo(HaveOccurred())
+	})
+
+	It("stops sweeping a large corpus that has no noise", func() {
+		w = newWorld(1, even(2000, 0))
+		Expect(w.gate().Run().Sweep.RuledOut).To(BeTrue())
+		Expect(w.calls.Load()).To(BeNumerically("<", 2100))
+	})
+
+	It("says when a corpus is too small for the sweep", func() {
+		Expect(newWorld(1, even(8, 0)).gate().Run().Sweep.Reach).To(BeNumerically(">", 1))
+		Expect(w.gate().Run().Sweep.Reach).To(BeNumerically("~", 0.3, 0.001))
+	})
+
+	It("seldom calls a small corpus that matches 70% of the time unguarded", func() {
+		unguarded := func(rate float64) (n int) {
+			for seed := range uint64(200) {
+				if t := newWorld(seed, even(8, rate)).gate().Run().Guarded; 2*t.Misses > t.Samples {
+					n++
+				}
+			}
+			return n
+		}
+		Expect(unguarded(0.3)).To(BeNumerically("<=", 2))
+		Expect(unguarded(0.8)).To(BeNumerically(">=", 190))
+	})
+
+	Context("when calls fail", func() {
+		It("counts no miss, and leaves the step open", func() {
+			report := failing(w.gate(), func(d gate.Draw) bool { return d.Side == gate.Candidate }).Run()
+			Expect(judged(report, gate.Open)).To(HaveLen(50))
+			Expect(report.Sweep.Candidate).To(BeZero())
+			Expect(report.Sweep.Err).To(MatchError(errFailed))
+		})
+
+		It("leaves a suspect open that it could not confirm", func() {
+			w.candidate[4].rate = 1
+			report := failing(w.gate(), func(d gate.Draw) bool { return d.Stage == gate.Confirm && d.N == 3 }).Run()
+			Expect(report.Findings[4].Verdict).To(Equal(gate.Open))
+			Expect(report.Findings[4].Err).To(MatchError(errFailed))
+		})
+
+		It("does not pass a sweep that had no baseline", func() {
+			report := failing(w.gate(), func(d gate.Draw) bool { return d.Side == gate.Baseline }).Run()
+			Expect(report.Sweep.Err).To(MatchError(errFailed))
+		})
+	})
+
+	Context("watching steps whose request is the same", func() {
+		watch := func() gate.Report[int] {
+			g := w.gate()
+			g.Watch, g.Changed = true, slices.Repeat([]bool{false}, len(g.Changed))
+			return failing(g, func(d gate.Draw) bool { return d.Side == gate.Candidate }).Run()
+		}
+
+		It("costs a call a step when all match", func() {
+			Expect(watch().Findings).To(BeEmpty())
+			Expect(w.calls.Load()).To(BeEquivalentTo(50))
+		})
+
+		It("proves drift, and does not take a step that misses half the time for it", func() {
+			for i := range 20 {
+				w.baseline[i].rate = 0.5
+			}
+			w.baseline[30].rate = 1
+			report := watch()
+			Expect(judged(report, gate.Drift)).To(Equal([]int{30}))
+			Expect(judged(report, gate.Open)).To(BeEmpty())
+		})
+	})
+})

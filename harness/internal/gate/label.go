@@ -1,0 +1,95 @@
+package gate
+
+const (
+	everyAspect = ^Aspects(0)
+	// Drift is proven by a test of this miss rate against driftOther.
+	driftRate, driftOther = 0.95, 0.5
+)
+
+// alwaysMisses reports whether every baseline sample so far has missed.
+func (q *inquiry[A]) alwaysMisses() bool {
+	t := missesOf(q.baseline, everyAspect)
+	return t.Samples > 0 && t.Misses == t.Samples
+}
+
+// mayDrift leaves out a step whose candidate matched: the change has mended it.
+func (q *inquiry[A]) mayDrift() bool {
+	return q.proven == nil && q.alwaysMisses() && (len(q.candidate) == 0 || q.screenMissed())
+}
+
+// watch tests on fresh samples whether the baseline always misses.
+func (q *inquiry[A]) watch(level float64) error {
+	test := newRateTest(driftRate, driftOther, 1/level, futile)
+	var tally Tally
+	for n := 0; n < maxSamples && !test.fails(); n++ {
+		if err := q.draw(Baseline, Watch, n); err != nil {
+			return err
+		}
+		missed := last(q.baseline).Missed != 0
+		tally.add(missed)
+		if test.add(missed); test.holds() {
+			q.proven = q.label()
+			q.proven.Verdict, q.proven.Baseline = Drift, tally
+			break
+		}
+	}
+	return nil
+}
+
+func (q *inquiry[A]) mayImprove() bool {
+	return len(q.candidate) > 0 && !q.screenMissed() && q.alwaysMisses()
+}
+
+// improve runs the pair test with the sides swapped. Its verdict fails no run, so it
+// stops at the first pair that does not bear it out, and a failed call only ends it.
+func (q *inquiry[A]) improve() error {
+	test := newPairTest()
+	for n := 0; q.drawPair(Improve, n) == nil && last(q.candidate).Missed == 0 && last(q.baseline).Missed != 0; n++ {
+		if test.add(true, false); test.evidence() >= 1/q.FalseAlarm {
+			q.proven = q.label()
+			q.proven.Verdict = Improved
+			break
+		}
+	}
+	return nil
+}
+
+// finding returns nil for an unchanged step.
+func (q *inquiry[A]) finding() *Finding[A] {
+	switch {
+	case q.err != nil:
+		f := q.label()
+		f.Verdict, f.Err = Open, q.err
+		return f
+	case q.proven != nil:
+		return q.proven
+	case q.run == nil, len(q.candidate) > 0 && !q.screenMissed():
+		return nil
+	}
+	return q.label()
+}
+
+// label describes a step on which nothing was proven, from all of its samples.
+func (q *inquiry[A]) label() *Finding[A] {
+	f := &Finding[A]{Verdict: Noise, Candidate: missesOf(q.candidate, everyAspect), Baseline: missesOf(q.baseline, everyAspect)}
+	switch b := f.Baseline; {
+	case b.Misses >= driftSamples && b.Misses == b.Samples && !q.Watch:
+		f.Verdict = Drift
+	case b.Misses >= 2 && float64(b.Misses) >= q.Unsteady*float64(b.Samples):
+		f.Verdict = Flaky
+	}
+	sides := map[Side][]*seen[A]{Candidate: q.candidate, Baseline: q.baseline}
+	order := []Side{Baseline, Candidate}
+	if f.Verdict == Noise {
+		order = []Side{Candidate, Baseline}
+	}
+	for _, side := range order {
+		for _, answer := range sides[side] {
+			if answer.Missed != 0 {
+				f.Example, f.Side, f.Aspect = &answer.Value, side, answer.Missed.lowest()
+				return f
+			}
+		}
+	}
+	return f
+}
