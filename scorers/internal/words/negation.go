@@ -1,6 +1,9 @@
 package words
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A negation is a word such as "not".
 type negation struct {
@@ -42,8 +45,8 @@ func (t *Text) findNegations() {
 }
 
 func (t *Text) negates(i int, word string) bool {
-	if negators[word] > 0 {
-		return true
+	if listed := negators[word] > 0; listed || word == "" || word[0] < utf8.RuneSelf {
+		return listed
 	}
 	const kanaSize = len("な")
 	return len(word) == kanaSize && i > 0 && negatingKana[t.words[i-1]+word] > 0 || strings.ContainsAny(word, negatingParts)

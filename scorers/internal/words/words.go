@@ -25,7 +25,7 @@ type Text struct {
 
 // Read splits prose.
 func Read(prose string) *Text {
-	t := new(Text)
+	t := &Text{words: make([]string, 0, len(prose)/4)}
 	items := 0
 	for line := range strings.Lines(strings.Map(plain, norm.NFKC.String(prose))) {
 		// A number out of sequence, as in "42. That is the total", is a fact.
@@ -67,8 +67,14 @@ func plain(r rune) rune {
 var unspaced = []*unicode.RangeTable{unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
 
 func (t *Text) readWords(text string) {
+	text = strings.ToLower(text)
+	// Most fields are one plain word, and need no segmenter.
+	if word := strings.TrimRight(text, ".,"); word != "" && !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		t.addWord(word)
+		return
+	}
 	previous := ""
-	for tokens := segment.FromString(strings.ToLower(text)); tokens.Next(); {
+	for tokens := segment.FromString(text); tokens.Next(); {
 		word := strings.Trim(tokens.Value(), "_")
 		switch first, _ := utf8.DecodeRuneInString(word); {
 		case word == "":
