@@ -15,7 +15,11 @@ var _ = Describe("rules", func() {
 
 	DescribeTable("on one value", func(rule scorers.Rule, golden, candidate string, match bool) {
 		misses := compare(under(rule), calls("pay", golden), calls("pay", candidate))
-		Expect(len(misses) == 0).To(Equal(match), "%v", misses)
+		if match {
+			Expect(misses).To(BeEmpty())
+		} else {
+			Expect(misses).NotTo(BeEmpty())
+		}
 	},
 		Entry("spelling and key order", exact, `{"a":1,"b":"é"}`, `{ "b":"\u00e9", "a":10e-1 }`, true),
 		Entry("ids that float64 confuses", exact, `9007199254740993`, `9007199254740992`, false),
