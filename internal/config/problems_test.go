@@ -47,7 +47,7 @@ var _ = Describe("A bad config", func() {
 		Entry(nil, "candidate: {params: {seed: 010}}", 2, "leading zero"),
 		Entry(nil, "candidate: {vars: {a: [1]}}", 2, "is a list"),
 		Entry(nil, "text: semantic", 2, "does not have; write strict, tolerance or ignore"),
-		Entry(nil, "text: tolerence", 2, `did you mean "tolerance"?`),
+		Entry(nil, "text: tolerant", 2, `did you mean "tolerance"?`),
 		Entry(nil, "text: {scorer: strict, threshold: 0.5}", 2, "no effect"),
 		Entry(nil, "tool_errors: (", 2, "missing closing )"),
 		Entry(nil, "tools: {a: read}", 2, "{effect: read}"),
