@@ -107,7 +107,7 @@ var _ = Describe("importing chats", func() {
 	DescribeTable("explains a condition that cannot be meant", func(where, want string) {
 		Expect(importWith(corpus.ImportOptions{Where: []string{where}}, one+two)).Error().To(MatchError(ContainSubstring(want)))
 	},
-		Entry(nil, "passed", "want key=value"), Entry(nil, "pased!=true", "passed, run.env, tag, task"), Entry(nil, "passed=yes", "are false, true"),
+		Entry(nil, "passed", "want key=value"), Entry(nil, "solved!=true", "passed, run.env, tag, task"), Entry(nil, "passed=yes", "are false, true"),
 	)
 
 	DescribeTable("refuses bad input with its place", func(text, want string) {
