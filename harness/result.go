@@ -1,6 +1,11 @@
 package harness
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
 
 // A Result is the whole record of a run. Every report is made from it alone, and its
 // JSON form is what --json prints. Its strings may hold anything that a user, a model
@@ -115,6 +120,19 @@ type Finding struct {
 type Answer struct {
 	Text      string `json:"text"`
 	ToolCalls []Call `json:"tool_calls"`
+}
+
+// AnswerOf returns an output as reports show it.
+func AnswerOf(out corpus.Output) Answer {
+	answer := Answer{Text: out.Text, ToolCalls: make([]Call, len(out.Calls))}
+	for i, call := range out.Calls {
+		arguments, err := jsonx.Compact([]byte(call.Arguments))
+		if err != nil {
+			arguments = jsonx.Quote(call.Arguments)
+		}
+		answer.ToolCalls[i] = Call{call.Name, arguments}
+	}
+	return answer
 }
 
 // A Call is one tool call. Arguments is always valid JSON: what a model wrote that

@@ -3,6 +3,11 @@
 // module's internal packages; the statistics are in its own internal/gate.
 package harness
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Verdict is the judgement on a step, a trace or a run.
 type Verdict string
 
@@ -37,3 +42,17 @@ const (
 	ExitError        = 2
 	ExitInconclusive = 3
 )
+
+var (
+	byGravity = []Verdict{Unchanged, Noise, Improved, Flaky, Drift, Shifted, Unchecked, Inconclusive, Error, Regressed}
+	byRank    = []int{ExitPass, ExitInconclusive, ExitError, ExitRegressed}
+)
+
+// graver returns the graver of two verdicts with its exit status. The status decides
+// first, since flags can make a mild verdict fail.
+func graver(a Verdict, aExit int, b Verdict, bExit int) (Verdict, int) {
+	if cmp.Or(slices.Index(byRank, bExit)-slices.Index(byRank, aExit), slices.Index(byGravity, b)-slices.Index(byGravity, a)) > 0 {
+		return b, bExit
+	}
+	return a, aExit
+}

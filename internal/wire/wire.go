@@ -5,7 +5,6 @@ package wire
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -209,24 +208,4 @@ func (r Request) WithToolsRenamed(names map[string]string) Request {
 // RenameTools returns a message with its tool calls and results renamed.
 func (a API) RenameTools(message jsontext.Value, names map[string]string) jsontext.Value {
 	return renameInChatMessage(message, names)
-}
-
-// Differences names the parts in which two requests differ, of "prompt", "messages",
-// "model", "parameters" and "tools".
-func Differences(a, b Request) (parts []string) {
-	for _, part := range []struct {
-		name string
-		same bool
-	}{
-		{"prompt", jsonx.Equal(a.System, b.System)},
-		{"messages", slices.EqualFunc(a.Messages, b.Messages, jsonx.Equal)},
-		{"model", a.Model == b.Model && a.API == b.API},
-		{"parameters", jsonx.Equal(a.Params, b.Params)},
-		{"tools", jsonx.Equal(a.Tools, b.Tools)},
-	} {
-		if !part.same {
-			parts = append(parts, part.name)
-		}
-	}
-	return parts
 }

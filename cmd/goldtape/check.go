@@ -1,0 +1,136 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/reporters"
+)
+
+// reportFlags say where a Result goes.
+type reportFlags struct {
+	asJSON          bool
+	junit, markdown string
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var o harness.CheckOptions
+	var reports reportFlags
+	var params []string
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Replay the corpus against the candidate and judge every step",
+		Long: `Check asks the model each golden step whose request the candidate changes, with the
+golden's own history, and samples the old request too as a control. No tool is run.
+
+Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
+		Example: `  goldtape check --junit junit.xml --markdown report.md
+  goldtape check --model gpt-4o-mini --param temperature=0 --tag refunds`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("check takes no arguments; to check one trace, use --id %s", args[0])
+			}
+			return nil
+		},
+		RunE: func(*cobra.Command, []string) error {
+			o.Config, o.Params = a.config, map[string]string{}
+			for _, param := range params {
+				name, value, ok := strings.Cut(param, "=")
+				if !ok {
+					return fmt.Errorf("--param %s has no value; write it as %[1]s=VALUE, or %[1]s=null to remove it", param)
+				}
+				o.Params[name] = value
+			}
+			return a.check(o, reports)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&o.Prompt, "prompt", "", "test the system prompt in `FILE`")
+	flags.StringVar(&o.User, "user", "", "test the template of user messages in `FILE`")
+	flags.StringVar(&o.Model, "model", "", "test another `MODEL`")
+	flags.StringArrayVar(&params, "param", nil, "test a parameter as `NAME=VALUE`; null removes it; repeatable")
+	flags.StringVar(&o.Tools, "tools", "", "test the tool definitions in a JSON or YAML `FILE`")
+	filterFlags(flags, &o.Filter)
+	flags.BoolVar(&o.All, "all", false, "ask unchanged requests too, and fail on drift")
+	flags.BoolVar(&o.Strict, "strict", false, "fail on shifted steps too")
+	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
+	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
+	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
+	flags.Uint64Var(&o.Seed, "seed", 0, "fix the sweep's order and the placebos with the number `N`")
+	flags.StringVar(&o.Journal, "journal", "", "write the samples to `FILE` (default: under .goldtape/samples)")
+	flags.BoolVar(&o.Resume, "resume", false, "go on from the samples of the last run, or of --journal")
+	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
+	flags.BoolVar(&reports.asJSON, "json", false, "print the result as JSON")
+	flags.StringVar(&reports.junit, "junit", "", "write JUnit XML to `FILE`")
+	flags.StringVar(&reports.markdown, "markdown", "", "write a markdown report to `FILE`")
+	return cmd
+}
+
+func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
+	ctx, stop := interruptible()
+	defer stop()
+	progress := newProgress(a.stderr)
+	o.Progress = progress.update
+	result, err := harness.Check(ctx, o)
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	a.exit = result.Exit
+	if result.Exit == harness.ExitError {
+		a.warn("goldtape: %s", result.Summary)
+	}
+	if err = a.report(result, reports); err != nil && result.Exit == harness.ExitRegressed {
+		a.warn("goldtape: %v", err) // a regression outranks an error
+		return nil
+	}
+	return err
+}
+
+type reporter func(io.Writer, *harness.Result) error
+
+// report writes every report that it can, even if one fails.
+func (a *app) report(result *harness.Result, to reportFlags) error {
+	onStdout := func(w io.Writer, r *harness.Result) error { return reporters.Terminal(w, r, colored(a.stdout)) }
+	if to.asJSON {
+		onStdout = reporters.JSON
+	}
+	err := errors.Join(
+		writeReport(to.junit, reporters.JUnit, result),
+		writeReport(to.markdown, reporters.Markdown, result),
+		buffered(a.stdout, onStdout, result),
+	)
+	if err != nil && result.Journal != "" {
+		return fmt.Errorf("%w\nThe samples are kept: add --samples %s to make the reports again with no calls", err, result.Journal)
+	}
+	return err
+}
+
+func writeReport(path string, write reporter, result *harness.Result) error {
+	if path == "" {
+		return nil
+	}
+	_ = os.MkdirAll(filepath.Dir(path), 0o755) // Create says what is wrong
+	file, err := os.Create(path)
+	if err == nil {
+		err = errors.Join(buffered(file, write, result), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
+
+func buffered(w io.Writer, write reporter, result *harness.Result) error {
+	out := bufio.NewWriter(w)
+	return errors.Join(write(out, result), out.Flush())
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goldtape/goldtape/harness"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var o harness.ImportOptions
+	cmd := &cobra.Command{
+		Use:   "import FILE...",
+		Short: "Add recorded runs to the corpus",
+		Long: `Import adds the runs in each FILE to the corpus: all of them or, on any error, none.
+A FILE is JSON Lines of {"id", "model", "tools", "messages"}, a plain transcript, or
+another corpus; "-" is standard input. Import before you edit the prompt file, so that
+the values of its {{placeholders}} are recovered and kept.`,
+		Example: "  goldtape import runs.jsonl --where passed=true --tag refunds",
+		Args:    needs("a file to import"),
+		RunE:    func(_ *cobra.Command, files []string) error { return a.importFiles(files, o) },
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.Where, "where", nil, "keep only runs whose metadata has `KEY=VALUE`, or KEY!=VALUE; repeatable")
+	flags.StringSliceVar(&o.Tags, "tag", nil, "add a `TAG` to every trace; repeatable")
+	flags.StringVar(&o.Model, "model", "", "the `MODEL` of runs that name none")
+	flags.StringVar(&o.ToolsFile, "tools", "", "a JSON or YAML `FILE` with the tools of runs that list none")
+	flags.BoolVar(&o.Replace, "replace", false, "let a run take the place of a golden with its id")
+	return cmd
+}
+
+func (a *app) importFiles(files []string, o harness.ImportOptions) error {
+	skipped := 0
+	o.Config, o.Skipped = a.config, func(string, string) { skipped++ }
+	done, err := harness.Import(files, o)
+	if err != nil {
+		return err
+	}
+	a.say("Imported into %s: %d new, %d replaced, %d there already, %d left out.", done.Folder, done.New, done.Replaced, done.Same, skipped)
+	for _, file := range slices.Sorted(maps.Keys(done.Mismatches)) {
+		a.warn("note: %d of the runs had another prompt than %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file and import again with --replace.", done.Mismatches[file], file)
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// quietFor is the least time between two lines of progress in a log.
+const quietFor = 10 * time.Second
+
+// progress draws a bar on a terminal, and prints a plain line now and then elsewhere.
+type progress struct {
+	out      io.Writer
+	terminal bool
+
+	mu      sync.Mutex
+	bar     *progressbar.ProgressBar
+	printed time.Time
+}
+
+func newProgress(out io.Writer) *progress {
+	return &progress{out: out, terminal: isTerminal(out), printed: time.Now()}
+}
+
+// update takes a count of zero as the start of a stage.
+func (p *progress) update(stage string, done, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.terminal && done == 0:
+		p.clear()
+		p.bar = progressbar.NewOptions(total,
+			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionSetWidth(30), progressbar.OptionClearOnFinish())
+	case p.terminal:
+		_ = p.bar.Add(1)
+	case time.Since(p.printed) >= quietFor:
+		p.printed = time.Now()
+		fmt.Fprintf(p.out, "%s: %d of %d steps\n", stage, done, total)
+	}
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
+	}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func colored(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }

@@ -1,0 +1,118 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"time"
+
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/internal/config"
+)
+
+// A check is one run of the gate.
+type check struct {
+	*plan
+	options CheckOptions
+	config  *config.Config
+	sampler *sampler
+	notes   []string
+}
+
+// Check replays the corpus against the candidate and judges every step. No tool runs.
+//
+// An error means that the run could not start; it is a *corpus.TamperError if a golden
+// was edited. Once calls have begun there is always a Result, in which a failing
+// provider shows as Error and a cancelled ctx as Inconclusive.
+func Check(ctx context.Context, o CheckOptions) (*Result, error) {
+	started := time.Now()
+	cfg, err := o.load()
+	if err != nil {
+		return nil, err
+	}
+	c := &check{options: o, config: cfg}
+	if c.plan, err = newPlan(ctx, cfg, o); err != nil {
+		return nil, err
+	}
+	folder := journal.FolderOf(cfg.Dir)
+	samples, err := c.openJournal(folder)
+	if err != nil {
+		return nil, err
+	}
+	c.sampler = newSampler(cfg, samples, o.Samples == "")
+	report := c.gate(ctx).Run()
+	if err := samples.Close(); err != nil {
+		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
+	}
+	if o.Samples == "" {
+		folder.Tidy()
+	}
+	result := c.result(context.WithoutCancel(ctx), report)
+	result.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	return result, nil
+}
+
+func (c *check) openJournal(folder journal.Folder) (*journal.Journal, error) {
+	o := c.options
+	saved := o.Samples
+	if o.Resume {
+		saved = cmp.Or(o.Journal, folder.Latest())
+		if info, err := os.Stat(saved); os.IsNotExist(err) || err == nil && info.Size() == 0 {
+			saved = ""
+			c.notes = append(c.notes, "There was no run to resume, so this one started afresh.")
+		}
+	}
+	if saved == "" {
+		return journal.New(cmp.Or(o.Journal, folder.NewPath()), cmp.Or(o.Seed, 1+rand.Uint64N(1<<32))), nil
+	}
+	j, err := journal.Read(saved)
+	if err == nil && o.Seed != 0 && o.Seed != j.Seed {
+		return nil, fmt.Errorf("%s was drawn with the seed %d; leave out --seed", saved, j.Seed)
+	}
+	return j, err
+}
+
+func (c *check) gate(ctx context.Context) gate.Gate[reply] {
+	settings := c.config.Gate
+	g := gate.Gate[reply]{
+		Settings: gate.Settings{
+			FalseAlarm: settings.FalseAlarm, Steady: settings.Steady, Unsteady: settings.Unsteady,
+			ThinHarm: settings.ThinHarm, MinGuarded: settings.MinGuarded, Swept: swept,
+			Watch: c.options.All, Seed: c.sampler.journal.Seed, Workers: c.config.Provider.Concurrency,
+		},
+		Changed: make([]bool, len(c.asked)),
+		Draw:    func(d gate.Draw) (gate.Answer[reply], error) { return c.draw(ctx, d) },
+		Differ: func(n int, a, b reply) (gate.Aspects, error) {
+			s, err := c.step(n)
+			if err != nil {
+				return 0, err
+			}
+			misses, err := c.misses(ctx, s, a.Output, b)
+			return bits(misses), err
+		},
+	}
+	for n, ref := range c.asked {
+		g.Changed[n] = ref.trace.changed[ref.index] != 0
+	}
+	if tell := c.options.Progress; tell != nil {
+		g.Progress = func(stage gate.Stage, done, total int) { tell(string(stage), done, total) }
+	}
+	return g
+}
+
+func (c *check) draw(ctx context.Context, d gate.Draw) (answer gate.Answer[reply], err error) {
+	s, err := c.step(d.Step)
+	if err != nil {
+		return answer, err
+	}
+	response, err := c.sampler.sample(ctx, c.asked[d.Step], d, s.request(d.Side))
+	if err != nil {
+		return answer, err
+	}
+	got := c.read(s, d.Side, response)
+	misses, err := c.misses(ctx, s, c.goldenOutput(s), got)
+	return gate.Answer[reply]{Value: got, Missed: bits(misses)}, err
+}

@@ -1,0 +1,147 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/scorers"
+)
+
+// inputRunes is how much of a step's last input a Finding shows.
+const inputRunes = 400
+
+var verdicts = map[gate.Verdict]Verdict{
+	gate.Noise: Noise, gate.Improved: Improved, gate.Flaky: Flaky, gate.Drift: Drift,
+	gate.Shifted: Shifted, gate.Regressed: Regressed,
+}
+
+// judgeTraces turns the gate's findings into a result for each trace.
+func (c *check) judgeTraces(ctx context.Context, findings map[int]*gate.Finding[reply]) []TraceResult {
+	results := make([]TraceResult, len(c.traces))
+	n := 0
+	for i, t := range c.traces {
+		result := TraceResult{ID: t.id, Verdict: Unchanged, Steps: make([]StepResult, len(t.changed))}
+		for index := range t.changed {
+			s := StepResult{Step: index + 1, Verdict: Unchanged}
+			if why := t.unknown[index]; why != nil {
+				s.Verdict, s.Finding = Unchecked, &Finding{Evidence: why.Error()}
+			}
+			if n < len(c.asked) && c.asked[n] == (stepRef{t, index}) {
+				if f := findings[n]; f != nil {
+					s.Verdict, s.Finding = c.judgeStep(ctx, n, f)
+				}
+				n++
+			}
+			s.Exit = c.exit(s.Verdict)
+			result.Verdict, result.Exit = graver(result.Verdict, result.Exit, s.Verdict, s.Exit)
+			result.Steps[index] = s
+		}
+		result.FirstDivergence = firstDivergence(result.Steps)
+		results[i] = result
+	}
+	return results
+}
+
+// firstDivergence prefers a step that fails the run to an earlier one that only warns.
+func firstDivergence(steps []StepResult) *int {
+	at := slices.IndexFunc(steps, func(s StepResult) bool { return s.Exit == ExitRegressed })
+	if at < 0 {
+		at = slices.IndexFunc(steps, func(s StepResult) bool { return s.Verdict == Shifted })
+	}
+	if at < 0 {
+		return nil
+	}
+	return new(steps[at].Step)
+}
+
+func (c *check) exit(v Verdict) int {
+	switch {
+	case v == Regressed, v == Shifted && c.options.Strict, v == Drift && c.options.All:
+		return ExitRegressed
+	case v == Error:
+		return ExitError
+	case v == Inconclusive, v == Unchecked && !c.config.Gate.AllowUnchecked:
+		return ExitInconclusive
+	}
+	return ExitPass
+}
+
+// verdictOn tells a shortfall from a failure.
+func verdictOn(err error) Verdict {
+	if _, ok := errors.AsType[shortfall](err); ok {
+		return Inconclusive
+	}
+	return Error
+}
+
+func (c *check) judgeStep(ctx context.Context, n int, f *gate.Finding[reply]) (Verdict, *Finding) {
+	ref := c.asked[n]
+	verdict := verdicts[f.Verdict]
+	finding := &Finding{
+		Evidence: evidence(f, ref.trace.changed[ref.index]), Aspect: string(aspectOf(f.Aspect)),
+		Candidate: Tally(f.Candidate), Baseline: Tally(f.Baseline),
+	}
+	if f.Err != nil {
+		verdict, finding.Evidence = verdictOn(f.Err), f.Err.Error()
+	}
+	if f.Example != nil {
+		if err := c.illustrate(ctx, finding, n, f); err != nil {
+			finding.Evidence += fmt.Sprintf("; the answers cannot be shown: %v", err)
+		}
+	}
+	return verdict, finding
+}
+
+func evidence(f *gate.Finding[reply], changed change.Parts) string {
+	with, without := "with the change", "without it"
+	switch changed {
+	case 0:
+		return fmt.Sprintf("missed %d of %d with the request as recorded", f.Baseline.Misses, f.Baseline.Samples)
+	case change.Prompt, change.User, change.Model, change.Params, change.Tools, change.Provider:
+		with, without = "with the new "+changed.Names()[0], "with the old"
+	}
+	text := fmt.Sprintf("missed %d of %d %s, %d of %d %s", f.Candidate.Misses, f.Candidate.Samples, with, f.Baseline.Misses, f.Baseline.Samples, without)
+	if f.Accepted > 0 {
+		text += fmt.Sprintf(", accepting %s that the baseline gives too", count(f.Accepted, "other answer"))
+	}
+	return text
+}
+
+// illustrate adds the golden, the sample and their differences, the proven aspect first.
+func (c *check) illustrate(ctx context.Context, finding *Finding, n int, f *gate.Finding[reply]) error {
+	s, err := c.step(n)
+	if err != nil {
+		return err
+	}
+	golden := c.goldenOutput(s)
+	misses, err := c.misses(ctx, s, golden, *f.Example)
+	if err != nil {
+		return err
+	}
+	rank := func(m scorers.Miss) gate.Aspects { return bit(m.Aspect) &^ f.Aspect }
+	slices.SortStableFunc(misses, func(a, b scorers.Miss) int { return cmp.Compare(rank(a), rank(b)) })
+	for _, m := range misses {
+		finding.Misses = append(finding.Misses, Miss{string(m.Aspect), m.Path, m.Golden, m.Candidate, m.Rule, m.Reason})
+	}
+	finding.Input = lastInput(s.golden.Request)
+	finding.Golden, finding.Sample, finding.SampleSide = new(AnswerOf(golden)), new(AnswerOf(f.Example.Output)), string(f.Side)
+	return nil
+}
+
+func lastInput(r corpus.Request) string {
+	if len(r.Messages) == 0 {
+		return ""
+	}
+	m := r.API.Read(r.Messages[len(r.Messages)-1])
+	for _, result := range m.Results {
+		m.Text += result.Content
+	}
+	return plain.Cut(m.Text, inputRunes)
+}

@@ -1,0 +1,145 @@
+package change
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/prompt"
+	"github.com/goldtape/goldtape/internal/textfile"
+)
+
+type promptFile struct {
+	config.Prompt
+	template prompt.Template
+	used     atomic.Bool
+}
+
+func readPrompt(c *config.Config, p config.Prompt) (*promptFile, error) {
+	text, err := textfile.Read(c.Path(p.File))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; name the file that holds the prompt", p.Origin, err)
+	}
+	for i, line := range strings.Split(string(text), "\n") {
+		if !utf8.ValidString(line) {
+			return nil, fmt.Errorf("%s:%d: the text is not UTF-8; save the file as UTF-8", p.File, i+1)
+		}
+	}
+	return &promptFile{Prompt: p, template: prompt.Parse(prompt.Normalize(string(text)))}, nil
+}
+
+// promptFor returns the file for a step, or nil. An agent's name wins over a trace's
+// id, an exact name over a glob, and any of them over "*".
+func (ch *Change) promptFor(t *corpus.Trace, agent string) (*promptFile, error) {
+	var best, rival *promptFile
+	bestRank := 0
+	for _, p := range ch.prompts {
+		switch rank := p.rank(t.ID, agent); {
+		case rank > bestRank:
+			best, rival, bestRank = p, nil, rank
+		case rank == bestRank && best != nil && p.File != best.File:
+			rival = p
+		}
+	}
+	if rival != nil {
+		return nil, fmt.Errorf("%s: %q and %q (%s) both give a prompt to the trace %s; make one of them narrower", best.Origin, best.Name, rival.Name, rival.Origin, t.ID)
+	}
+	return best, nil
+}
+
+func (p *promptFile) rank(id, agent string) (rank int) {
+	globs := func(name string) bool { ok, _ := path.Match(p.Name, name); return ok && name != "" }
+	switch {
+	case p.Name == "*":
+		rank = 1
+	case p.Name == agent:
+		rank = 5
+	case globs(agent):
+		rank = 4
+	case p.Name == id:
+		rank = 3
+	case globs(id):
+		rank = 2
+	default:
+		return 0
+	}
+	p.used.Store(true)
+	return rank
+}
+
+// CheckUsed fails if a prompt's name matched nothing that Apply has seen: an edit to
+// that file would pass untested.
+func (ch *Change) CheckUsed() error {
+	for _, p := range ch.prompts {
+		if !p.used.Load() {
+			return fmt.Errorf("%s: no agent or trace is called %q, so %s would never be tested; see `goldtape list` for the names", p.Origin, p.Name, p.File)
+		}
+	}
+	return nil
+}
+
+func (ch *Change) applyPrompt(s *Step, t *corpus.Trace, golden corpus.Step) error {
+	file, err := ch.promptFor(t, golden.Agent)
+	if file == nil {
+		return err
+	}
+	if text, changed := ch.rewrite(s, file, golden.Request.Prompt(), golden.Vars); changed {
+		s.Request = s.Request.WithPrompt(text)
+		s.Changed |= Prompt
+	}
+	return nil
+}
+
+// rewrite fills a file in place of recorded text, whose final newlines it keeps.
+func (ch *Change) rewrite(s *Step, file *promptFile, recorded string, kept map[string]string) (text string, changed bool) {
+	plain := prompt.Normalize(recorded)
+	text, missing := file.template.Fill(kept, ch.vars)
+	if len(missing) > 0 {
+		text, missing = file.template.Fill(kept, ch.vars, file.template.Recover(plain))
+		s.Guessed = len(missing) == 0
+	}
+	if len(missing) > 0 {
+		s.Unknown = fmt.Errorf("the recording has no value for {{%s}} of %s; give one under candidate.vars", strings.Join(missing, "}}, {{"), file.File)
+		return "", false
+	}
+	if text = prompt.Normalize(text); text == plain {
+		return "", false
+	}
+	return text + finalNewlines(recorded), true
+}
+
+func finalNewlines(text string) string { return text[len(strings.TrimRight(text, "\r\n")):] }
+
+// Bind keeps in a trace the values of the prompt files' placeholders, while the files
+// still match what was recorded. It returns the name of a file that does not, or "".
+func (ch *Change) Bind(t *corpus.Trace) (mismatch string, err error) {
+	for i := range t.Steps {
+		step := &t.Steps[i]
+		if i > 0 && step.Agent == t.Steps[i-1].Agent && string(step.Request.System) == string(t.Steps[i-1].Request.System) {
+			step.Template, step.Vars = t.Steps[i-1].Template, t.Steps[i-1].Vars
+			continue
+		}
+		file, err := ch.promptFor(t, step.Agent)
+		if err != nil {
+			return "", err
+		}
+		if file == nil || step.Vars != nil {
+			continue
+		}
+		recorded := step.Request.Prompt()
+		switch values, ok := file.template.Match(prompt.Normalize(recorded)); {
+		case !ok:
+			mismatch = file.File
+		case len(values) > 0:
+			step.Template, step.Vars = file.template.String()+finalNewlines(recorded), values
+		}
+	}
+	if ch.user != nil && t.UserTemplate == "" && ch.madeUserMessages(t) {
+		t.UserTemplate = ch.user.template.String()
+	}
+	return mismatch, nil
+}

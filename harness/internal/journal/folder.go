@@ -1,0 +1,62 @@
+package journal
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// kept is how many runs' journals a folder holds.
+const kept = 20
+
+// A Folder is a project's working folder, which holds the journals of its last runs.
+type Folder string
+
+// FolderOf returns the working folder of the project in dir.
+func FolderOf(dir string) Folder { return Folder(filepath.Join(dir, ".goldtape")) }
+
+func (f Folder) samples() string { return filepath.Join(string(f), "samples") }
+
+// NewPath names a journal that sorts after all earlier ones.
+func (f Folder) NewPath() string {
+	name := fmt.Sprintf("run-%s-%04x.jsonl", time.Now().UTC().Format("20060102-150405.000"), rand.N(1<<16))
+	return filepath.Join(f.samples(), name)
+}
+
+// runs lists the journals that NewPath named, oldest first.
+func (f Folder) runs() (paths []string) {
+	entries, _ := os.ReadDir(f.samples()) // no folder, no runs
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && info.Size() > 0 && strings.HasPrefix(e.Name(), "run-") && strings.HasSuffix(e.Name(), ".jsonl") {
+			paths = append(paths, filepath.Join(f.samples(), e.Name()))
+		}
+	}
+	return paths
+}
+
+// Latest returns the last run's journal, or "".
+func (f Folder) Latest() string {
+	if runs := f.runs(); len(runs) > 0 {
+		return runs[len(runs)-1]
+	}
+	return ""
+}
+
+// Tidy keeps the folder out of git and removes all but the newest journals. Neither is
+// worth failing a run for, so errors are dropped.
+func (f Folder) Tidy() {
+	runs := f.runs()
+	if len(runs) == 0 {
+		return
+	}
+	if ignore, err := os.OpenFile(filepath.Join(string(f), ".gitignore"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err == nil {
+		_, _ = ignore.WriteString("*\n")
+		_ = ignore.Close()
+	}
+	for _, old := range runs[:max(0, len(runs)-kept)] {
+		_ = os.Remove(old)
+	}
+}

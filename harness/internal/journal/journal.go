@@ -1,0 +1,180 @@
+// Package journal keeps a run's samples in a JSON Lines file, so that the run can be
+// resumed or scored again. It imports only the module's internal packages.
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/textfile"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+const version = 1
+
+// header is the first line.
+type header struct {
+	Version int       `json:"goldtape_samples"`
+	Seed    uint64    `json:"seed"`
+	Started time.Time `json:"started"`
+}
+
+// A Key names a sample. Request is a digest of what was asked, so that a sample of
+// another prompt is never taken for this one's.
+type Key struct {
+	Trace   string `json:"trace"`
+	Step    int    `json:"step"`
+	Side    string `json:"side"`
+	Stage   string `json:"stage"`
+	N       int    `json:"n"`
+	Request string `json:"request"`
+}
+
+type entry struct {
+	Key
+	Response wire.Response `json:"response"`
+}
+
+// A Journal is safe for concurrent use.
+type Journal struct {
+	Path string
+	Seed uint64
+	// saved holds the samples that the file had when it was read.
+	saved map[Key]wire.Response
+	// whole is the length of the file's complete lines; a killed run may have left part
+	// of one more. It is zero for a new journal.
+	whole int64
+
+	mu   sync.Mutex
+	file *os.File
+}
+
+// New returns an empty journal. Its file is made, or emptied, at the first Add.
+func New(path string, seed uint64) *Journal { return &Journal{Path: path, Seed: seed} }
+
+// Read returns a journal with the samples of its file. Add appends to that file.
+func Read(path string) (*Journal, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the samples: %w", err)
+	}
+	defer file.Close()
+	j := &Journal{Path: path}
+	in := bufio.NewReader(textfile.NewReader(file))
+	for number := 1; ; number++ {
+		line, err := in.ReadBytes('\n')
+		cut := errors.Is(err, io.EOF)
+		if err != nil && !cut {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		bad := j.readLine(line)
+		if bad != nil && (!cut || j.saved == nil) {
+			return nil, fmt.Errorf("%s:%d: %w", path, number, bad)
+		}
+		if !cut {
+			continue
+		}
+		if j.saved == nil {
+			return nil, fmt.Errorf("%s: %w", path, errNotJournal)
+		}
+		j.whole, err = file.Seek(0, io.SeekEnd)
+		if bad != nil {
+			j.whole -= int64(len(line))
+		}
+		return j, err
+	}
+}
+
+var errNotJournal = errors.New("not a sample journal; name a file that `goldtape check` wrote, such as one under .goldtape/samples")
+
+func (j *Journal) readLine(line []byte) error {
+	if len(bytes.TrimSpace(line)) == 0 {
+		return nil
+	}
+	if j.saved == nil {
+		var h header
+		if jsonx.Unmarshal(line, &h) != nil || h.Version == 0 {
+			return errNotJournal
+		}
+		if h.Version > version {
+			return fmt.Errorf("the samples are in format %d, from a newer goldtape; upgrade to read them", h.Version)
+		}
+		j.Seed, j.saved = h.Seed, map[Key]wire.Response{}
+		return nil
+	}
+	var e entry
+	if err := jsonx.Unmarshal(line, &e); err != nil || e.Request == "" || e.Response.Messages == nil {
+		return errors.New("this line is not a sample; delete it, and the rest can be used")
+	}
+	j.saved[e.Key] = e.Response
+	return nil
+}
+
+// Get returns a sample that the file held when it was read.
+func (j *Journal) Get(key Key) (wire.Response, bool) {
+	response, ok := j.saved[key]
+	return response, ok
+}
+
+// Add writes a sample in one piece and without a buffer, so a killed run loses only
+// the calls in flight.
+func (j *Journal) Add(key Key, response wire.Response) error {
+	response.Extra = nil
+	line := append(jsonx.Marshal(entry{key, response}), '\n')
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	var err error
+	if j.file == nil {
+		err = j.open()
+	}
+	if err == nil {
+		_, err = j.file.Write(line)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save samples: %w; free some space, or name another file with --journal", err)
+	}
+	return nil
+}
+
+func (j *Journal) open() error {
+	if err := os.MkdirAll(filepath.Dir(j.Path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(j.Path, os.O_WRONLY|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	j.file = file
+	if err := file.Truncate(j.whole); err != nil {
+		return err
+	}
+	// The blank line ends a last sample that had no line break, and is harmless otherwise.
+	start := []byte("\n")
+	if j.whole == 0 {
+		start = append(jsonx.Marshal(header{version, j.Seed, time.Now().UTC().Truncate(time.Second)}), '\n')
+	}
+	if _, err := file.Seek(j.whole, io.SeekStart); err != nil {
+		return err
+	}
+	_, err = file.Write(start)
+	return err
+}
+
+// Exists reports whether the journal has a file: it was read from one, or added to.
+func (j *Journal) Exists() bool { return j.saved != nil || j.file != nil }
+
+// Close must follow the last Add.
+func (j *Journal) Close() error {
+	if j.file == nil {
+		return nil
+	}
+	return j.file.Close()
+}

@@ -1,0 +1,143 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+// CheckOptions are the settings of one Check. A zero field leaves the config's value.
+// Paths are relative to the working directory.
+type CheckOptions struct {
+	// Config is the config file; the default is goldtape.yaml.
+	Config string
+
+	// Prompt, User and Tools name files that replace the candidate's.
+	Prompt, User, Tools string
+	Model               string
+	// Params is laid over the candidate's. A value is JSON, or else taken as a string;
+	// null removes the parameter.
+	Params map[string]string
+	// BaseURL replaces provider.base_url.
+	BaseURL     string
+	Concurrency int
+	MaxCalls    int
+
+	Filter Filter
+	// All asks unchanged requests too, and fails on drift.
+	All bool
+	// Strict fails on shifted steps too.
+	Strict bool
+
+	// Seed fixes the order of the sweep and the placebos. Zero picks one.
+	Seed uint64
+	// Journal is where samples are written; the default is a new file under .goldtape.
+	Journal string
+	// Resume goes on from the samples in Journal, or in the last run's.
+	Resume bool
+	// Samples names a journal to score again. No model is called.
+	Samples string
+
+	// Progress is told how far each stage has come, from many goroutines.
+	Progress func(stage string, done, total int)
+}
+
+func (o CheckOptions) load() (*config.Config, error) {
+	switch {
+	case o.Samples != "" && (o.Resume || o.Journal != ""):
+		return nil, errors.New("--samples makes no calls, so it does not go with --resume or --journal; to go on from a file, use --resume --journal FILE")
+	case o.Concurrency < 0 || o.MaxCalls < 0:
+		return nil, errors.New("--concurrency and --max-calls must be above 0")
+	}
+	c, err := config.Load(cmp.Or(o.Config, config.FileName))
+	if err != nil {
+		return nil, err
+	}
+	if o.Prompt != "" {
+		c.Candidate.Prompts = []config.Prompt{{Name: "*", File: rebase(c, o.Prompt), Origin: "--prompt"}}
+	}
+	c.Candidate.User = cmp.Or(rebase(c, o.User), c.Candidate.User)
+	c.Candidate.Tools = cmp.Or(rebase(c, o.Tools), c.Candidate.Tools)
+	c.Candidate.Model = cmp.Or(o.Model, c.Candidate.Model)
+	c.Gate.MaxCalls = cmp.Or(o.MaxCalls, c.Gate.MaxCalls)
+	if c.Candidate.Params, err = o.overlayParams(c.Candidate.Params); err != nil {
+		return nil, err
+	}
+	return c, o.overrideProviders(c)
+}
+
+// rebase turns a path from the working directory into one that Config.Path resolves.
+func rebase(c *config.Config, path string) string {
+	if path == "" || c.Dir == "." {
+		return path
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return path
+	}
+	return absolute
+}
+
+func (o CheckOptions) overlayParams(params jsontext.Value) (jsontext.Value, error) {
+	merged := jsonx.Members(params)
+	for _, name := range slices.Sorted(maps.Keys(o.Params)) {
+		if slices.Contains([]string{"", "model", "messages", "tools"}, name) {
+			return nil, fmt.Errorf("--param cannot set %q; use --model, --prompt or --tools", name)
+		}
+		value, err := jsonx.Compact([]byte(o.Params[name]))
+		if err != nil {
+			value = jsonx.Quote(o.Params[name])
+		}
+		merged = merged.With(name, value)
+	}
+	return merged.OrNil(), nil
+}
+
+func (o CheckOptions) overrideProviders(c *config.Config) error {
+	if o.BaseURL != "" {
+		if u, err := url.Parse(o.BaseURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			return errors.New("--base-url must be an http or https URL, such as http://127.0.0.1:8080/v1")
+		}
+	}
+	configured := c.Provider.BaseURL
+	for _, p := range []*config.Provider{&c.Provider, c.Candidate.Provider} {
+		if p == nil {
+			continue
+		}
+		p.Concurrency = cmp.Or(o.Concurrency, p.Concurrency)
+		if p.BaseURL == configured {
+			p.BaseURL = cmp.Or(o.BaseURL, configured)
+		}
+	}
+	return nil
+}
+
+// loadOptional is for the commands that can do without a config file, unless one was named.
+func loadOptional(path string) (*config.Config, error) {
+	c, err := config.Load(cmp.Or(path, config.FileName))
+	if path == "" && errors.Is(err, fs.ErrNotExist) {
+		return config.Default("."), nil
+	}
+	return c, err
+}
+
+// OpenCorpus returns the corpus that a config file names. With "" it reads goldtape.yaml,
+// or takes the folder "golden" if there is none.
+func OpenCorpus(configFile string) (*corpus.Corpus, error) {
+	c, err := loadOptional(configFile)
+	if err != nil {
+		return nil, err
+	}
+	return corpus.Open(c.Path(c.Corpus)), nil
+}

@@ -1,0 +1,166 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/prompt"
+	"github.com/goldtape/goldtape/internal/provider"
+)
+
+// A shortfall is a reason for lacking a sample that is nobody's failure. It makes a
+// step inconclusive, where any other error makes it an error.
+type shortfall string
+
+func (s shortfall) Error() string { return string(s) }
+
+const (
+	interrupted shortfall = "the run was interrupted; go on with --resume"
+	notSaved    shortfall = "the saved samples lack one that is needed; they may be of another request, or of other thresholds"
+)
+
+// A sampler gets samples from the journal or the provider, and keeps the accounts.
+type sampler struct {
+	journal *journal.Journal
+	// clients is nil when only saved samples may be used.
+	clients  map[gate.Side]*provider.Client
+	placebo  string
+	template prompt.Template
+	maxCalls int
+
+	mu     sync.Mutex
+	spent  Spent
+	served map[gate.Side][]string
+	// fatal, once set, is the answer to every call.
+	fatal error
+}
+
+func newSampler(c *config.Config, j *journal.Journal, live bool) *sampler {
+	s := &sampler{
+		journal: j, placebo: c.Gate.Placebo, template: prompt.Parse(c.Gate.Placebo),
+		maxCalls: c.Gate.MaxCalls, served: map[gate.Side][]string{},
+	}
+	if live {
+		shared := provider.New(c.Provider, os.Getenv)
+		s.clients = map[gate.Side]*provider.Client{gate.Baseline: shared, gate.Candidate: shared}
+		if c.Candidate.Provider != nil {
+			s.clients[gate.Candidate] = provider.New(*c.Candidate.Provider, os.Getenv)
+		}
+	}
+	return s
+}
+
+func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request corpus.Request) (corpus.Response, error) {
+	key := journal.Key{
+		Trace: ref.trace.id, Step: ref.index + 1, Side: string(d.Side), Stage: string(d.Stage), N: d.N,
+		Request: s.digest(request),
+	}
+	if response, ok := s.journal.Get(key); ok {
+		s.account(func() {
+			s.spent.Reused++
+			s.served[d.Side] = including(s.served[d.Side], response.Model)
+		})
+		return response, nil
+	}
+	if err := s.reserve(ctx); err != nil {
+		return corpus.Response{}, err
+	}
+	response, err := s.clients[d.Side].Ask(ctx, s.withPlacebo(request, key))
+	if err != nil {
+		if ctx.Err() != nil {
+			return response, interrupted
+		}
+		if _, fatal := errors.AsType[*provider.FatalError](err); fatal {
+			s.account(func() { s.fatal = cmp.Or(s.fatal, err) })
+		}
+		return response, err
+	}
+	err = s.journal.Add(key, response)
+	s.account(func() {
+		s.fatal = cmp.Or(s.fatal, err)
+		s.spent.InputTokens += response.Usage.Input
+		s.spent.OutputTokens += response.Usage.Output
+		s.served[d.Side] = including(s.served[d.Side], response.Model)
+	})
+	return response, err
+}
+
+func (s *sampler) account(update func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	update()
+}
+
+// reserve counts a call against the budget, or says why none may be made.
+func (s *sampler) reserve(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.clients == nil:
+		return notSaved
+	case s.fatal != nil:
+		return s.fatal
+	case ctx.Err() != nil:
+		return interrupted
+	case s.maxCalls > 0 && s.spent.Calls >= s.maxCalls:
+		return shortfall(fmt.Sprintf("the budget of %d calls ran out; go on with --resume, or raise gate.max_calls", s.maxCalls))
+	}
+	s.spent.Calls++
+	return nil
+}
+
+// digest names a request as it is before its placebo, and the placebo's wording.
+func (s *sampler) digest(r corpus.Request) string {
+	h := sha256.New()
+	for _, part := range []string{string(r.API), r.Model, s.placebo} {
+		_, _ = io.WriteString(h, part+"\n")
+	}
+	for _, part := range [][]byte{r.System, r.Tools, r.Params} {
+		h.Write(part)
+		h.Write([]byte{'\n'})
+	}
+	for _, message := range r.Messages {
+		h.Write(message)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}
+
+// withPlacebo makes the meaningless edit that both samples of a pair share. Its id is
+// all consonants, so that it spells no word and looks like no order number or amount.
+func (s *sampler) withPlacebo(r corpus.Request, key journal.Key) corpus.Request {
+	if s.placebo == "" {
+		return r
+	}
+	const letters = "bcdfghjklmnpqrstvwxz"
+	luck := sha256.Sum256(fmt.Appendf(nil, "%d %q %d %s %d", s.journal.Seed, key.Trace, key.Step, key.Stage, key.N))
+	id := make([]byte, 8)
+	for i := range id {
+		id[i] = letters[int(luck[i])%len(letters)]
+	}
+	line, _ := s.template.Fill(map[string]string{"id": string(id)})
+	return r.WithPromptLine(line).WithNewSeed(int32(binary.BigEndian.Uint32(luck[8:]) >> 1))
+}
+
+// total is for when all calls have returned.
+func (s *sampler) total() Spent {
+	spent := s.spent
+	if baseline, candidate := s.clients[gate.Baseline], s.clients[gate.Candidate]; baseline != nil {
+		spent.Retries = baseline.Retries()
+		if candidate != baseline {
+			spent.Retries += candidate.Retries()
+		}
+	}
+	return spent
+}

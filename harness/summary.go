@@ -1,0 +1,148 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+)
+
+func (c *check) result(ctx context.Context, report gate.Report[reply]) *Result {
+	r := &Result{
+		Verdict: Unchanged, Traces: c.judgeTraces(ctx, report.Findings),
+		Spent: c.sampler.total(), Seed: c.sampler.journal.Seed,
+		Models: Models{Baseline: c.sampler.served[gate.Baseline], Candidate: c.sampler.served[gate.Candidate]},
+	}
+	var changed change.Parts
+	for i, t := range c.traces {
+		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, r.Traces[i].Verdict, r.Traces[i].Exit)
+		for _, model := range t.models {
+			r.Models.Recorded = including(r.Models.Recorded, model)
+		}
+		for _, parts := range t.changed {
+			changed |= parts
+		}
+	}
+	r.Changed = changed.Names()
+	if len(c.asked) > 0 {
+		r.Corpus = c.judgeCorpus(report)
+		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, r.Corpus.Verdict, r.Corpus.Exit)
+	}
+	if c.sampler.journal.Exists() {
+		r.Journal = c.sampler.journal.Path
+	}
+	r.Summary, r.Notes = c.summarize(r), c.allNotes(r)
+	return r
+}
+
+func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
+	sweep, guarded, settings := report.Sweep, report.Guarded, c.config.Gate
+	r := &CorpusResult{
+		Verdict: Unchanged, Candidate: Tally(sweep.Candidate), Baseline: Tally(sweep.Baseline), Guarded: Tally(guarded),
+		Reach: c.reach(sweep), FalseAlarm: settings.FalseAlarm,
+		Evidence: fmt.Sprintf("over steps taken at random, missed %d of %d with the change, %d of %d without it",
+			sweep.Candidate.Misses, sweep.Candidate.Samples, sweep.Baseline.Misses, sweep.Baseline.Samples),
+	}
+	switch matched := guarded.Samples - guarded.Misses; {
+	case sweep.Proven:
+		r.Verdict = Regressed
+	case sweep.Err != nil:
+		r.Verdict, r.Evidence = verdictOn(sweep.Err), "the sweep could not finish: "+sweep.Err.Error()
+	case float64(matched) < settings.MinGuarded*float64(guarded.Samples):
+		r.Verdict = Inconclusive
+		r.Evidence = fmt.Sprintf("the baseline itself matched in only %d of %d samples, under gate.min_guarded (%s), so harm could hide in the noise; loosen the rules for what varies, or import newer goldens",
+			matched, guarded.Samples, percent(settings.MinGuarded))
+	case sweep.Candidate.Samples == 0:
+		r.Evidence = "no request changed, so there was nothing to sweep"
+	case sweep.Candidate.Misses > 0:
+		r.Verdict = Noise
+	}
+	r.Exit = c.exit(r.Verdict)
+	return r
+}
+
+// reach says what harm the run could have seen.
+func (c *check) reach(sweep gate.SweepReport) string {
+	if sweep.Candidate.Samples == 0 {
+		if c.options.All && sweep.Err == nil {
+			return "This run could see a step that now nearly always misses."
+		}
+		return "This run had no pair of samples to compare."
+	}
+	const steps = "This run could see a steady step that now misses most of the time"
+	switch {
+	case sweep.Proven:
+		return steps + ", and it found harm over the corpus as a whole."
+	case sweep.RuledOut:
+		return fmt.Sprintf("%s, and it ruled out a rise in misses of %s of all steps or more.", steps, percent(c.config.Gate.ThinHarm))
+	case sweep.Reach > 1:
+		return fmt.Sprintf("%s; with only %s it could not see harm spread thinly.", steps, count(sweep.Candidate.Samples, "pair"))
+	}
+	return fmt.Sprintf("%s, or a rise in misses of about %s of all steps.", steps, percent(sweep.Reach))
+}
+
+// summarize says in one sentence why the run has its verdict.
+func (c *check) summarize(r *Result) string {
+	var steps, found, traces int
+	var first string
+	for _, t := range r.Traces {
+		before := found
+		for _, s := range t.Steps {
+			if s.Verdict == r.Verdict && s.Finding != nil {
+				if found++; found == 1 {
+					first = s.Finding.Evidence
+				}
+			}
+		}
+		steps += len(t.Steps)
+		traces += min(1, found-before)
+	}
+	some := fmt.Sprintf("%d of %s", found, count(steps, "step"))
+	switch {
+	case r.Verdict == Unchanged && len(c.asked) == 0:
+		return fmt.Sprintf("No request changed in %s, so no model was called.", count(len(r.Traces), "trace"))
+	case r.Verdict == Unchecked, r.Exit >= ExitError && found > 0:
+		return fmt.Sprintf("%s could not be judged: %s.", some, strings.TrimSuffix(first, "."))
+	case r.Exit == ExitPass:
+		return fmt.Sprintf("No regression in %s of %s.", count(len(c.asked), "step"), count(len(r.Traces), "trace"))
+	case found == 0 && r.Verdict == Regressed:
+		return "The corpus as a whole regressed: " + r.Corpus.Evidence + "."
+	case found == 0:
+		return "The run proves nothing: " + strings.TrimSuffix(r.Corpus.Evidence, ".") + "."
+	case r.Verdict == Drift:
+		return fmt.Sprintf("%s drifted, in %s.", some, count(traces, "trace"))
+	}
+	return fmt.Sprintf("%s %s, in %s.", some, r.Verdict, count(traces, "trace"))
+}
+
+func (c *check) allNotes(r *Result) []string {
+	notes := c.notes
+	if c.change.Empty() && !c.options.All {
+		notes = append(notes, "No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt, or pass --prompt or --model.")
+	}
+	guessed := 0
+	for _, t := range c.traces {
+		if t.guessed {
+			guessed++
+		}
+	}
+	if guessed > 0 {
+		notes = append(notes, fmt.Sprintf("In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, import again with --replace while the file is as recorded.", count(guessed, "trace")))
+	}
+	if c.options.Samples != "" && r.Spent.Reused > 0 {
+		notes = append(notes, "Scored from saved samples; no model was called.")
+	}
+	return append(notes, c.comparer.Notes()...)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func percent(share float64) string { return fmt.Sprintf("%g%%", math.Round(1000*share)/10) }
