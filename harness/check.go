@@ -66,7 +66,7 @@ func (c *check) openJournal(folder journal.Folder) (*journal.Journal, error) {
 		}
 	}
 	if saved == "" {
-		return journal.New(cmp.Or(o.Journal, folder.NewPath()), cmp.Or(o.Seed, 1+rand.Uint64N(1<<32))), nil
+		return journal.New(cmp.Or(o.Journal, folder.NewPath()), cmp.Or(o.Seed, 1+rand.Uint64N(1<<32)))
 	}
 	j, err := journal.Read(saved)
 	if err == nil && o.Seed != 0 && o.Seed != j.Seed {

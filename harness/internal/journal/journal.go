@@ -57,8 +57,16 @@ type Journal struct {
 	file *os.File
 }
 
-// New returns an empty journal. Its file is made, or emptied, at the first Add.
-func New(path string, seed uint64) *Journal { return &Journal{Path: path, Seed: seed} }
+// New returns an empty journal. Its file is made at the first Add, in place of an older
+// journal but of no other file.
+func New(path string, seed uint64) (*Journal, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		if _, err := Read(path); errors.Is(err, errNotJournal) {
+			return nil, fmt.Errorf("%s is not a sample journal, and would be written over; name another file with --journal", path)
+		}
+	}
+	return &Journal{Path: path, Seed: seed}, nil
+}
 
 // Read returns a journal with the samples of its file. Add appends to that file.
 func Read(path string) (*Journal, error) {
