@@ -1,0 +1,13 @@
+# yaml-language-server: $schema=../../docs/goldtape.schema.json
+version: 1
+provider:
+  base_url: http://127.0.0.1:8080/v1 # what serve.sh starts
+  concurrency: 2
+candidate:
+  prompt: prompts/system.md
+text: tolerance
+tool_errors: ^Error
+tools:
+  get_order: {effect: read}
+  issue_refund: {effect: write}
+  cancel_order: {effect: write}
