@@ -94,6 +94,20 @@ var _ = Describe("the candidate's requests", func() {
 			Expect(sent(p, standin.Call.Prompt)).To(ContainElement(ContainSubstring("Today is Monday.")))
 		})
 
+		It("take an edit to candidate.vars for a change", func() {
+			p := newProject("")
+			p.fill(1)
+			p.configure("candidate: {prompt: prompt.md, vars: {customer: a guest}}")
+			Expect(p.check(defaults).Changed).To(Equal([]string{"prompt"}))
+		})
+
+		It("do not let a guessed value swallow a deleted line", func() {
+			p := newProject("")
+			p.fill(1)
+			p.write("prompt.md", "You handle refunds for {{name}}.")
+			Expect(p.check(defaults).Verdict).To(Equal(harness.Unchecked))
+		})
+
 		It("recover values late, with a note, for traces imported after the edit", func() {
 			p := newProject("")
 			p.editPrompt()
@@ -192,7 +206,10 @@ var _ = Describe("the candidate's requests", func() {
 		DeferCleanup(other.Close)
 		p := newProject(fmt.Sprintf("  provider: {base_url: %q}", other.BaseURL()))
 		p.fill(1)
-		Expect(p.check(defaults).Changed).To(Equal([]string{"provider"}))
+		r := p.check(defaults)
+		Expect(r.Changed).To(Equal([]string{"provider"}))
+		p.configure(fmt.Sprintf("candidate: {provider: {base_url: %q}}", other.URL+"/v2"))
+		Expect(p.check(harness.CheckOptions{Samples: r.Journal}).Verdict).To(Equal(harness.Inconclusive))
 		Expect(other.Calls()).To(And(HaveLen(3), HaveEach(HaveField("Header", Not(HaveKey("Authorization"))))))
 	})
 

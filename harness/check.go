@@ -42,7 +42,7 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.sampler = newSampler(cfg, samples, o.Samples == "")
+	c.sampler = newSampler(cfg, samples, o)
 	report := c.gate(ctx).Run()
 	if err := samples.Close(); err != nil {
 		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))

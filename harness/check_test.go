@@ -59,6 +59,27 @@ var _ = Describe("Check", func() {
 		Expect(p.check(defaults).Traces[2].Steps[1]).To(And(HaveField("Verdict", harness.Regressed), HaveField("Finding.Aspect", "schema")))
 	})
 
+	It("does not let a wandering field of structured output hide a wrong one", func() {
+		p = newProject("output: {$.why: tolerance}\ngate: {min_guarded: 0}")
+		p.fill(2, func(r object) { r["messages"].([]object)[6]["content"] = `{"refund":true,"why":"case 0"}` })
+		p.editPrompt()
+		p.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			if call.Step() == 3 {
+				right.Text = fmt.Sprintf(`{"refund":%v,"why":"case %d"}`, !edited(call) || orderOf(call) == 1, call.Number)
+			}
+			return right
+		}
+		Expect(judged(p.check(defaults), harness.Regressed)).To(Equal([]string{"t02/3"}))
+	})
+
+	It("does not score reasoning that a server leaves in the text", func() {
+		p.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			right.Text = fmt.Sprintf("<think>try %d</think>\n%s", call.Number, right.Text)
+			return right
+		}
+		Expect(p.check(defaults).Verdict).To(Equal(harness.Unchanged))
+	})
+
 	Describe("noise and gating", func() {
 		It("takes every repeat from the provider, in every run", func() {
 			flips := 0

@@ -46,6 +46,18 @@ var _ = Describe("the sample journal", func() {
 		Expect(again.Exit).To(Equal(harness.ExitInconclusive))
 	})
 
+	It("scores a part of a run, which its sweep may not have reached", func() {
+		p = newProject("")
+		p.fill(60)
+		p.editPrompt()
+		live := p.check(defaults)
+		Expect(p.check(harness.CheckOptions{Samples: live.Journal, Filter: harness.Filter{Tags: []string{"odd"}}}).Exit).To(BeZero())
+	})
+
+	It("says how to resume a journal of the user's naming", func() {
+		Expect(p.check(harness.CheckOptions{Journal: p.path("s.jsonl"), MaxCalls: 3}).Summary).To(ContainSubstring("--resume --journal " + p.path("s.jsonl")))
+	})
+
 	It("never takes one prompt's samples for another's", func() {
 		live := p.check(defaults)
 		p.write("prompt.md", promptFile+"Be rude.")

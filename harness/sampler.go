@@ -26,10 +26,7 @@ type shortfall string
 
 func (s shortfall) Error() string { return string(s) }
 
-const (
-	interrupted shortfall = "the run was interrupted; go on with --resume"
-	notSaved    shortfall = "the saved samples lack one that is needed; they may be of another request, or of other thresholds"
-)
+const notSaved shortfall = "the saved samples lack one that is needed; they may be of another request, or of other thresholds"
 
 // A sampler gets samples from the journal or the provider, and keeps the accounts.
 type sampler struct {
@@ -39,6 +36,10 @@ type sampler struct {
 	placebo  string
 	template prompt.Template
 	maxCalls int
+	// elsewhere is the candidate's provider, where that is part of the change.
+	elsewhere string
+	// resume is the flags that would go on with this run.
+	resume string
 
 	mu     sync.Mutex
 	spent  Spent
@@ -47,12 +48,18 @@ type sampler struct {
 	fatal error
 }
 
-func newSampler(c *config.Config, j *journal.Journal, live bool) *sampler {
+func newSampler(c *config.Config, j *journal.Journal, o CheckOptions) *sampler {
 	s := &sampler{
 		journal: j, placebo: c.Gate.Placebo, template: prompt.Parse(c.Gate.Placebo),
-		maxCalls: c.Gate.MaxCalls, served: map[gate.Side][]string{},
+		maxCalls: c.Gate.MaxCalls, served: map[gate.Side][]string{}, resume: "--resume",
 	}
-	if live {
+	if o.Journal != "" {
+		s.resume += " --journal " + o.Journal
+	}
+	if other := c.Candidate.Provider; other != nil && other.BaseURL != c.Provider.BaseURL {
+		s.elsewhere = other.BaseURL
+	}
+	if o.Samples == "" {
 		shared := provider.New(c.Provider, os.Getenv)
 		s.clients = map[gate.Side]*provider.Client{gate.Baseline: shared, gate.Candidate: shared}
 		if c.Candidate.Provider != nil {
@@ -65,7 +72,7 @@ func newSampler(c *config.Config, j *journal.Journal, live bool) *sampler {
 func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request corpus.Request) (corpus.Response, error) {
 	key := journal.Key{
 		Trace: ref.trace.id, Step: ref.index + 1, Side: string(d.Side), Stage: string(d.Stage), N: d.N,
-		Request: s.digest(request),
+		Request: s.digest(d.Side, request),
 	}
 	if response, ok := s.journal.Get(key); ok {
 		s.account(func() {
@@ -80,7 +87,7 @@ func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request 
 	response, err := s.clients[d.Side].Ask(ctx, s.withPlacebo(request, key))
 	if err != nil {
 		if ctx.Err() != nil {
-			return response, interrupted
+			return response, s.interrupted()
 		}
 		if _, fatal := errors.AsType[*provider.FatalError](err); fatal {
 			s.account(func() { s.fatal = cmp.Or(s.fatal, err) })
@@ -95,6 +102,10 @@ func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request 
 		s.served[d.Side] = including(s.served[d.Side], response.Model)
 	})
 	return response, err
+}
+
+func (s *sampler) interrupted() error {
+	return shortfall("the run was interrupted; go on with " + s.resume)
 }
 
 func (s *sampler) account(update func()) {
@@ -113,17 +124,20 @@ func (s *sampler) reserve(ctx context.Context) error {
 	case s.fatal != nil:
 		return s.fatal
 	case ctx.Err() != nil:
-		return interrupted
+		return s.interrupted()
 	case s.maxCalls > 0 && s.spent.Calls >= s.maxCalls:
-		return shortfall(fmt.Sprintf("the budget of %d calls ran out; go on with --resume, or raise gate.max_calls", s.maxCalls))
+		return shortfall(fmt.Sprintf("the budget of %d calls ran out; go on with %s, or raise gate.max_calls", s.maxCalls, s.resume))
 	}
 	s.spent.Calls++
 	return nil
 }
 
 // digest names a request as it is before its placebo, and the placebo's wording.
-func (s *sampler) digest(r corpus.Request) string {
+func (s *sampler) digest(side gate.Side, r corpus.Request) string {
 	h := sha256.New()
+	if side == gate.Candidate {
+		_, _ = io.WriteString(h, s.elsewhere)
+	}
 	for _, part := range []string{string(r.API), r.Model, s.placebo} {
 		_, _ = io.WriteString(h, part+"\n")
 	}

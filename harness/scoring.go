@@ -11,9 +11,9 @@ import (
 )
 
 // aspects gives each aspect its bit for the gate, the gravest first.
-var aspects = []scorers.Aspect{scorers.Write, scorers.Schema, scorers.Read, scorers.WriteText, scorers.Reply}
+var aspects = []scorers.Aspect{scorers.Write, scorers.Schema, scorers.Read, scorers.WriteText, scorers.Reply, scorers.OutputText}
 
-// swept leaves out reads and free-text arguments, which wander without harm.
+// swept leaves out reads and free-text fields, which wander without harm.
 var swept = bit(scorers.Write) | bit(scorers.Schema) | bit(scorers.Reply)
 
 func bit(aspect scorers.Aspect) gate.Aspects { return 1 << slices.Index(aspects, aspect) }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -49,6 +50,8 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 	switch matched := guarded.Samples - guarded.Misses; {
 	case sweep.Proven:
 		r.Verdict = Regressed
+	case errors.Is(sweep.Err, notSaved) && !c.options.Filter.empty():
+		r.Evidence = "the saved samples hold no whole sweep of the filtered traces, so only their steps were judged"
 	case sweep.Err != nil:
 		r.Verdict, r.Evidence = verdictOn(sweep.Err), "the sweep could not finish: "+sweep.Err.Error()
 	case float64(matched) < settings.MinGuarded*float64(guarded.Samples):

@@ -46,7 +46,11 @@ func (c *Comparer) compareJSON(ctx context.Context, golden, candidate *tree.Node
 	}
 	differ := tree.NewDiffer(ctx)
 	for _, d := range differ.Diff(golden, candidate) {
-		misses = append(misses, missOf(Reply, outputPath, d))
+		aspect := Reply
+		if d.FreeText {
+			aspect = OutputText
+		}
+		misses = append(misses, missOf(aspect, outputPath, d))
 	}
 	if err := differ.Err(); err != nil {
 		return nil, fmt.Errorf("comparing %s %w", outputPath, err)

@@ -19,6 +19,8 @@ const (
 	Read Aspect = "read"
 	// Reply is the output's text, structured or not.
 	Reply Aspect = "text"
+	// OutputText is the fields of structured output that are under a FreeText rule.
+	OutputText Aspect = "output text"
 	// Schema is whether arguments and structured output meet their schemas.
 	Schema Aspect = "schema"
 )

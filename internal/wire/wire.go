@@ -5,6 +5,7 @@ package wire
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -120,7 +121,19 @@ func (a API) Output(reply []jsontext.Value) Output {
 		out.Text += m.Text
 		out.Calls = append(out.Calls, m.Calls...)
 	}
+	out.Text = withoutThinking(out.Text)
 	return out
+}
+
+// withoutThinking drops the block in which open models reason, when their server leaves
+// it in the text. A reply that was cut inside it said nothing.
+func withoutThinking(text string) string {
+	thought, thinks := strings.CutPrefix(strings.TrimSpace(text), "<think>")
+	if !thinks {
+		return text
+	}
+	_, said, _ := strings.Cut(thought, "</think>")
+	return strings.TrimSpace(said)
 }
 
 // ParseRequest splits a request body.

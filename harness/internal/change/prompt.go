@@ -3,6 +3,7 @@ package change
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
@@ -97,16 +98,25 @@ func (ch *Change) applyPrompt(s *Step, t *corpus.Trace, golden corpus.Step) erro
 // rewrite fills a file in place of recorded text, whose final newlines it keeps.
 func (ch *Change) rewrite(s *Step, file *promptFile, recorded string, kept map[string]string) (text string, changed bool) {
 	plain := prompt.Normalize(recorded)
-	text, missing := file.template.Fill(kept, ch.vars)
-	if len(missing) > 0 {
-		text, missing = file.template.Fill(kept, ch.vars, file.template.Recover(plain))
+	text, missing := file.template.Fill(ch.vars, kept)
+	// A guess that spans lines may have swallowed lines that the edit deleted.
+	doubtful := ""
+	if unknown := missing; len(unknown) > 0 {
+		guesses := file.template.Recover(plain)
+		text, missing = file.template.Fill(ch.vars, kept, guesses)
 		s.Guessed = len(missing) == 0
+		if at := slices.IndexFunc(unknown, func(name string) bool { return strings.Contains(guesses[name], "\n") }); at >= 0 {
+			doubtful = unknown[at]
+		}
 	}
 	if len(missing) > 0 {
 		s.Unknown = fmt.Errorf("the recording has no value for {{%s}} of %s; give one under candidate.vars", strings.Join(missing, "}}, {{"), file.File)
 		return "", false
 	}
 	if text = prompt.Normalize(text); text == plain {
+		if doubtful != "" {
+			s.Unknown = fmt.Errorf("%s gives the recorded text only if {{%s}} stands for several lines, which may be lines that the edit deleted; import again with --replace while the file is as recorded", file.File, doubtful)
+		}
 		return "", false
 	}
 	return text + finalNewlines(recorded), true

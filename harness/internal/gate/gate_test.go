@@ -174,9 +174,9 @@ var _ = Describe("the gate", func() {
 			Expect(w.calls.Load()).To(BeEquivalentTo(50))
 		})
 
-		It("proves drift, and does not take a step that misses half the time for it", func() {
+		It("proves drift, and does not take a step that misses three times in four for it", func() {
 			for i := range 20 {
-				w.baseline[i].rate = 0.5
+				w.baseline[i].rate = 0.75
 			}
 			w.baseline[30].rate = 1
 			report := watch()

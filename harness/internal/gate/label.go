@@ -3,7 +3,7 @@ package gate
 const (
 	everyAspect = ^Aspects(0)
 	// Drift is proven by a test of this miss rate against driftOther.
-	driftRate, driftOther = 0.95, 0.5
+	driftRate, driftOther = 0.99, 0.8
 )
 
 // alwaysMisses reports whether every baseline sample so far has missed.
