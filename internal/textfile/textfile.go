@@ -47,15 +47,15 @@ func Read(path string) ([]byte, error) {
 	return Decode(data)
 }
 
-// sniff returns nil for UTF-8. UTF-16 with no mark is known by the zero byte in its
+// sniff returns nil for UTF-8. Wide text with no mark is known by the zero bytes in its
 // first character, which is ASCII in any JSON or YAML file.
 func sniff(head []byte) encoding.Encoding {
 	switch {
 	case len(head) < 2:
 		return nil
-	case bytes.Equal(head, []byte("\xff\xfe\x00\x00")):
+	case bytes.Equal(head, []byte("\xff\xfe\x00\x00")), head[0] != 0 && string(head[1:]) == "\x00\x00\x00":
 		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case bytes.Equal(head, []byte("\x00\x00\xfe\xff")):
+	case bytes.Equal(head, []byte("\x00\x00\xfe\xff")), len(head) == 4 && string(head[:3]) == "\x00\x00\x00" && head[3] != 0:
 		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM)
 	case head[0] == 0xff && head[1] == 0xfe, head[0] != 0 && head[1] == 0:
 		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
