@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -91,12 +92,12 @@ func withChatFunctions(r Request, definitions []jsontext.Value) Request {
 }
 
 func renameChatTools(r Request, names map[string]string) Request {
-	r.Tools = renamed(r.Tools, names, "function")
+	r.Tools = renamedTools(r.Tools, names)
 	params := jsonx.Members(r.Params)
 	for i, p := range params {
 		switch p.Name {
 		case "tool_choice":
-			params[i].Value = renamed(p.Value, names, "function")
+			params[i].Value = renamedTools(renamedTools(p.Value, names), names, "allowed_tools", "tools")
 		case "functions", "function_call":
 			params[i].Value = renamed(p.Value, names)
 		}
@@ -109,7 +110,15 @@ func renameInChatMessage(message jsontext.Value, names map[string]string) jsonte
 	if readChatMessage(message).Role == RoleTool {
 		return renamed(message, names)
 	}
-	return renamed(renamed(message, names, "tool_calls", "function"), names, "function_call")
+	return renamed(renamedTools(message, names, "tool_calls"), names, "function_call")
+}
+
+// renamedTools renames both kinds of tool that a program runs, at the end of a path.
+func renamedTools(v jsontext.Value, names map[string]string, path ...string) jsontext.Value {
+	for _, kind := range []string{"function", "custom"} {
+		v = renamed(v, names, append(slices.Clip(path), kind)...)
+	}
+	return v
 }
 
 // renamed follows a path of member names, through any lists on the way, and renames
