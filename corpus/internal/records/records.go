@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -44,7 +46,7 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 					continue
 				}
 			} else if r.Value, err = d.ReadValue(); err == nil {
-				r.Value, err = jsonx.Compact(r.Value)
+				r.Value, err = compact(r.Value)
 			}
 			if errors.Is(err, io.EOF) || !yield(r, explain(err, lines, r.Line)) || err != nil {
 				return
@@ -52,6 +54,19 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 		}
 	}
 }
+
+// compact refuses bytes that are not UTF-8. They nearly always mean a Windows code page,
+// whose accented letters would all be lost.
+func compact(v jsontext.Value) (jsontext.Value, error) {
+	if !utf8.Valid(v) {
+		return nil, errors.New("the record is not UTF-8; save the file as UTF-8, as with `iconv -f WINDOWS-1252 -t UTF-8`")
+	}
+	return jsonx.Compact(v)
+}
+
+// notANumber matches the decoder's complaint about NaN and Infinity, which Python's
+// json.dumps writes by default.
+var notANumber = regexp.MustCompile(`^invalid character '[NI]' (at start of value|in number)`)
 
 func explain(err error, lines *lineReader, start int) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
@@ -65,7 +80,11 @@ func explain(err error, lines *lineReader, start int) error {
 	if line := lines.at(syntax.ByteOffset); line != start {
 		place = fmt.Sprintf(", on line %d", line)
 	}
-	return fmt.Errorf("bad JSON: %w%s; mend or remove the record that starts here", syntax.Err, place)
+	fix := "mend or remove the record that starts here"
+	if notANumber.MatchString(syntax.Err.Error()) {
+		fix = "JSON has no NaN, Infinity or None, so write null there"
+	}
+	return fmt.Errorf("bad JSON: %w%s; %s", syntax.Err, place, fix)
 }
 
 // A lineReader remembers only the line breaks past the last offset asked for.
