@@ -1,0 +1,3 @@
+version: 1
+candidate:
+  prompt: system.md
