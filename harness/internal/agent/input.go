@@ -1,0 +1,68 @@
+// Package agent runs the user's program far enough to learn the requests that it now
+// makes, and no further: it gets no reply, so it has nothing to act on. It imports
+// corpus, the proxy's variables and the module's internal packages.
+package agent
+
+import (
+	"errors"
+	"os"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+// InputVariable names the variable that holds the path of the Input file.
+const InputVariable = "GOLDTAPE_INPUT"
+
+// An Input is what a driver needs to play a conversation to a service.
+type Input struct {
+	ID string `json:"id"`
+	// Turns holds the user's messages in order.
+	Turns []string `json:"turns"`
+	// Metadata is a JSON object, or nil for an empty one.
+	Metadata jsontext.Value `json:"metadata"`
+}
+
+// WriteInput writes a temporary file that only this user can read.
+func WriteInput(in Input) (path string, remove func(), err error) {
+	if jsonx.Absent(in.Metadata) {
+		in.Metadata = jsontext.Value("{}")
+	}
+	file, err := os.CreateTemp("", "goldtape-input-*.json")
+	if err != nil {
+		return "", nil, err
+	}
+	remove = func() { _ = os.Remove(file.Name()) }
+	_, err = file.Write(jsonx.Marshal(in))
+	if err = errors.Join(err, file.Close()); err != nil {
+		remove()
+		return "", nil, err
+	}
+	return file.Name(), remove, nil
+}
+
+// inputOf takes the turns from the longest conversation that opens as the run does.
+func inputOf(t *corpus.Trace) Input {
+	in := Input{ID: t.ID, Metadata: t.Metadata}
+	longest := t.Steps[0].Request
+	for _, s := range t.Steps[1:] {
+		r := s.Request
+		if len(r.Messages) > len(longest.Messages) && (len(longest.Messages) == 0 || r.API.Read(r.Messages[0]).Text == longest.API.Read(longest.Messages[0]).Text) {
+			longest = r
+		}
+	}
+	in.Turns = userTexts(longest)
+	return in
+}
+
+func userTexts(r corpus.Request) (texts []string) {
+	for _, raw := range r.Messages {
+		if m := r.API.Read(raw); m.Role == wire.RoleUser && m.Text != "" {
+			texts = append(texts, m.Text)
+		}
+	}
+	return texts
+}
