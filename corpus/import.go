@@ -17,6 +17,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus/internal/blob"
 	"github.com/goldtape/goldtape/corpus/internal/chain"
+	"github.com/goldtape/goldtape/corpus/internal/spans"
 	"github.com/goldtape/goldtape/corpus/internal/where"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
@@ -35,7 +36,7 @@ type ImportOptions struct {
 	Skipped func(id, why string)
 }
 
-// An importer reads one format from UTF-8 text.
+// An importer reads one format from UTF-8 text, or from bytes if the format is binary.
 type importer struct {
 	claims func(head []byte) bool
 	read   func(path string, text io.Reader) iter.Seq[found]
@@ -43,8 +44,10 @@ type importer struct {
 
 // importers lists the formats. The first that claims a file's opening reads it.
 var importers = []importer{
+	{spans.IsProtobuf, readProtobuf},
 	{chain.Opens, readTraceFile},
-	{func([]byte) bool { return true }, readChats},
+	{opensCassette, readCassette},
+	{func([]byte) bool { return true }, readJSON},
 }
 
 // headBytes is how much of a file an importer sees before it claims it.
@@ -77,10 +80,7 @@ func (o ImportOptions) run(path string, yield func(*Trace) bool) error {
 	if err != nil {
 		return err
 	}
-	name := path
-	if path == "-" {
-		name = "standard input"
-	}
+	name := sourceName(path)
 	seen, empty := map[string]found{}, true
 	for f := range readSource(path) {
 		empty = false
@@ -114,6 +114,13 @@ func (o ImportOptions) run(path string, yield func(*Trace) bool) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+func sourceName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
 }
 
 func (o ImportOptions) fill(t *Trace) {
@@ -184,7 +191,13 @@ func openText(file io.Reader) (text io.Reader, head []byte, err error) {
 			return nil, nil, err
 		}
 	}
-	buffered := bufio.NewReaderSize(textfile.NewReader(text), headBytes)
+	buffered := bufio.NewReaderSize(text, headBytes)
+	// Protobuf may open with zero bytes, as wide text does.
+	if head, err = buffered.Peek(headBytes); err != nil && !errors.Is(err, io.EOF) {
+		return nil, nil, err
+	} else if !spans.IsProtobuf(head) {
+		buffered = bufio.NewReaderSize(textfile.NewReader(buffered), headBytes)
+	}
 	if head, err = buffered.Peek(headBytes); errors.Is(err, io.EOF) {
 		err = nil
 	}

@@ -1,0 +1,130 @@
+package corpus
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/goldtape/goldtape/corpus/internal/records"
+	"github.com/goldtape/goldtape/corpus/internal/spans"
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+// Spans gathers OpenTelemetry spans and logs, in any order, into traces. The zero value
+// is ready. It is not safe for concurrent use.
+type Spans struct{ set spans.Set }
+
+// AddOTLP takes the decompressed body of a POST to /v1/traces or /v1/logs.
+func (s *Spans) AddOTLP(contentType string, body []byte) error {
+	contentType = strings.ToLower(contentType)
+	if !strings.Contains(contentType, "json") && (strings.Contains(contentType, "protobuf") || spans.IsProtobuf(body)) {
+		return s.set.AddProtobuf(body)
+	}
+	request, err := jsonx.Compact(body)
+	if err != nil {
+		return fmt.Errorf("the body is not OTLP JSON (%w); send protobuf as application/x-protobuf", err)
+	}
+	if !s.set.Add(request) && string(request) != "{}" {
+		return errors.New(`the body is not an OTLP request; want "resourceSpans" or "resourceLogs"`)
+	}
+	return nil
+}
+
+// Traces returns a trace for each trace id that has a model call which did not fail.
+func (s *Spans) Traces() []*Trace {
+	traces, _ := s.traces() // what a trace lacks is in its Gaps too
+	return traces
+}
+
+func (s *Spans) traces() (traces []*Trace, unusable error) {
+	all, unusable := s.set.Traces()
+	for _, source := range all {
+		t := &Trace{ID: source.ID, Tags: source.Tags, Metadata: source.Metadata, Gaps: source.Gaps}
+		for _, s := range source.Steps {
+			t.Steps = append(t.Steps, Step{Agent: s.Agent, Request: s.Request, Response: s.Response, Started: s.Started, Duration: s.Duration})
+		}
+		for _, e := range source.Events {
+			t.Events = append(t.Events, Event{Kind: EventKind(e.Kind), After: e.After, Agent: e.Agent, Name: e.Name, Data: e.Data})
+		}
+		// A later request shows what the model was really told, so it outranks the tool's span.
+		for i, carried := range t.Results() {
+			for j, result := range source.Steps[i].Results {
+				if result != nil && j < len(carried) && carried[j] == nil {
+					t.Steps[i].Trailing = append(t.Steps[i].Trailing, result)
+				}
+			}
+		}
+		traces = append(traces, t)
+	}
+	return traces, unusable
+}
+
+func (s *Spans) yieldAll(path string, yield func(found) bool) {
+	traces, err := s.traces()
+	if err != nil {
+		yield(found{err: fmt.Errorf("%s: %w", sourceName(path), err)})
+		return
+	}
+	for _, t := range traces {
+		if !yield(found{trace: t}) {
+			return
+		}
+	}
+}
+
+func readProtobuf(path string, file io.Reader) iter.Seq[found] {
+	return func(yield func(found) bool) {
+		var s Spans
+		data, err := io.ReadAll(file)
+		if err == nil {
+			err = s.set.AddProtobuf(data)
+		}
+		if err != nil {
+			yield(found{err: fmt.Errorf("%s: %w", sourceName(path), err)})
+			return
+		}
+		s.yieldAll(path, yield)
+	}
+}
+
+// readJSON tells spans from chats by the whole first record. A file's opening would not
+// do: the members that decide may come after a long prompt.
+func readJSON(path string, text io.Reader) iter.Seq[found] {
+	return func(yield func(found) bool) {
+		var s Spans
+		opening := &recorder{on: true}
+		for r, err := range records.Read(io.TeeReader(text, opening)) {
+			if err == nil && !s.set.Add(r.Value) && string(r.Value) != "{}" {
+				err = errors.New("the file opens with spans, and this record is none; give each format a file of its own")
+			}
+			if opening.on && (err != nil || string(r.Value) == "{}") {
+				break
+			} else if err != nil {
+				yield(found{err: err, line: r.Line})
+				return
+			}
+			*opening = recorder{}
+		}
+		if opening.on {
+			readChats(path, io.MultiReader(&opening.seen, text))(yield)
+		} else {
+			s.yieldAll(path, yield)
+		}
+	}
+}
+
+// A recorder keeps what is written to it while it is on.
+type recorder struct {
+	on   bool
+	seen bytes.Buffer
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	if r.on {
+		r.seen.Write(p)
+	}
+	return len(p), nil
+}
