@@ -83,7 +83,7 @@ func readCall(n *node) *call {
 	}
 	if isCut(system) {
 		c.cutInput = "gen_ai.system_instructions"
-	} else if isCut(tools) {
+	} else if isCut(tools) || slices.ContainsFunc(jsonx.Elements(tools), isCut) {
 		c.cutInput = "the list of tools"
 	}
 	c.readFacts(attrs)

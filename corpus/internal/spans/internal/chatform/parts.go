@@ -114,7 +114,7 @@ func (r *reader) part(raw jsontext.Value) {
 	case raw.Kind() == jsontext.KindString:
 		r.text(jsonx.String(raw))
 	case slices.Contains(textTypes, kind):
-		if r.text(loose.Word(o, "text", "content", "refusal")); len(o) == 1 {
+		if r.text(loose.Word(o, "text", "content", "refusal")); len(o.Without("type")) == 0 {
 			r.Lost = append(r.Lost, "text")
 		}
 	case slices.Contains(callTypes, kind):

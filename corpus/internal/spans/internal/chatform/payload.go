@@ -3,6 +3,7 @@ package chatform
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -87,6 +88,9 @@ type Reply struct {
 // choices it takes the first.
 func ReadReply(saved jsontext.Value) (r Reply) {
 	v := loose.Decode(saved)
+	if isBare(v) {
+		return Reply{Message: &Message{Role: wire.RoleAssistant, Parts: []Part{{Text: loose.Text(saved)}}}}
+	}
 	o := jsonx.Members(v)
 	list := jsonx.Elements(v)
 	switch choices := loose.List(o, "choices", "candidates", "generations"); {
@@ -124,15 +128,27 @@ func ReadReply(saved jsontext.Value) (r Reply) {
 	}
 	r.ID, r.Model, r.Finish = facts.String("id"), loose.Word(facts, "model_name", "model_version", "modelVersion", "model"), finish(facts)
 	r.Usage = usage(loose.Object(facts, "usage_metadata", "usageMetadata", "usage", "token_usage"))
-	// A structured answer is sometimes saved bare.
-	if r.Message == nil && !loose.Empty(v) && (o != nil && len(o.Without(bodyMembers...)) == len(o) || o == nil && len(readMessages(list, wire.RoleUser)) == 0 && !areParts(v)) {
-		return Reply{Message: &Message{Role: wire.RoleAssistant, Parts: []Part{{Text: loose.Text(saved)}}}}
-	}
 	return r
 }
 
-// bodyMembers show that an object with no message is a response, and not itself the answer.
-var bodyMembers = []string{"choices", "candidates", "generations", "output", "messages", "role", "content", "usage", "usage_metadata", "finish_reason", "error_code"}
+// bodyMembers show that an object is a response or a message.
+var bodyMembers = strings.Fields(`choices candidates generations output messages role content parts kwargs tool_calls toolCallId
+	message.role usage usage_metadata finish_reason error_code`)
+
+// isBare reports whether v is itself a structured answer, saved with nothing around it.
+func isBare(v jsontext.Value) bool {
+	items := jsonx.Elements(v)
+	if v.Kind() == jsontext.KindBeginObject {
+		items = []jsontext.Value{v}
+	} else if len(items) == 1 && items[0].Kind() == jsontext.KindString {
+		return false // a list of one completion
+	}
+	return len(items) > 0 && !loose.Empty(v) && !areParts(jsonx.Array(items)) && !slices.ContainsFunc(items, func(raw jsontext.Value) bool {
+		o := jsonx.Members(raw)
+		o = slices.Concat(o, unwrap(o))
+		return len(o.Without(bodyMembers...)) < len(o) || o.Object("message").Get("contents") != nil
+	})
+}
 
 func finish(o jsonx.Object) string {
 	return loose.Word(o, "finish_reason", "finishReason", "stop_reason", "stopReason")

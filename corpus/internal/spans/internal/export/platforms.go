@@ -77,7 +77,7 @@ func (s *Set) addLangSmith(o jsonx.Object, trace, parent string) bool {
 	run := s.runs.byID[id]
 	for _, m := range append(loose.Build("trace_id", trace, "parent_run_id", parent), o.Without("child_runs", "children")...) {
 		if m.Name == "extra" {
-			m.Value = slices.Concat(loose.Object(run, "extra").Without(names(jsonx.Members(loose.Decode(m.Value)))...), jsonx.Members(loose.Decode(m.Value))).Value()
+			m.Value = slices.Concat(loose.Object(run, "extra"), jsonx.Members(loose.Decode(m.Value))).Value()
 		}
 		if !loose.Empty(m.Value) {
 			run = run.With(m.Name, m.Value)
@@ -88,13 +88,6 @@ func (s *Set) addLangSmith(o jsonx.Object, trace, parent string) bool {
 		s.addLangSmith(jsonx.Members(child), run.String("trace_id"), id)
 	}
 	return true
-}
-
-func names(o jsonx.Object) (all []string) {
-	for _, m := range o {
-		all = append(all, m.Name)
-	}
-	return all
 }
 
 func (r runs) spans() (all []Span) {

@@ -18,12 +18,12 @@ func Nest(o jsonx.Object, name string) jsontext.Value {
 		return First(o, name)
 	}
 	var heads []string
-	groups, numbered := map[string]jsonx.Object{}, true
+	groups, numbered := map[string]jsonx.Object{}, false
 	for _, m := range flat {
 		head, _, _ := strings.Cut(m.Name, ".")
 		if groups[head] == nil {
 			heads = append(heads, head)
-			numbered = numbered && index(head) >= 0
+			numbered = numbered || index(head) >= 0
 		}
 		groups[head] = append(groups[head], m)
 	}
@@ -41,7 +41,7 @@ func Nest(o jsonx.Object, name string) jsontext.Value {
 	slices.SortFunc(heads, func(a, b string) int { return index(a) - index(b) })
 	var list []jsontext.Value
 	for _, head := range heads {
-		if v := Nest(groups[head], head); v != nil {
+		if v := Nest(groups[head], head); v != nil && index(head) >= 0 {
 			list = append(list, v)
 		}
 	}
