@@ -124,6 +124,9 @@ var _ = Describe("importing spans", func() {
 			{"type":"tool","tool_call_id":"call_1","content":"{\"r\":1}"}]]}`, `{"generations":[[{"text":"A","type":"Generation"}]]}`),
 		Entry("Vercel", `{"system":"S","messages":[{"role":"user","content":"U"},{"role":"assistant","content":[{"type":"tool-call","toolCallId":"call_1","toolName":"f","input":{"n":1.10}}]},
 			{"role":"tool","content":[{"type":"tool-result","toolCallId":"call_1","output":{"type":"json","value":{"r":1}}}]}]}`, `"A"`),
+		Entry("calls as content, and a tool's name as a role", `[{"role":"system","content":"S"},{"role":"user","content":"U"},
+			{"role":"tool","content":[{"id":"call_1","type":"function","function":{"name":"f","arguments":{"n":1.10}}}]},{"role":"f","content":{"r":1}}]`,
+			`{"index":0,"message":{"role":"assistant","content":"A"}}`),
 		Entry("Bedrock", `{"system":[{"text":"S"}],"messages":[{"role":"user","content":[{"text":"U"}]},{"role":"assistant","content":[{"toolUse":{"toolUseId":"call_1","name":"f","input":{"n":1.10}}}]},
 			{"role":"user","content":[{"toolResult":{"toolUseId":"call_1","content":[{"text":"{\"r\":1}"}]}}]}]}`, `{"output":{"message":{"role":"assistant","content":[{"text":"A"}]}}}`),
 	)

@@ -128,8 +128,16 @@ func roleOf(name string) string {
 
 // readMessages reads a list. A message that names no role has the given one.
 func readMessages(list []jsontext.Value, role string) (all []Message) {
+	called := map[string]bool{}
 	for _, raw := range list {
+		// Langfuse's JavaScript SDK gives a result its tool's name as the role.
+		if o := jsonx.Members(raw); called[o.String("role")] && roleOf(o.String("role")) == "" {
+			raw = o.With("name", o.Get("role")).With("role", jsonx.Quote(wire.RoleTool)).Value()
+		}
 		for _, m := range readMessage(raw, role) {
+			for _, c := range m.Calls {
+				called[c.Name] = true
+			}
 			// The Responses API makes an item of each call, where Chat Completions has one message.
 			if n := len(all) - 1; n >= 0 && m.Role == wire.RoleAssistant && all[n].Role == m.Role && len(m.Calls)+len(all[n].Calls) > 0 {
 				all[n].join(m)
@@ -184,6 +192,9 @@ func readMessage(raw jsontext.Value, role string) []Message {
 		} else if len(r.Parts)+len(r.Lost)+len(r.results) == 0 {
 			return nil
 		}
+	case r.Role != wire.RoleUser && areCalls(content):
+		r.Role = wire.RoleAssistant
+		r.content(loose.Decode(content))
 	case r.Role == wire.RoleTool && !holdsResults(content):
 		return []Message{result(loose.Word(o, "tool_call_id", "toolCallId", "id"), r.Name, content)}
 	case named == "" && content == nil && loose.First(o, "tool_calls", "toolCalls", "function_call") == nil:

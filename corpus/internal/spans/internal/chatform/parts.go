@@ -66,6 +66,16 @@ func holdsResults(content jsontext.Value) bool {
 	})
 }
 
+// areCalls reports whether content is a list of Chat Completions tool calls. Some
+// exporters save each call so, as a message of its own.
+func areCalls(content jsontext.Value) bool {
+	list := jsonx.Elements(loose.Decode(content))
+	return len(list) > 0 && !slices.ContainsFunc(list, func(raw jsontext.Value) bool {
+		o := jsonx.Members(raw)
+		return o.String("type") != "function" || o.String("id") == "" || o.Object("function").Get("arguments") == nil
+	})
+}
+
 // Blocks unwraps a list of content parts that an attribute holds as a string. Any other
 // text stays as it is, even if it is JSON.
 func Blocks(content jsontext.Value) jsontext.Value {

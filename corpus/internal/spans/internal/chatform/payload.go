@@ -105,7 +105,7 @@ func ReadReply(saved jsontext.Value) (r Reply) {
 	case list == nil && !loose.Empty(v):
 		list = []jsontext.Value{v}
 	}
-	if len(list) > 1 && finish(jsonx.Members(list[0])) != "" && finish(jsonx.Members(list[1])) != "" && jsonx.Members(list[0]).String("role") != "thinking" {
+	if len(list) > 1 && isChoice(list[0]) && isChoice(list[1]) {
 		list = list[:1]
 	}
 	facts := slices.Concat(o, o.Object("llm_output"))
@@ -148,6 +148,12 @@ func isBare(v jsontext.Value) bool {
 		o = slices.Concat(o, unwrap(o))
 		return len(o.Without(bodyMembers...)) < len(o) || o.Object("message").Get("contents") != nil
 	})
+}
+
+// isChoice tells one of several answers from a piece of one answer.
+func isChoice(raw jsontext.Value) bool {
+	o := jsonx.Members(raw)
+	return finish(o) != "" && o.String("role") != "thinking" && !areCalls(o.Get("content"))
 }
 
 func finish(o jsonx.Object) string {
