@@ -27,16 +27,50 @@ type Config struct {
 	// Output holds the rules for fields of structured output.
 	Output []Rule
 	Gate   Gate
+	Agent  Agent
+	// Masks name what varies by itself in requests, and Redact what is never written.
+	Masks, Redact []Pattern
+	Signatures    Signatures
+}
+
+// Agent is the program whose requests a check collects.
+type Agent struct {
+	// Command is empty if there is none. It runs in Dir.
+	Command []string
+	// Env names the variables, or globs of them, that a replay passes on beyond the basic ones.
+	Env []string
+	// Timeout bounds the wait for the program's first request.
+	Timeout time.Duration
+}
+
+// A Pattern is a named regular expression. If it has a group, the first is what counts.
+type Pattern struct {
+	Name, Expression string
+	Origin           string
+}
+
+// Signatures says whose signature a corpus must carry. With neither field set, none.
+type Signatures struct {
+	// Keys holds Ed25519 public keys, as `goldtape sign --new-key` prints them.
+	Keys []string
+	// SecretEnv names the variable that holds a shared secret.
+	SecretEnv string
 }
 
 // Provider says where and how model calls are made.
 type Provider struct {
+	// API is the wire format that candidate requests are translated to, or "" to keep
+	// each trace's own. Only a candidate's provider has one, and then it has no Vendors.
+	API string
+	// Vendors holds other settings for "openai", "anthropic" or "gemini" traffic, with
+	// what they inherit filled in.
+	Vendors map[string]Provider
 	// BaseURL is empty for the official endpoint of each trace's API.
 	BaseURL string
 	// APIKeyEnv is empty for the API's usual variable.
 	APIKeyEnv string
 	// NoUsualKey keeps the API's usual variable from any endpoint but the official one.
-	// It is set for a candidate's provider that has a base URL of its own.
+	// It is set for a candidate's provider whose base URL may not be meant for that key.
 	NoUsualKey  bool
 	Concurrency int
 	// Timeout bounds one try of one call.
@@ -53,7 +87,7 @@ type Candidate struct {
 	Prompts []Prompt
 	// User is the file with the template of user messages.
 	User string
-	// Vars gives values to placeholders that no recording has.
+	// Vars gives values to placeholders, in place of any that a recording has.
 	Vars  map[string]string
 	Model string
 	// Params is a JSON object to lay over the recorded parameters; null removes one.

@@ -20,6 +20,10 @@ var configKeys = newSection(topLevel, section[Config]{
 	"tools":       func(v value, c *Config) { c.Tools = readTools(v) },
 	"output":      func(v value, c *Config) { c.Output = readRules(v) },
 	"gate":        func(v value, c *Config) { readGate(v, &c.Gate) },
+	"agent":       func(v value, c *Config) { agentKeys.read(v, &c.Agent) },
+	"masks":       func(v value, c *Config) { c.Masks = readPatterns(v, "mask") },
+	"redact":      func(v value, c *Config) { c.Redact = readPatterns(v, "pattern") },
+	"signatures":  func(v value, c *Config) { signatureKeys.read(v, &c.Signatures) },
 })
 
 func readConfig(root value, c *Config) {
@@ -35,8 +39,11 @@ func readConfig(root value, c *Config) {
 		root.fail("has no version; add the line `version: %d`", version)
 	}
 	configKeys.read(root, c)
-	if c.Candidate.Provider != nil {
-		c.Candidate.Provider.inherit(c.Provider)
+	c.Provider.fillVendors()
+	if p := c.Candidate.Provider; p != nil && !p.inherit(c.Provider) {
+		candidate, _ := root.get("candidate")
+		provider, _ := candidate.get("provider")
+		provider.fail("has an api and a key or headers of its own, which may be for provider.base_url or for the vendor's own endpoint; give it a base_url")
 	}
 }
 
@@ -50,7 +57,7 @@ var candidateKeys = newSection("candidate", section[Candidate]{
 	"provider": func(v value, c *Candidate) {
 		if len(v.entries()) > 0 {
 			c.Provider = &Provider{}
-			providerKeys.read(v, c.Provider)
+			candidateProviderKeys.read(v, c.Provider)
 		}
 	},
 })

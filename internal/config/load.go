@@ -29,6 +29,7 @@ func Default(dir string) *Config {
 		Dir:      dir,
 		Corpus:   "golden",
 		Provider: Provider{Concurrency: 16, Timeout: 120 * time.Second, Tries: 8},
+		Agent:    Agent{Timeout: 60 * time.Second},
 		Text:     Text{Scorer: "tolerance"},
 		Gate:     Gate{FalseAlarm: 0.01, MinGuarded: 0.5, Steady: 0.05, Unsteady: 0.27, ThinHarm: 0.07, Placebo: DefaultPlacebo},
 	}

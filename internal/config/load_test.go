@@ -32,6 +32,7 @@ var _ = Describe("Load", func() {
 					Args: []config.Rule{{Path: "$.amount", Kind: "number", Abs: "0.01", Origin: "goldtape.yaml:25"}}},
 			},
 			Output: []config.Rule{{Path: "$.tags", Kind: "unordered", Origin: "goldtape.yaml:27"}},
+			Agent:  config.Agent{Timeout: time.Minute},
 			Gate:   config.Gate{FalseAlarm: 0.02, MaxCalls: 5000, Steady: 0.1, Unsteady: 0.4, ThinHarm: 0.03, Placebo: "No. {{id}}", AllowUnchecked: true},
 		}))
 	})

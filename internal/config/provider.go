@@ -1,11 +1,11 @@
 package config
 
 import (
-	"cmp"
 	"maps"
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -13,16 +13,47 @@ import (
 const minTries = 6
 
 // The readers of base_url, api_key_env and headers never quote a value, which may be a secret.
-var providerKeys = newSection("provider", section[Provider]{
+var vendorKeys = newSection("provider.VENDOR", section[Provider]{
 	"base_url":    readBaseURL,
 	"api_key_env": readKeyVariable,
-	"concurrency": func(v value, p *Provider) { p.Concurrency = v.whole(1) },
-	"timeout": func(v value, p *Provider) {
-		p.Timeout = v.duration("s", "a time above zero, such as 90s or 2m, or a number of seconds")
-	},
-	"tries":   func(v value, p *Provider) { p.Tries = v.whole(minTries) },
-	"headers": readHeaders,
+	"headers":     readHeaders,
 })
+
+var providerKeys = newSection("provider", extended(vendorKeys, section[Provider]{
+	"concurrency": func(v value, p *Provider) { p.Concurrency = v.whole(1) },
+	"timeout":     func(v value, p *Provider) { p.Timeout = v.timeout() },
+	"tries":       func(v value, p *Provider) { p.Tries = v.whole(minTries) },
+	"openai":      readVendor,
+	"anthropic":   readVendor,
+	"gemini":      readVendor,
+}))
+
+var candidateProviderKeys = newSection("candidate.provider", extended(providerKeys, section[Provider]{
+	"api": func(v value, p *Provider) {
+		p.API = v.choice("openai-chat", "openai-responses", "anthropic-messages", "gemini")
+	},
+}))
+
+func extended(base, more section[Provider]) section[Provider] {
+	maps.Copy(more, base)
+	return more
+}
+
+func (v value) timeout() time.Duration {
+	return v.duration("s", "a time above zero, such as 90s or 2m, or a number of seconds")
+}
+
+func readVendor(v value, p *Provider) {
+	if len(v.entries()) == 0 {
+		return
+	}
+	var vendor Provider
+	vendorKeys.read(v, &vendor)
+	if p.Vendors == nil {
+		p.Vendors = map[string]Provider{}
+	}
+	p.Vendors[v.key] = vendor
+}
 
 func readBaseURL(v value, p *Provider) {
 	p.BaseURL = strings.TrimSpace(v.Text)
@@ -40,9 +71,12 @@ var (
 	headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 )
 
-func readKeyVariable(v value, p *Provider) {
-	const fix = "write the name of an environment variable, such as OPENAI_API_KEY"
-	switch p.APIKeyEnv = v.Text; {
+func readKeyVariable(v value, p *Provider) { p.APIKeyEnv = v.variable("OPENAI_API_KEY") }
+
+// variable reads the name of a variable that holds a secret.
+func (v value) variable(example string) string {
+	fix := "write the name of an environment variable, such as " + example
+	switch {
 	case keyLike.MatchString(v.Text):
 		v.fail("looks like a key itself; %s, and revoke the key if this file was shared", fix)
 	case strings.HasPrefix(v.Text, "$"):
@@ -50,6 +84,7 @@ func readKeyVariable(v value, p *Provider) {
 	case !v.isScalar() || !variableName.MatchString(v.Text):
 		v.fail("is not a variable's name; %s, never the key itself", fix)
 	}
+	return v.Text
 }
 
 func readHeaders(v value, p *Provider) {
@@ -66,22 +101,5 @@ func readHeaders(v value, p *Provider) {
 			entry.fail(`is not one line of text; write a value such as "Bearer ${TOKEN}"`)
 		}
 		p.Headers[entry.key], lines[name] = text, entry.line
-	}
-}
-
-// inherit fills in what a candidate's provider leaves unsaid. Credentials follow only
-// to the same base URL.
-func (p *Provider) inherit(base Provider) {
-	p.BaseURL = cmp.Or(p.BaseURL, base.BaseURL)
-	p.Concurrency = cmp.Or(p.Concurrency, base.Concurrency)
-	p.Timeout = cmp.Or(p.Timeout, base.Timeout)
-	p.Tries = cmp.Or(p.Tries, base.Tries)
-	if strings.TrimRight(p.BaseURL, "/") != strings.TrimRight(base.BaseURL, "/") {
-		p.NoUsualKey = true
-		return
-	}
-	p.APIKeyEnv = cmp.Or(p.APIKeyEnv, base.APIKeyEnv)
-	if p.Headers == nil {
-		p.Headers = maps.Clone(base.Headers)
 	}
 }

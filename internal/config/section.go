@@ -64,6 +64,9 @@ func homesOf(key string) string {
 		if !slices.Contains(places[place], key) {
 			continue
 		}
+		if strings.Contains(place, "provider") && place != "provider" && slices.Contains(places["provider"], key) {
+			continue // one mention of provider stands for its variants
+		}
 		if place == topLevel {
 			homes = append(homes, "at "+place)
 		} else {
