@@ -43,6 +43,7 @@ func (f *form) writeAnthropic() wire.Request {
 // with the results of the calls before it.
 func (f *form) alternating() []turn {
 	f.asDialogue()
+	f.callsLast()
 	var turns []turn
 	for _, t := range f.turns {
 		if last := len(turns) - 1; last >= 0 && turns[last].role == t.role {

@@ -15,6 +15,7 @@ func (f *form) writeChat() wire.Request {
 	} else if len(f.turns) == 0 {
 		f.add(wire.RoleUser, f.filler())
 	}
+	f.callsLast()
 	for _, t := range f.turns {
 		r.Messages = append(r.Messages, f.chatMessage(t))
 		for _, c := range t.calls() {

@@ -144,6 +144,23 @@ func (f *form) asDialogue() {
 	}
 }
 
+// callsLast is for APIs in which a reply's text cannot follow its calls.
+func (f *form) callsLast() {
+	rank := func(p part) int {
+		if p.call != nil {
+			return 1
+		}
+		return 0
+	}
+	order := func(a, b part) int { return rank(a) - rank(b) }
+	for _, t := range f.turns {
+		if !slices.IsSortedFunc(t.parts, order) {
+			f.lose("text that followed a reply's tool calls moved before them")
+			slices.SortStableFunc(t.parts, order)
+		}
+	}
+}
+
 // argumentObject returns a call's arguments for APIs that take only an object.
 func (f *form) argumentObject(c *call) jsontext.Value {
 	if strings.TrimSpace(c.arguments) == "" {

@@ -37,6 +37,9 @@ var (
 // attach reads a data URL or an ordinary one. An empty address means that the source had
 // a file id in its place. known holds what the source says besides.
 func (f *form) attach(address string, known media) []part {
+	if known.detail == "auto" {
+		known.detail = ""
+	}
 	if rest, inline := strings.CutPrefix(address, "data:"); inline {
 		header, data, _ := strings.Cut(rest, ",")
 		if !strings.HasSuffix(header, ";base64") {
@@ -105,7 +108,7 @@ func (f *form) carried(parts []part) []part {
 }
 
 func (f *form) carriedMedia(m *media) part {
-	if m.detail != "" && m.detail != "auto" && (f.to == wire.Anthropic || f.to == wire.Gemini) {
+	if m.detail != "" && (f.to == wire.Anthropic || f.to == wire.Gemini) {
 		f.lose("the detail setting of images was left out")
 	}
 	if m.name != "" && f.to == wire.Gemini {

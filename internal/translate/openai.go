@@ -57,6 +57,10 @@ func (f *form) readOpenAITools(tools []jsontext.Value) {
 }
 
 func (f *form) readFunction(d *fields) {
+	if f.from == wire.Responses && !d.has("strict") {
+		// It was on by default.
+		f.lose(lostStrict)
+	}
 	f.tools = append(f.tools, tool{d.text("name"), d.text("description"), d.take("parameters"), d.flag("strict")})
 }
 
