@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,39 +18,105 @@ type ToolResult = wire.ToolResult
 // nil. Logs reuse call ids and leave them empty, so a result is looked for only among
 // the messages that directly follow the step's reply.
 func (t *Trace) Results() [][]*ToolResult {
+	f := resultFinder{steps: t.Steps, issued: map[string]int{}, claimed: map[[2]int]bool{}, meanings: map[*byte]*meaning{}}
+	calls := make([][]ToolCall, len(t.Steps))
+	for i, s := range t.Steps {
+		calls[i] = s.Output().Calls
+		for _, call := range calls[i] {
+			if call.ID != "" {
+				f.issued[call.ID]++
+			}
+		}
+	}
 	all := make([][]*ToolResult, len(t.Steps))
 	for i, s := range t.Steps {
-		if calls := s.Output().Calls; len(calls) > 0 {
-			results := resultsIn(s.Request.API, s.Trailing)
-			if len(results) < len(calls) {
-				results = append(results, t.carried(i, calls)...)
+		if len(calls[i]) == 0 {
+			continue
+		}
+		all[i] = pair(calls[i], resultsIn(s.Request.API, s.Trailing))
+		if slices.Contains(all[i], nil) {
+			for k, result := range f.carried(i, calls[i]).paired(calls[i]) {
+				all[i][k] = cmp.Or(all[i][k], result)
 			}
-			all[i] = pair(calls, results)
 		}
 	}
 	return all
 }
 
-// carried returns the results in the first later request that holds step i's reply.
-func (t *Trace) carried(i int, calls []ToolCall) []*ToolResult {
-	s, isNext := t.Steps[i], true
-	asked := s.Request.Messages
-	for _, later := range t.Steps[i+1:] {
-		api, messages, at := later.Request.API, later.Request.Messages, len(asked)
-		if len(messages) > at && (at == 0 || bytes.Equal(messages[at-1], asked[at-1]) && bytes.Equal(messages[0], asked[0])) {
-			if rest, ok := afterCalls(api, messages[at:], calls); ok {
-				return resultsIn(api, rest)
-			}
+// A resultFinder keeps conversations that run side by side, and may read alike, from
+// taking each other's results.
+type resultFinder struct {
+	steps []Step
+	// issued counts the calls with each id.
+	issued map[string]int
+	// claimed holds the step and message of each copy of a reply that is spoken for.
+	claimed map[[2]int]bool
+	// meanings holds the messages read so far, by their first byte.
+	meanings map[*byte]*meaning
+}
+
+// An echo is a reply's calls as a later request holds them, and the results there.
+type echo struct {
+	calls   []ToolCall
+	results []*ToolResult
+}
+
+// paired goes by the echo's own ids first, since clients invent them.
+func (e echo) paired(calls []ToolCall) []*ToolResult {
+	byEcho := pair(e.calls, slices.Clone(e.results))
+	if slices.ContainsFunc(byEcho, func(r *ToolResult) bool { return r != nil }) {
+		return byEcho
+	}
+	return pair(calls, e.results)
+}
+
+// carried finds step i's reply in the first later request that holds it.
+func (f resultFinder) carried(i int, calls []ToolCall) (shared echo) {
+	s, isNext, id := f.steps[i], true, calls[0].ID
+	for j := i + 1; j < len(f.steps); j++ {
+		later := f.steps[j].Request
+		e, ok, at := echo{}, false, len(s.Request.Messages)
+		if len(later.Messages) > at && (at == 0 || f.sameAt(s.Request, later, 0) && f.sameAt(s.Request, later, at-1)) {
+			e, ok = echoOf(later.API, later.Messages[at:], calls)
 		}
 		// An agent that trims or rewrites its history still ends it with the last reply.
-		if isNext && later.Agent == s.Agent && !slices.EqualFunc(messages, asked, jsonx.Equal) {
-			isNext = false
-			if rest, ok := afterCalls(api, messages[lastReply(api, messages):], calls); ok {
-				return resultsIn(api, rest)
-			}
+		next := !ok && isNext && f.steps[j].Agent == s.Agent && !slices.EqualFunc(later.Messages, s.Request.Messages, jsonx.Equal)
+		if !ok && (next || f.issued[id] == 1 && endsWithID(later.Messages, id, len(calls))) {
+			isNext, at = isNext && !next, lastReply(later.API, later.Messages)
+			e, ok = echoOf(later.API, later.Messages[at:], calls)
+		}
+		switch {
+		case !ok, e.calls[0].ID != id && f.issued[e.calls[0].ID] > 0:
+		case shared.calls != nil && lastReply(later.API, later.Messages) != at:
+		case !f.claimed[[2]int{j, at}]:
+			f.claimed[[2]int{j, at}] = true
+			return e
+		case shared.calls == nil:
+			shared = e
 		}
 	}
-	return nil
+	return shared
+}
+
+func (f resultFinder) sameAt(a, b Request, i int) bool {
+	return bytes.Equal(a.Messages[i], b.Messages[i]) || f.meaningAt(a, i).equal(f.meaningAt(b, i))
+}
+
+func (f resultFinder) meaningAt(r Request, i int) *meaning {
+	raw := r.Messages[i]
+	if len(raw) == 0 {
+		return &meaning{}
+	}
+	if f.meanings[&raw[0]] == nil {
+		f.meanings[&raw[0]] = readMeaning(r.API, raw)
+	}
+	return f.meanings[&raw[0]]
+}
+
+// endsWithID is a cheap test for whether the results of so many calls may end a history.
+func endsWithID(messages []jsontext.Value, id string, calls int) bool {
+	tail := messages[max(0, len(messages)-calls-2):]
+	return slices.ContainsFunc(tail, func(m jsontext.Value) bool { return bytes.Contains(m, []byte(id)) })
 }
 
 // lastReply returns where the last run of assistant messages begins.
@@ -65,21 +132,26 @@ func lastReply(api wire.API, messages []jsontext.Value) int {
 	return start
 }
 
-// afterCalls returns what follows the opening assistant messages that make these calls.
-// Ids are not compared, since clients invent them where a server sends none.
-func afterCalls(api wire.API, messages []jsontext.Value, calls []ToolCall) ([]jsontext.Value, bool) {
-	var made []ToolCall
-	for ; len(messages) > 0 && len(made) < len(calls); messages = messages[1:] {
-		m := api.Read(messages[0])
-		if m.Role != wire.RoleAssistant {
+// echoOf reads messages that open by making these calls. Ids are not compared. Where each
+// call is an item of its own, results may come between them and text after them.
+func echoOf(api wire.API, messages []jsontext.Value, calls []ToolCall) (e echo, ok bool) {
+	for _, raw := range messages {
+		m := api.Read(raw)
+		complete := len(e.calls) >= len(calls)
+		if m.Role == wire.RoleAssistant && complete && (len(m.Calls) > 0 || len(e.results) > 0) {
 			break
 		}
-		made = append(made, m.Calls...)
+		if m.Role != wire.RoleAssistant && !complete && (len(e.calls) == 0 || len(m.Results) == 0) {
+			break
+		}
+		e.calls = append(e.calls, m.Calls...)
+		for i := range m.Results {
+			e.results = append(e.results, &m.Results[i])
+		}
 	}
-	same := slices.EqualFunc(made, calls, func(a, b ToolCall) bool {
+	return e, slices.EqualFunc(e.calls, calls, func(a, b ToolCall) bool {
 		return a.Name == b.Name && jsonx.Equal(jsontext.Value(a.Arguments), jsontext.Value(b.Arguments))
 	})
-	return messages, same
 }
 
 func resultsIn(api wire.API, messages []jsontext.Value) (results []*ToolResult) {
