@@ -71,6 +71,15 @@ func expectSurvival(r wire.Request, to wire.API, where string) {
 		text = after
 	}
 	for _, result := range want.results {
+		// wire gives a result that holds an image as its API's own list of parts.
+		if parts := jsonx.Elements([]byte(result)); len(parts) > 0 && strings.HasSuffix(jsonx.Members(parts[0]).String("type"), "image") {
+			if data := jsonx.Members(parts[0]).Object("source").String("data"); data != "" {
+				Expect(string(out.Body())).To(ContainSubstring(data), where)
+			} else {
+				Expect(lost).To(ContainElement(ContainSubstring("files stored")), where)
+			}
+			continue
+		}
 		Expect(got.results).To(ContainElement(WithTransform(bare, Equal(bare(result)))), where)
 	}
 }

@@ -40,6 +40,7 @@ func (f *form) readGemini(r wire.Request) {
 	}
 
 	params := openCamel(r.Params)
+	params.skip("model")
 	f.readGeminiChoice(params.object("toolConfig").object("functionCallingConfig"))
 	f.readGeminiFormat(params.object("generationConfig"))
 	f.readSettings(params)
