@@ -1,0 +1,84 @@
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/corpus/internal/cassette"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/redact"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+func opensCassette(head []byte) bool { return cassette.Opens(head) }
+
+// readCassette reads a file of recorded HTTP traffic as one trace, named after the file.
+func readCassette(path string, text io.Reader) iter.Seq[found] {
+	return func(yield func(found) bool) {
+		id := ""
+		if path != "-" {
+			id = idFromName(strings.TrimSuffix(path, ".gz"))
+		}
+		t, err := cassetteTrace(id, text)
+		f := found{trace: t, err: err, line: 1}
+		if problem, ok := errors.AsType[*cassette.Error](err); ok {
+			f.line = problem.Line
+		}
+		yield(f)
+	}
+}
+
+func cassetteTrace(id string, text io.Reader) (*Trace, error) {
+	interactions, err := cassette.Read(text)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		assembler Assembler
+		endpoints []string
+		firstCall int
+	)
+	secrets := redact.New(&config.Config{}, nil)
+	for _, i := range interactions {
+		secrets.Learn(i.Header, i.URL.Query())
+		secrets.Learn(i.ReplyHeader, nil)
+		e := Exchange{Path: i.URL.RequestURI(), Header: i.Header, Status: i.Status, Duration: i.Duration}
+		e.Body, e.Reply, err = i.Bodies()
+		if _, isCall := wire.Detect(e.Path); err != nil && isCall {
+			return nil, err
+		}
+		if assembler.Add(e) == 0 {
+			if endpoint := i.Method + " " + i.URL.EscapedPath(); !slices.Contains(endpoints, endpoint) {
+				endpoints = append(endpoints, endpoint)
+			}
+		} else if firstCall == 0 {
+			firstCall = i.Line
+		}
+	}
+	if t := assembler.Whole(id); t != nil {
+		t.Redact(secrets)
+		return t, nil
+	}
+	refusal := &cassette.Error{Line: 1, Problem: "the cassette holds no interactions; record it again"}
+	if firstCall > 0 {
+		refusal.Line = firstCall
+		refusal.Problem = fmt.Sprintf("no model call in the cassette succeeded (%s); import a recording of a run that worked", someOf(assembler.Failures(), "; "))
+	} else if len(endpoints) > 0 {
+		refusal.Line = interactions[0].Line
+		refusal.Problem = fmt.Sprintf("the cassette holds no call to Chat Completions, Responses, Anthropic Messages or Gemini, only %s; import a recording of one of those APIs", someOf(endpoints, ", "))
+	}
+	refusal.Problem = secrets.Text(refusal.Problem)
+	return nil, refusal
+}
+
+func someOf(all []string, separator string) string {
+	const most = 5
+	if len(all) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(all[:most], separator), len(all)-most)
+	}
+	return strings.Join(all, separator)
+}
