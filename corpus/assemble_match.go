@@ -96,18 +96,26 @@ func (t *trail) add(m *meaning) {
 }
 
 // An ending is a point of a conversation just after a reply.
-type ending struct{ conversation, past, reply, ids, persona, last uint64 }
+type ending struct{ conversation, past, text, calls, ids, persona, last uint64 }
 
 func (t *trail) ending() ending {
-	return ending{t.conversation, t.past, t.open(), t.ids, t.persona, t.last}
+	return ending{t.conversation, t.past, t.text.Sum64(), t.acts, t.ids, t.persona, t.last}
 }
 
 // keys returns ever looser forms of an ending. Call ids and the agent only choose
-// between conversations that are otherwise alike.
-func (e ending) keys() [3]ending {
-	anyAgent, anyIDs := e, e
-	anyAgent.persona, anyIDs.persona, anyIDs.ids = 0, 0, 0
-	return [...]ending{e, anyAgent, anyIDs}
+// between conversations that are otherwise alike. So does the text beside tool calls,
+// which some SDKs drop.
+func (e ending) keys() []ending {
+	anyAgent := e
+	anyAgent.persona = 0
+	if e.calls == 0 {
+		return []ending{e, anyAgent}
+	}
+	anyText, anyIDs := anyAgent, anyAgent
+	anyText.text, anyIDs.ids = 0, 0
+	anyCalls := anyText
+	anyCalls.ids = 0
+	return []ending{e, anyAgent, anyText, anyIDs, anyCalls}
 }
 
 // trimmed is what remains of an ending in a history whose start was dropped.
@@ -160,8 +168,7 @@ func (x endIndex) add(c *attempt, t *trail) {
 	}
 	c.runs = t.runs
 	e := t.ending()
-	keys := e.keys()
-	for _, key := range append(keys[:], e.trimmed()) {
+	for _, key := range append(e.keys(), e.trimmed()) {
 		if x[key] == nil {
 			x[key] = list.New()
 		}

@@ -127,6 +127,11 @@ var _ = Describe("Assembler", func() {
 		Expect(t.Events).To(Equal([]corpus.Event{{Kind: corpus.EventHandoff, After: 2, Agent: "agent-1", Name: "agent-2"}}))
 	})
 
+	It("follows a call whose text the SDK dropped", func() {
+		withText := strings.Replace(calling("a", "1"), "null", `"Let me look."`, 1)
+		Expect(addAll(a, chatted(hi, withText), chatted(hi, calling("b", "1")), chatted(hi, calling("a", "1"), answering("a", "ok"), done))).To(Equal([]int{1, 2, 1}))
+	})
+
 	It("follows a history whose start is dropped", func() {
 		Expect(addAll(a, chatted(hi, hello), chatted(hi, hello, more, done), chatted(more, done, hi, hello))).To(HaveEach(1))
 	})
