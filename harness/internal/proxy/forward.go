@@ -1,0 +1,121 @@
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+// The headers by which a program names its conversation and its agent.
+const (
+	traceHeader = "X-Goldtape-Trace"
+	agentHeader = "X-Goldtape-Agent"
+)
+
+// maxBody bounds what is held of one body. It is more than any provider takes.
+const maxBody = 256 << 20
+
+func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest string) {
+	target := to.target(rest, r.URL.RawQuery)
+	s.Redactor.Learn(r.Header, target.Query())
+	var c *call
+	if r.Header.Get("Upgrade") != "" && r.Method == http.MethodGet {
+		s.upgraded.Store(true)
+		s.warnOnce("the program opened a WebSocket, which is passed on but not recorded; switch its SDK to HTTP")
+	} else if api, ok := watched(r.URL.Path); ok && r.Method == http.MethodPost {
+		body, ok := s.readBody(w, r)
+		if !ok {
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		// This lets the transport try again on a connection that the provider had closed.
+		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		c = s.calls.begin(api, corpus.Exchange{
+			Path: target.RequestURI(), Header: r.Header, Body: body, Started: time.Now(),
+			Conversation: cmp.Or(r.Header.Get(traceHeader), r.Header.Get(s.TraceHeader)), Agent: r.Header.Get(agentHeader),
+		})
+		defer c.end()
+	} else {
+		// A reply may begin while an upload is still being passed on.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+	}
+	w.Header()["Content-Type"] = nil // or net/http would guess one where the provider sent none
+	(&httputil.ReverseProxy{
+		Transport: s.transport, FlushInterval: -1, BufferPool: buffers, ErrorLog: silent,
+		Rewrite: func(p *httputil.ProxyRequest) { rewrite(p, target, to.base.User) },
+		ModifyResponse: func(reply *http.Response) error {
+			if c != nil {
+				c.watch(reply)
+			}
+			return nil
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			if r.Context().Err() != nil {
+				panic(http.ErrAbortHandler)
+			}
+			why := s.Redactor.Text(fmt.Sprintf("cannot reach %s://%s: %v", target.Scheme, target.Host, err))
+			if c != nil {
+				c.fail(http.StatusBadGateway, errorBody(why))
+			}
+			fail(w, http.StatusBadGateway, why)
+		},
+	}).ServeHTTP(w, r)
+}
+
+var conversationPath = regexp.MustCompile(`/conversations(/[^/]+/items)?/?$`)
+
+// watched picks the model calls, and those that put history in a server-side conversation.
+func watched(path string) (wire.API, bool) {
+	if conversationPath.MatchString(path) {
+		return wire.Responses, true
+	}
+	return wire.Detect(path)
+}
+
+func rewrite(p *httputil.ProxyRequest, target *url.URL, user *url.Userinfo) {
+	p.Out.URL, p.Out.Host = target, ""
+	p.Out.Header.Del(traceHeader)
+	p.Out.Header.Del(agentHeader)
+	// ReverseProxy has removed these, but they are the program's own.
+	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		if values, ok := p.In.Header[name]; ok {
+			p.Out.Header[name] = values
+		}
+	}
+	if user != nil && p.Out.Header.Get("Authorization") == "" {
+		password, _ := user.Password()
+		p.Out.SetBasicAuth(user.Username(), password)
+	}
+}
+
+// readBody answers the request itself if it fails.
+func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
+	buffer := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 1<<20)+bytes.MinRead))
+	_, err := buffer.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, long := errors.AsType[*http.MaxBytesError](err); long {
+		s.refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("its body is over %d MiB", maxBody>>20))
+	} else if err != nil {
+		fail(w, http.StatusBadRequest, "the request's body was cut short")
+	}
+	return buffer.Bytes(), err == nil
+}
+
+type bufferPool struct{ pool sync.Pool }
+
+type buffer = [32 << 10]byte
+
+var buffers = &bufferPool{sync.Pool{New: func() any { return new(buffer) }}}
+
+func (p *bufferPool) Get() []byte  { return p.pool.Get().(*buffer)[:] }
+func (p *bufferPool) Put(b []byte) { p.pool.Put((*buffer)(b)) }
