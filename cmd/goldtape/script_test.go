@@ -12,7 +12,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"goldtape": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"goldtape": main, "refunder": refunder})
+}
 
 // TestScripts runs the real main. A script inherits no key and no proxy from the
 // environment. Beside testscript's own commands it has:

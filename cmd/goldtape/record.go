@@ -1,0 +1,140 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goldtape/goldtape/harness"
+)
+
+// anyPort is what --listen means with no address.
+const anyPort = "127.0.0.1:0"
+
+func (a *app) recordCommand() *cobra.Command {
+	var o harness.RecordOptions
+	cmd := &cobra.Command{
+		Use:   "record [flags] -- COMMAND...",
+		Short: "Run an agent for real, and keep its model calls as a golden",
+		Long: `Record runs COMMAND, or agent.command, behind a loopback proxy that the providers'
+SDKs find through their base-URL variables. The run is real: its tools act, and its
+model calls are paid for. A run that fails is kept under .goldtape, and is not made golden.`,
+		Example: `  goldtape record --name refund -- python3 agent.py "Refund order A1"
+  goldtape record --cases cases.jsonl --jobs 4 -- python3 agent.py
+  goldtape record --listen 127.0.0.1:8787`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			loose := args
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				loose, o.Command = args[:dash], args[dash:]
+			}
+			// A flag whose value is optional takes one only after "=".
+			if o.Listen == anyPort && len(loose) == 1 && strings.ContainsAny(loose[0], ":0123456789") {
+				o.Listen, loose = loose[0], nil
+			}
+			if len(loose) > 0 {
+				return errors.New("put -- before the program, so that its flags stay its own: goldtape record -- " + shellWords(loose...))
+			}
+			return a.record(cmd, o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Name, "name", "", "the trace's `ID` (default: made from the time)")
+	flags.StringSliceVar(&o.Tags, "tag", nil, "add a `TAG` to every trace; repeatable")
+	flags.BoolVar(&o.Replace, "replace", false, "let a run take the place of a golden with its id")
+	flags.BoolVar(&o.OTLP, "otlp", false, "also point the program's OpenTelemetry exporter at the proxy, with content capture on")
+	flags.StringVar(&o.Cases, "cases", "", "record a run for each case in `FILE`: JSON Lines, a JSON array or YAML")
+	flags.IntVar(&o.Jobs, "jobs", 0, "run `N` cases at once (default 1)")
+	flags.StringVar(&o.Listen, "listen", "", "record a long-lived service, a trace a conversation, on a loopback `ADDRESS`")
+	flags.Lookup("listen").NoOptDefVal = anyPort
+	flags.StringVar(&o.TraceHeader, "trace-header", "", "with --listen, one more `HEADER` that names the conversation")
+	flags.DurationVar(&o.Idle, "idle", 0, "with --listen, store a conversation after this `TIME` of silence (default 5m)")
+	return cmd
+}
+
+// record reports on stderr, since stdout is the program's.
+func (a *app) record(cmd *cobra.Command, o harness.RecordOptions) error {
+	signals := make(chan os.Signal, 4)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+	o.Config, o.Signals, o.Stdin, o.Stdout, o.Stderr = a.config, signals, cmd.InOrStdin(), a.stdout, a.stderr
+	o.Warn = func(text string) { a.warn("note: %s.", text) }
+	o.Done = func(r harness.Recording) { a.reportRecording(cmd, r, o.Replace) }
+	o.Listening = func(env []string) {
+		for _, variable := range env {
+			name, value, _ := strings.Cut(variable, "=")
+			a.say("export %s=%s", name, shellWords(value))
+		}
+		a.warn("Recording what is sent to these addresses. Stop with Ctrl-C.")
+	}
+	done, err := harness.Record(cmd.Context(), o)
+	if (o.Cases != "" || o.Listen != "") && (err == nil || done.Stored+len(done.Failed) > 0) {
+		a.summarizeRecordings(done)
+	}
+	if len(done.Failed)+len(done.NotRun) > 0 {
+		a.exit = harness.ExitError
+	}
+	return err
+}
+
+func (a *app) reportRecording(cmd *cobra.Command, r harness.Recording, replace bool) {
+	steps := fmt.Sprintf("%d steps", r.Steps)
+	if r.Steps == 1 {
+		steps = "1 step"
+	}
+	if r.Problem == nil {
+		a.warn("Recorded %s: %s.", r.ID, steps)
+		return
+	}
+	a.warn("goldtape: %s was not made golden: %s", r.ID, r.Problem)
+	if r.Kept == "" {
+		return
+	}
+	words := []string{"goldtape"}
+	if dir := cmd.Flag("directory").Value.String(); dir != "" {
+		words = append(words, "-C", dir)
+	}
+	if a.config != "" {
+		words = append(words, "--config", a.config)
+	}
+	words = append(words, "import", r.Kept)
+	if r.Gaps {
+		words = append(words, "--allow-gaps")
+	}
+	if replace {
+		words = append(words, "--replace")
+	}
+	a.warn("The run is kept (%s). To accept it as it is:\n  %s", steps, shellWords(words...))
+}
+
+func (a *app) summarizeRecordings(done harness.Recorded) {
+	a.warn("Recorded into %s: %d stored, %d there already, %d failed.", done.Folder, done.Stored, done.Skipped, len(done.Failed))
+	if len(done.Failed) > 0 {
+		a.warn("Failed: %s", strings.Join(done.Failed, ", "))
+	}
+	if len(done.NotRun) > 0 {
+		a.warn("Not run: %s", strings.Join(done.NotRun, ", "))
+	}
+}
+
+var bareWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellWords quotes words for a POSIX shell.
+func shellWords(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !bareWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

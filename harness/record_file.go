@@ -1,0 +1,94 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+)
+
+// file makes a trace golden. With a problem, or if that fails, it is kept outside the
+// corpus, since the run was paid for and may have had effects.
+func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
+	var tags []string
+	for _, tag := range slices.Concat(t.Tags, r.Tags) {
+		if !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	t.Tags = tags
+	if len(t.Gaps) > 0 {
+		problem = errors.Join(problem, errors.New("the trace is incomplete: "+strings.Join(t.Gaps, "; ")))
+	}
+	if problem == nil {
+		var done Imported
+		done, problem = store(r.config, r.redactor, traceSeq(t), storeOptions{replace: replace})
+		for file := range done.Mismatches {
+			r.warn(fmt.Sprintf("the program's prompt is not the one in %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file", file))
+		}
+	}
+	outcome := Recording{ID: t.ID, Steps: len(t.Steps), Gaps: len(t.Gaps) > 0}
+	if problem != nil {
+		var err error
+		if outcome.Kept, err = r.keep(t); err != nil {
+			problem = errors.Join(problem, fmt.Errorf("it could not be kept either: %w", err))
+		}
+		outcome.Problem = errors.New(r.redactor.Text(problem.Error()))
+	}
+	r.tell(outcome)
+}
+
+// keep writes a corpus of one trace, under .goldtape or else among the temporary files.
+func (r *recorder) keep(t *corpus.Trace) (string, error) {
+	t.Redact(r.redactor)
+	folder := filepath.Join(string(journal.FolderOf(r.config.Dir)), "kept", uniqueStamp())
+	err := os.MkdirAll(folder, 0o700)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(folder, "..", ".gitignore"), []byte("*\n"), 0o644)
+	}
+	if err != nil {
+		if folder, err = os.MkdirTemp("", "goldtape-kept-"); err != nil {
+			return "", err
+		}
+	}
+	if _, err := corpus.Open(folder).Add(traceSeq(t), false); err != nil {
+		return "", err
+	}
+	return folder, nil
+}
+
+func (r *recorder) tell(outcome Recording) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if outcome.Problem == nil {
+		r.summary.Stored++
+	} else {
+		r.summary.Failed = append(r.summary.Failed, outcome.ID)
+	}
+	if r.Done != nil {
+		r.Done(outcome)
+	}
+}
+
+func traceSeq(traces ...*corpus.Trace) iter.Seq2[*corpus.Trace, error] {
+	return func(yield func(*corpus.Trace, error) bool) {
+		for _, t := range traces {
+			if !yield(t, nil) {
+				return
+			}
+		}
+	}
+}
+
+// uniqueStamp sorts by time.
+func uniqueStamp() string {
+	return fmt.Sprintf("%s-%06x", time.Now().UTC().Format("20060102-150405"), rand.N(1<<24))
+}
