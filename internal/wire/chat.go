@@ -1,37 +1,35 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
-func parseChatRequest(body []byte) (Request, error) {
-	compact, err := jsonx.Compact(body)
-	if err != nil {
-		return Request{}, err
-	}
-	members, err := jsonx.ParseObject(compact)
-	if err != nil {
-		return Request{}, err
-	}
-	r := Request{API: Chat, Model: members.String("model"), Messages: jsonx.Elements(members.Get("messages"))}
+// chat is OpenAI's Chat Completions.
+type chat struct{}
+
+func (c chat) split(members jsonx.Object) (Request, error) {
+	r, rest := splitCommon(Chat, members, "messages")
 	if len(r.Messages) == 0 {
 		return Request{}, errors.New(`the request has no "messages"`)
 	}
-	if readChatMessage(r.Messages[0]).Role == RoleSystem {
+	if c.read(r.Messages[0]).Role == RoleSystem {
 		r.System, r.Messages = r.Messages[0], r.Messages[1:]
 	}
-	r.Tools = members.Get("tools")
-	r.Params = members.Without("model", "messages", "tools").OrNil()
+	r.Params = rest.OrNil()
 	return r, nil
 }
 
-func chatBody(r Request) []byte {
+// body runs for every sample, so it copies the parameters without parsing them.
+func (chat) body(r Request) []byte {
+	r.Model = r.bodyModel()
+	if r.Model != "" && bytes.Contains(r.Params, []byte(`"model":`)) {
+		r.Params = jsonx.Members(r.Params).Without("model").OrNil()
+	}
 	size := 64 + len(r.Model) + len(r.System) + len(r.Tools) + len(r.Params)
 	for _, m := range r.Messages {
 		size += len(m) + 1
@@ -57,57 +55,19 @@ func chatBody(r Request) []byte {
 	return append(body, '}')
 }
 
-func parseChatResponse(body []byte) (Response, error) {
-	compact, err := jsonx.Compact(body)
-	if err != nil {
-		return Response{}, fmt.Errorf("the reply is not JSON: %w", err)
-	}
-	members := jsonx.Members(compact)
-	if failure := members.Get("error"); !jsonx.Absent(failure) {
-		return Response{}, ParseFailure(compact)
-	}
-	choices := jsonx.Elements(members.Get("choices"))
-	if len(choices) == 0 {
-		return Response{}, errors.New(`the reply has no "choices"`)
-	}
-	choice := jsonx.Members(choices[0])
-	if !jsonx.Absent(choice.Get("error")) {
-		return Response{}, ParseFailure(choices[0])
-	}
-	message, finish := choice.Get("message"), choice.String("finish_reason")
-	if message.Kind() != jsontext.KindBeginObject || finish == "error" {
-		return Response{}, errors.New("the reply's first choice holds no finished message")
-	}
-	var usage struct {
-		Input  int `json:"prompt_tokens"`
-		Output int `json:"completion_tokens"`
-	}
-	_ = jsonx.Unmarshal(members.Get("usage"), &usage) // usage is optional
-	choices[0] = choice.Without("message", "finish_reason").Value()
-	return Response{
-		Messages: []jsontext.Value{message},
-		Model:    members.String("model"),
-		Finish:   finish,
-		Usage:    Usage(usage),
-		Extra:    members.Without("model").With("choices", jsonx.Array(choices)).Value(),
-	}, nil
-}
-
-func readChatMessage(raw jsontext.Value) Message {
+func (chat) read(raw jsontext.Value) Message {
 	members := jsonx.Members(raw)
-	m := Message{Role: members.String("role"), Text: chatText(members.Get("content")) + members.String("refusal")}
+	m := Message{Role: members.String("role")}
 	switch m.Role {
 	case "developer":
 		m.Role = RoleSystem
 	case "":
 		m.Role = RoleAssistant // some servers leave the role out of a reply
 	case "tool", "function":
-		result := ToolResult{CallID: members.String("tool_call_id"), Name: members.String("name"), Content: m.Text}
-		if content := members.Get("content"); result.Content == "" && !jsonx.Absent(content) && content.Kind() != jsontext.KindString {
-			result.Content = string(content)
-		}
+		result := ToolResult{CallID: members.String("tool_call_id"), Name: members.String("name"), Content: resultText(members.Get("content"))}
 		return Message{Role: RoleTool, Results: []ToolResult{result}}
 	}
+	m.Text = contentText(members.Get("content"), "\n") + members.String("refusal")
 	for _, element := range jsonx.Elements(members.Get("tool_calls")) {
 		call := jsonx.Members(element)
 		if custom := call.Object("custom"); custom != nil {
@@ -122,91 +82,27 @@ func readChatMessage(raw jsontext.Value) Message {
 	return m
 }
 
-// chatCall accepts arguments as an object too, which some servers and logs use, and
-// reads no arguments as the empty object.
 func chatCall(id string, function jsonx.Object) ToolCall {
-	raw := function.Get("arguments")
-	arguments := string(raw)
-	if jsonx.Absent(raw) || raw.Kind() == jsontext.KindString {
-		arguments = jsonx.String(raw)
-	}
-	if strings.TrimSpace(arguments) == "" {
-		arguments = "{}"
-	}
-	return ToolCall{ID: id, Name: function.String("name"), Arguments: arguments}
+	return ToolCall{ID: id, Name: function.String("name"), Arguments: arguments(function.Get("arguments"))}
 }
 
-// chatText joins the text parts of a content value with line breaks.
-func chatText(content jsontext.Value) string {
-	if content.Kind() != jsontext.KindBeginArray {
-		return jsonx.String(content)
-	}
-	var texts []string
-	for _, element := range jsonx.Elements(content) {
-		if part := jsonx.Members(element); isChatText(part) {
-			texts = append(texts, part.String("text"))
-		} else if refusal := part.String("refusal"); refusal != "" {
-			texts = append(texts, refusal)
-		}
-	}
-	return strings.Join(texts, "\n")
+func (chat) withText(message jsontext.Value, text string) jsontext.Value {
+	return withMessageText(message, "text", text)
 }
 
-func isChatText(part jsonx.Object) bool { return part.String("type") == "text" }
+func (c chat) prompt(system jsontext.Value) string { return c.read(system).Text }
 
-// withChatText puts the text in the first text part, which keeps its other fields
-// (cache_control), and drops the other text parts.
-func withChatText(message jsontext.Value, text string) jsontext.Value {
-	members := jsonx.Members(message)
-	elements := jsonx.Elements(members.Get("content"))
-	if len(elements) == 0 {
-		return members.With("content", jsonx.Quote(text)).Value()
+func (c chat) withPrompt(system jsontext.Value, text string) jsontext.Value {
+	if system == nil {
+		system = jsontext.Value(`{"role":"system"}`)
 	}
-	var parts []jsontext.Value
-	placed := false
-	for _, element := range elements {
-		switch part := jsonx.Members(element); {
-		case !isChatText(part):
-			parts = append(parts, element)
-		case !placed:
-			parts, placed = append(parts, part.With("text", jsonx.Quote(text)).Value()), true
-		}
-	}
-	if !placed {
-		parts = append(parts, chatTextPart(text))
-	}
-	return members.With("content", jsonx.Array(parts)).Value()
+	return c.withText(system, text)
 }
 
-// appendChatText adds a part of its own to a list, so that cached parts stay whole.
-func appendChatText(message jsontext.Value, text string) jsontext.Value {
-	members := jsonx.Members(message)
-	content := members.Get("content")
-	switch content.Kind() {
-	case jsontext.KindBeginArray:
-		content = jsonx.Array(append(jsonx.Elements(content), chatTextPart(text)))
-	case jsontext.KindString:
-		open := len(content) - 1
-		content = append(content[:open:open], jsonx.Quote(text)[1:]...)
-	default:
-		content = jsonx.Quote(text)
-	}
-	return members.With("content", content).Value()
+func (chat) appendPrompt(system jsontext.Value, text string) jsontext.Value {
+	return appendMessageText(system, "text", text)
 }
 
-func chatTextPart(text string) jsontext.Value {
-	return jsonx.Object{{Name: "type", Value: jsonx.Quote("text")}, {Name: "text", Value: jsonx.Quote(text)}}.Value()
-}
-
-func chatOutputSchema(r Request) jsontext.Value {
-	format := jsonx.Members(r.Params).Object("response_format")
-	if kind := format.String("type"); kind != "json_schema" && kind != "json_object" {
-		return nil
-	}
-	for _, schema := range []jsontext.Value{format.Object("json_schema").Get("schema"), format.Get("schema")} {
-		if !jsonx.Absent(schema) {
-			return schema
-		}
-	}
-	return jsontext.Value("{}")
+func (chat) outputSchema(params jsonx.Object) jsontext.Value {
+	return formatSchema(params.Object("response_format"))
 }

@@ -28,6 +28,9 @@ func ParseFailure(body []byte) *Failure {
 	outer := jsonx.Members(value)
 	inner := outer.Object("error")
 	code := inner.Get("code")
+	if inner == nil && outer.String("type") == "error" { // an event of a Responses stream
+		code = outer.Get("code")
+	}
 	if code.Kind() == jsontext.KindNumber {
 		code = jsonx.Quote(string(code))
 	}

@@ -1,0 +1,83 @@
+package wire
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+func (chat) parseReply(members jsonx.Object) (Response, error) {
+	choices := jsonx.Elements(members.Get("choices"))
+	if len(choices) == 0 {
+		return Response{}, errors.New(`the reply has no "choices"`)
+	}
+	choice := jsonx.Members(choices[0])
+	if !jsonx.Absent(choice.Get("error")) {
+		return Response{}, ParseFailure(choices[0])
+	}
+	message, finish := choice.Get("message"), choice.String("finish_reason")
+	if message.Kind() != jsontext.KindBeginObject || finish == "error" {
+		return Response{}, errors.New("the reply's first choice holds no finished message")
+	}
+	var usage struct {
+		Input  int `json:"prompt_tokens"`
+		Output int `json:"completion_tokens"`
+		Total  int `json:"total_tokens"`
+	}
+	_ = jsonx.Unmarshal(members.Get("usage"), &usage) // usage is optional
+	choices[0] = choice.Without("message", "finish_reason").Value()
+	return Response{
+		Messages: []jsontext.Value{message},
+		Model:    members.String("model"),
+		Finish:   finish,
+		// xAI and Gemini count reasoning only in the total.
+		Usage: Usage{Input: usage.Input, Output: max(usage.Output, usage.Total-usage.Input)},
+		Extra: members.Without("model").With("choices", jsonx.Array(choices)).Value(),
+	}, nil
+}
+
+func (chat) reply(r Response, request Request) jsonx.Object {
+	extra := jsonx.Members(r.Extra)
+	finish := "stop"
+	if len(Chat.Output(r.Messages).Calls) > 0 {
+		finish = "tool_calls"
+	}
+	choices := jsonx.Elements(extra.Get("choices"))
+	choice := overlay(object("index", 0), first(choices))
+	choice = overlay(choice, object("message", first(r.Messages), "finish_reason", cmp.Or(r.Finish, finish)))
+	usage := object("prompt_tokens", r.Usage.Input, "completion_tokens", r.Usage.Output, "total_tokens", r.Usage.Input+r.Usage.Output)
+	needed := object("id", "chatcmpl-goldtape", "object", "chat.completion", "created", 1, "model", cmp.Or(r.Model, request.Model), "usage", usage)
+	return overlay(needed, extra).With("choices", withFirst(choices, choice))
+}
+
+// withFirst returns a list with its first element replaced, or added.
+func withFirst(elements []jsontext.Value, element jsonx.Object) jsontext.Value {
+	return jsonx.Array(slices.Concat([]jsontext.Value{element.Value()}, elements[min(1, len(elements)):]))
+}
+
+func (chat) stream(reply jsonx.Object, request Request) (out []byte) {
+	head := reply.Without("choices", "usage").With("object", jsonx.Quote("chat.completion.chunk"))
+	send := func(choice jsonx.Object) {
+		out = appendEvent(out, head.With("choices", withFirst(nil, choice)))
+	}
+	for i, raw := range jsonx.Elements(reply.Get("choices")) {
+		choice := jsonx.Members(raw)
+		delta := overlay(object("role", RoleAssistant), choice.Object("message"))
+		if calls := jsonx.Elements(delta.Get("tool_calls")); len(calls) > 0 {
+			for j, call := range calls {
+				calls[j] = jsonx.Members(call).With("index", jsonx.Marshal(j)).Value()
+			}
+			delta = delta.With("tool_calls", jsonx.Array(calls))
+		}
+		send(object("index", i, "delta", delta, "finish_reason", null))
+		send(choice.Without("message").With("delta", emptyObject))
+	}
+	if string(jsonx.Members(request.Params).Object("stream_options").Get("include_usage")) == "true" {
+		out = appendEvent(out, slices.Concat(head, object("choices", emptyList, "usage", reply.Get("usage"))))
+	}
+	return append(out, "data: [DONE]\n\n"...)
+}

@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+const (
+	declarations         = "functionDeclarations"
+	parametersJSONSchema = "parametersJsonSchema"
+)
+
+func geminiDeclarations(tools jsontext.Value) (all []jsontext.Value) {
+	for _, group := range list(tools) {
+		all = append(all, list(field(jsonx.Members(group), declarations))...)
+	}
+	return all
+}
+
+func geminiTool(declaration jsonx.Object) Tool {
+	tool := readTool(declaration, "parameters")
+	tool.Parameters = present(field(declaration, parametersJSONSchema), geminiSchema(tool.Parameters))
+	return tool
+}
+
+func (gemini) functions(r Request) (tools []Tool) {
+	for _, declaration := range geminiDeclarations(r.Tools) {
+		tools = append(tools, geminiTool(jsonx.Members(declaration)))
+	}
+	return tools
+}
+
+// withFunctions keeps the recorded groups of declarations. The last takes any more.
+func (gemini) withFunctions(tools jsontext.Value, definitions []jsontext.Value) (groups []jsontext.Value) {
+	recorded := geminiDeclarations(tools)
+	functions := withFlatFunctions(recorded, definitions, func(jsonx.Object) bool { return true }, declared)
+	left := len(recorded)
+	for _, raw := range list(tools) {
+		group := jsonx.Members(raw)
+		name := spelling(group, declarations)
+		own := list(group.Get(name))
+		size := min(len(own), len(functions))
+		if left -= len(own); left == 0 && len(own) > 0 {
+			size = len(functions)
+		}
+		if !slices.EqualFunc(own, functions[:size], sameBytes) {
+			raw = withMember(group, name, arrayOrNil(functions[:size])).OrNil()
+		}
+		if functions = functions[size:]; raw != nil {
+			groups = append(groups, raw)
+		}
+	}
+	if len(functions) > 0 {
+		groups = append(groups, object(declarations, functions).Value())
+	}
+	return groups
+}
+
+func declared(tool, function jsonx.Object) jsonx.Object {
+	schema, name := present(function.Get("parameters")), spelling(tool, parametersJSONSchema)
+	function = function.Without("strict")
+	if jsonx.Equal(schema, geminiTool(tool).Parameters) || schema != nil && jsonx.Equal(schema, tool.Get("parameters")) {
+		return redefined(tool, function.With("parameters", tool.Get(name)), name)
+	}
+	// "parameters" takes only Gemini's own dialect, which spells its types in capitals.
+	if jsonx.Members(schema).String("type") == "OBJECT" {
+		return redefined(tool.Without(name), function, "parameters")
+	}
+	return redefined(tool.Without("parameters"), function, name)
+}
+
+// geminiSchema turns Gemini's dialect of OpenAPI into JSON Schema.
+func geminiSchema(schema jsontext.Value) jsontext.Value {
+	if schema.Kind() != jsontext.KindBeginObject {
+		return schema
+	}
+	var out jsonx.Object
+	members := jsonx.Members(schema)
+	nullable := string(members.Get("nullable")) == "true"
+	for _, m := range members {
+		name, value := camelCase(m.Name), m.Value
+		switch name {
+		case "type":
+			value = geminiType(value, nullable)
+		case "enum":
+			if nullable {
+				value = jsonx.Array(append(jsonx.Elements(value), null))
+			}
+		case "items", "anyOf":
+			value = eachElement(value, geminiSchema)
+		case "properties":
+			properties := jsonx.Members(value)
+			for i := range properties {
+				properties[i].Value = geminiSchema(properties[i].Value)
+			}
+			value = properties.Value()
+		case "minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties":
+			if n, err := strconv.Atoi(jsonx.String(value)); err == nil {
+				value = jsonx.Marshal(n)
+			}
+		case "nullable", "propertyOrdering":
+			continue
+		}
+		if value != nil && !jsonx.Absent(m.Value) {
+			out = append(out, member(name, value))
+		}
+	}
+	return out.Value()
+}
+
+// geminiType reads a type's name, or the number that clients made from protobuf send for it.
+func geminiType(value jsontext.Value, nullable bool) jsontext.Value {
+	names := []string{"type_unspecified", "string", "number", "integer", "boolean", "array", "object", "null"}
+	name := strings.ToLower(jsonx.String(value))
+	if n := count(value); value.Kind() == jsontext.KindNumber && n >= 0 && n < len(names) {
+		name = names[n]
+	}
+	switch {
+	case name == "":
+		return value
+	case name == names[0]:
+		return nil
+	case nullable && name != "null":
+		return jsonx.Marshal([]string{name, "null"})
+	}
+	return jsonx.Quote(name)
+}
+
+func (gemini) renameTools(r Request, names map[string]string) Request {
+	r.Tools = editedField(r.Tools, func(v jsontext.Value) jsontext.Value { return renamed(v, names) }, declarations)
+	r.Params = editedField(r.Params, func(v jsontext.Value) jsontext.Value {
+		return present(quoteOrNil(names[jsonx.String(v)]), v, null)
+	}, "toolConfig", "functionCallingConfig", "allowedFunctionNames")
+	return r
+}
+
+func (gemini) renameInMessage(message jsontext.Value, names map[string]string) jsontext.Value {
+	for _, kind := range []string{"functionCall", "functionResponse"} {
+		message = editedField(message, func(v jsontext.Value) jsontext.Value { return renamed(v, names) }, "parts", kind)
+	}
+	return message
+}
