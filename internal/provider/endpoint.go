@@ -15,37 +15,23 @@ import (
 	"github.com/goldtape/goldtape/internal/config"
 )
 
-const (
-	officialHost  = "api.openai.com"
-	usualVariable = "OPENAI_API_KEY"
-	chatPath      = "/chat/completions"
-)
-
-// An endpoint is where calls go, and with which credentials.
+// An endpoint is where one vendor's calls go, and with which credentials.
 type endpoint struct {
-	// request is shared by all calls, which copy it and add a body.
-	request *http.Request
-	// name is the URL as errors show it.
-	name string
+	vendor string
+	base   *url.URL
+	header http.Header
 	// keyFix says what to do about a refused key.
 	keyFix string
 	secrets
 }
 
-// newEndpoint fails with a *FatalError.
-func newEndpoint(p config.Provider, getenv func(string) string) (endpoint, error) {
-	request, err := http.NewRequest(http.MethodPost, cmp.Or(p.BaseURL, "https://"+officialHost+"/v1"), nil)
-	if err != nil || request.URL.Host == "" || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
-		return endpoint{}, &FatalError{Cause: "base_url is not an http or https URL", Fix: "write one such as http://127.0.0.1:8080/v1"}
+// newEndpoint takes the key and the headers from p itself. It fails with a *FatalError.
+func newEndpoint(p config.Provider, vendor string, getenv func(string) string) (*endpoint, error) {
+	u, err := Upstream(p, vendor, getenv)
+	if err != nil {
+		return nil, err
 	}
-	u := request.URL
-	complete := func(path string) string { return strings.TrimSuffix(strings.TrimRight(path, "/"), chatPath) + chatPath }
-	u.Path, u.RawPath = complete(u.Path), complete(u.EscapedPath())
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "goldtape")
-
-	e := endpoint{request: request, name: public(u)}
+	e := &endpoint{vendor: vendor, base: u, header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"goldtape"}}}
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
 		raw := pair[strings.Index(pair, "=")+1:]
 		plain, _ := url.QueryUnescape(raw)
@@ -54,42 +40,62 @@ func newEndpoint(p config.Provider, getenv func(string) string) (endpoint, error
 	if u.User != nil {
 		password, _ := u.User.Password()
 		basic := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
-		request.Header.Set("Authorization", "Basic "+basic)
+		e.header.Set("Authorization", "Basic "+basic)
 		e.hide(u.User.Username(), password, basic)
 	}
-	variable := p.APIKeyEnv
-	official := strings.EqualFold(u.Hostname(), officialHost)
-	if variable == "" && (official || !p.NoUsualKey) {
-		variable = usualVariable
+	keys := e.keys(p)
+	if err := cmp.Or(e.setKey(keys, getenv), e.setHeaders(p.Headers, getenv)); err != nil {
+		return nil, err
 	}
-	if err := cmp.Or(e.setKey(variable, getenv), e.setHeaders(p.Headers, getenv)); err != nil {
-		return endpoint{}, err
-	}
-	if official && request.Header.Get("Authorization") == "" {
-		return endpoint{}, &FatalError{
-			Cause: fmt.Sprintf("%s needs a key, and %s is not set", e.name, variable),
+	if owner(u) != "" && u.RawQuery == "" && e.header.Get(bearer)+e.header.Get(keys[0].header) == "" {
+		return nil, &FatalError{
+			Cause: fmt.Sprintf("%s needs a key, and %s is not set", public(u), keys[0].variable),
 			Fix:   "set it, or point provider.base_url at another server",
 		}
 	}
 	return e, nil
 }
 
-func (e *endpoint) setKey(variable string, getenv func(string) string) error {
-	if variable == "" {
+// keys lists the variables to try. An official host gets only its own vendor's usual
+// key, whichever API is spoken to it.
+func (e *endpoint) keys(p config.Provider) []key {
+	usual, host := vendors[e.vendor].keys, owner(e.base)
+	switch {
+	case p.APIKeyEnv != "":
+		if i := slices.IndexFunc(usual, func(k key) bool { return k.variable == p.APIKeyEnv }); i >= 0 {
+			return usual[i : i+1]
+		}
+		return []key{{p.APIKeyEnv, usual[0].header}}
+	case host != "" && host != e.vendor:
+		return []key{{vendors[host].keys[0].variable, usual[0].header}}
+	case host == "" && p.NoUsualKey:
+		return nil
+	}
+	return usual
+}
+
+func (e *endpoint) setKey(keys []key, getenv func(string) string) error {
+	if len(keys) == 0 {
 		e.keyFix = "name a key's variable in candidate.provider.api_key_env, since no key is passed on to another base_url"
 		return nil
 	}
-	key := strings.TrimSpace(getenv(variable))
-	if key == "" {
-		e.keyFix = fmt.Sprintf("set %s, which is empty, to a key for this provider, or name another variable in api_key_env", variable)
+	for _, k := range keys {
+		value := strings.TrimSpace(getenv(k.variable))
+		if value == "" {
+			continue
+		}
+		if strings.ContainsFunc(value, unicode.IsControl) {
+			return &FatalError{Cause: k.variable + " holds a line break or another control character", Fix: "set it to the key alone"}
+		}
+		e.keyFix = fmt.Sprintf("set %s to a working key for this provider", k.variable)
+		e.hide(value)
+		if k.header == bearer {
+			value = "Bearer " + value
+		}
+		e.header.Set(k.header, value)
 		return nil
 	}
-	if strings.ContainsFunc(key, unicode.IsControl) {
-		return &FatalError{Cause: variable + " holds a line break or another control character", Fix: "set it to the key alone"}
-	}
-	e.keyFix = fmt.Sprintf("set %s to a working key for this provider", variable)
-	e.request.Header.Set("Authorization", "Bearer "+key)
-	e.hide(key)
+	e.keyFix = fmt.Sprintf("set %s, which is empty, to a key for this provider, or name another variable in api_key_env", keys[0].variable)
 	return nil
 }
 
@@ -114,9 +120,8 @@ func (e *endpoint) setHeaders(headers map[string]string, getenv func(string) str
 		}
 		// A provider may echo the token of "Bearer TOKEN" alone.
 		e.hide(value, value[strings.LastIndex(value, " ")+1:])
-		e.request.Header.Set(name, value)
+		e.header.Set(name, value)
 	}
-	e.request.Host = cmp.Or(e.request.Header.Get("Host"), e.request.Host)
 	if len(headers) > 0 {
 		e.keyFix += ", and check the configured headers"
 	}

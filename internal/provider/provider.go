@@ -3,7 +3,6 @@
 package provider
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -31,13 +29,15 @@ type FatalError struct {
 	// Status is the HTTP status behind it, or zero.
 	Status     int
 	Cause, Fix string
+	// ModelGone is set when the provider says that the model does not exist or is retired.
+	ModelGone bool
 }
 
 func (e *FatalError) Error() string { return e.Cause + "; " + e.Fix }
 
-// A Client calls one provider. It is safe for concurrent use.
+// A Client asks in any API, each vendor at its own endpoint. It is safe for concurrent use.
 type Client struct {
-	endpoint
+	router    *router
 	transport http.RoundTripper
 	timeout   time.Duration
 	tries     int
@@ -61,6 +61,7 @@ func New(p config.Provider, getenv func(string) string) *Client {
 	defaults := config.Default("").Provider
 	concurrency := cmp.Or(max(p.Concurrency, 0), defaults.Concurrency)
 	c := &Client{
+		router:    newRouter(p, getenv),
 		transport: newTransport(concurrency),
 		timeout:   cmp.Or(p.Timeout, defaults.Timeout),
 		tries:     cmp.Or(p.Tries, defaults.Tries),
@@ -68,10 +69,6 @@ func New(p config.Provider, getenv func(string) string) *Client {
 	}
 	c.sleep = c.pause
 	c.stopped, c.stop = context.WithCancelCause(context.Background())
-	var err error
-	if c.endpoint, err = newEndpoint(p, getenv); err != nil {
-		c.stop(err)
-	}
 	return c
 }
 
@@ -91,10 +88,17 @@ func (c *Client) Ask(ctx context.Context, r wire.Request) (wire.Response, error)
 	if err := c.ended(ctx); err != nil {
 		return wire.Response{}, err
 	}
-	body := unstreamed(r).Body()
+	t, err := c.router.target(r)
+	if fatal := (*FatalError)(nil); errors.As(err, &fatal) {
+		c.stop(fatal)
+	}
+	if err != nil {
+		return wire.Response{}, err
+	}
+	body := r.Body()
 	var streak streak
 	for {
-		response, f := c.try(ctx, r.API, body)
+		response, f := c.try(ctx, t, r.API, body)
 		if f == nil {
 			c.answered()
 			return response, nil
@@ -116,7 +120,8 @@ func (c *Client) Ask(ctx context.Context, r wire.Request) (wire.Response, error)
 // giveUp adds a failure to a call's streak, and returns nil if the call should be tried again.
 func (c *Client) giveUp(f *failure, s *streak) error {
 	if f.fix != "" {
-		return c.fatal(f.status, f.cause, f.fix)
+		c.stop(&FatalError{Status: f.status, Cause: f.cause, Fix: f.fix, ModelGone: f.modelGone})
+		return context.Cause(c.stopped)
 	}
 	if !f.retry {
 		c.answered()
@@ -162,14 +167,4 @@ func (c *Client) pause(ctx context.Context, d time.Duration) {
 	case <-ctx.Done():
 	case <-c.stopped.Done():
 	}
-}
-
-// unstreamed asks for the answer in one piece, which is all that wire reads.
-func unstreamed(r wire.Request) wire.Request {
-	if bytes.Contains(r.Params, []byte(`"stream"`)) {
-		if params := jsonx.Members(r.Params); string(params.Get("stream")) == "true" {
-			r.Params = params.Without("stream", "stream_options").OrNil()
-		}
-	}
-	return r
 }

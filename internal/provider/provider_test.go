@@ -23,11 +23,11 @@ var _ = Describe("Ask", func() {
 		Expect(s.body).To(BeEquivalentTo(question.Body()))
 	})
 
-	It("asks for no stream", func(ctx context.Context) {
+	It("asks for a stream as recorded", func(ctx context.Context) {
 		s, r := serve(ok), question
 		r.Params = []byte(`{"stream":true,"seed":1,"stream_options":{}}`)
 		Expect(s.client(config.Provider{}).Ask(ctx, r)).Error().NotTo(HaveOccurred())
-		Expect(s.body).To(HaveSuffix(`],"seed":1}`))
+		Expect(s.body).To(HaveSuffix(`],"stream":true,"seed":1,"stream_options":{}}`))
 	})
 
 	DescribeTable("completes the URL", func(base, want string) {
@@ -35,7 +35,8 @@ var _ = Describe("Ask", func() {
 		Expect(ask(s.client(config.Provider{BaseURL: base}))).To(Succeed())
 		Expect(s.last.RequestURI).To(Equal(want))
 	},
-		Entry(nil, "", "/chat/completions"),
+		Entry(nil, "", "/v1/chat/completions"),
+		Entry(nil, "/chat/completions", "/chat/completions"),
 		Entry(nil, "/v1/", "/v1/chat/completions"),
 		Entry(nil, "/v1/chat/completions/", "/v1/chat/completions"),
 		Entry(nil, "/a%2Fb?api-version=1", "/a%2Fb/chat/completions?api-version=1"),
@@ -54,10 +55,10 @@ var _ = Describe("Ask", func() {
 
 	It("defaults to the official endpoint, which needs a key", func() {
 		// Only the settings are worked out here: nothing can connect.
-		e, err := newEndpoint(config.Provider{NoUsualKey: true}, getenv)
+		e, err := newRouter(config.Provider{NoUsualKey: true}, getenv).target(question)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(e.name).To(Equal("https://api.openai.com/v1/chat/completions"))
-		_, err = newEndpoint(config.Provider{}, func(string) string { return "" })
+		_, err = newRouter(config.Provider{}, func(string) string { return "" }).target(question)
 		Expect(err).To(beFatal("OPENAI_API_KEY is not set"))
 	})
 
@@ -139,7 +140,7 @@ var _ = Describe("Ask", func() {
 		s.URL = strings.Replace(s.URL, "//", "//user:pass-SECRET@", 1)
 		err := ask(s.client(config.Provider{BaseURL: "?key=q%2FSECRET",
 			Headers: map[string]string{"A": "Token token-SECRET", "B": "x-${OTHER}", "C": "abc", "D": "1"}}))
-		Expect(err).To(beFatal("[redacted] 401 /chat"))
+		Expect(err).To(beFatal("[redacted] 401 /v1/chat"))
 		Expect(err.Error()).NotTo(MatchRegexp("SECRET|other-|abc|\x1b"))
 		Expect(len(err.Error())).To(BeNumerically("<", 500))
 	})

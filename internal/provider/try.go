@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// maxReply is far above any model's output, with log probabilities or audio.
+	// maxReply is far above any model's output, with log probabilities or audio, or as a stream.
 	maxReply = 32 << 20
 	// dialTimeout is short, so that a host which drops packets ends a run within a minute.
 	dialTimeout = 5 * time.Second
@@ -30,6 +30,7 @@ type failure struct {
 	// fix is set when the run must stop.
 	fix                string
 	retry, unreachable bool
+	modelGone          bool
 	status             int
 	header             http.Header
 }
@@ -50,15 +51,15 @@ func newTransport(connections int) *http.Transport {
 	}
 }
 
-func (c *Client) try(ctx context.Context, api wire.API, body []byte) (wire.Response, *failure) {
+func (c *Client) try(ctx context.Context, t *target, api wire.API, body []byte) (wire.Response, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	request := c.request.WithContext(ctx)
+	request := t.request.WithContext(ctx)
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	reply, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return wire.Response{}, c.broken(ctx, err)
+		return wire.Response{}, t.broken(ctx, err, c.timeout)
 	}
 	defer reply.Body.Close()
 
@@ -66,44 +67,47 @@ func (c *Client) try(ctx context.Context, api wire.API, body []byte) (wire.Respo
 	_, err = data.ReadFrom(io.LimitReader(reply.Body, maxReply+1))
 	switch {
 	case reply.StatusCode >= http.StatusMultipleChoices: // the status counts even if the body is cut
-		return wire.Response{}, c.refused(reply, wire.ParseFailure(data.Bytes()))
+		return wire.Response{}, t.refused(reply, wire.ParseFailure(data.Bytes()))
 	case err != nil:
-		return wire.Response{}, c.broken(ctx, err)
+		return wire.Response{}, t.broken(ctx, err, c.timeout)
 	case data.Len() > maxReply:
-		return wire.Response{}, &failure{cause: fmt.Sprintf("%s sent a reply of over %d MB; limit the output with max_tokens", c.name, maxReply>>20)}
+		return wire.Response{}, &failure{cause: fmt.Sprintf("%s sent a reply of over %d MB; limit the output with max_tokens", t.name, maxReply>>20)}
 	}
 	response, err := api.ParseResponse(data.Bytes())
 	if err == nil {
 		return response, nil
+	}
+	if errors.Is(err, wire.ErrIncomplete) {
+		return wire.Response{}, t.broken(ctx, err, c.timeout)
 	}
 	var said *wire.Failure
 	if !errors.As(err, &said) {
 		said = wire.ParseFailure(data.Bytes())
 		said.Message = err.Error() + ": " + said.Message
 	}
-	return wire.Response{}, c.refused(reply, said)
+	return wire.Response{}, t.refused(reply, said)
 }
 
 // broken explains a try that got no whole reply.
-func (c *Client) broken(ctx context.Context, err error) *failure {
+func (t *target) broken(ctx context.Context, err error, timeout time.Duration) *failure {
 	var (
 		certificate *tls.CertificateVerificationError
 		notTLS      tls.RecordHeaderError
 		op          *net.OpError
 	)
-	detail := c.clean(err.Error())
+	detail := t.clean(err.Error())
 	switch {
 	case errors.As(err, &certificate):
-		return &failure{cause: fmt.Sprintf("the certificate of %s is not trusted: %s", c.name, detail),
+		return &failure{cause: fmt.Sprintf("the certificate of %s is not trusted: %s", t.name, detail),
 			fix: "check base_url, or add the issuer to the system's certificates (on Linux, with SSL_CERT_FILE)"}
 	case errors.As(err, &notTLS):
-		return &failure{cause: c.name + " does not speak TLS", fix: "check the port in base_url, or start it with http://"}
+		return &failure{cause: t.name + " does not speak TLS", fix: "check the port in base_url, or start it with http://"}
 	case errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect"):
-		return &failure{cause: fmt.Sprintf("%s cannot be reached: %s", c.name, detail), retry: true, unreachable: true}
+		return &failure{cause: fmt.Sprintf("%s cannot be reached: %s", t.name, detail), retry: true, unreachable: true}
 	case ctx.Err() != nil:
-		return &failure{cause: fmt.Sprintf("%s gave no answer within the timeout of %v", c.name, c.timeout), retry: true}
+		return &failure{cause: fmt.Sprintf("%s gave no answer within the timeout of %v", t.name, timeout), retry: true}
 	}
-	return &failure{cause: fmt.Sprintf("the connection to %s broke: %s", c.name, detail), retry: true}
+	return &failure{cause: fmt.Sprintf("the connection to %s broke: %s", t.name, detail), retry: true}
 }
 
 // These are narrow on purpose: plain rate limits mention quotas and billing too.
@@ -112,13 +116,17 @@ var (
 	billingMessage = regexp.MustCompile(`(?i)credit balance is too low|insufficient[ _](quota|balance|credits|funds)`)
 	// Gemini and xAI refuse a key with a 400.
 	badKeyMessage = regexp.MustCompile(`(?i)api key not valid|pass a valid api key|incorrect api key`)
+	goneCode      = regexp.MustCompile(`(?i)^(model_(not_found|decommissioned|deprecated|retired)|invalid_model|unknown_model|DeploymentNotFound)$`)
+	goneMessage   = regexp.MustCompile(`(?i)\b(models?/\S+|model(:? \S+)?) ((is|was|has been) )?(not found|does not exist|not exist|retired|deprecated|decommissioned|no longer (available|supported))|\b(unknown|invalid|no such|not a valid) model\b`)
+	// A 404 that names no model is more likely a wrong path.
+	aboutModel = regexp.MustCompile(`(?i)\bmodel|\bdeployment|no endpoints found`)
 )
 
 // refused explains a reply that is not an answer.
-func (c *Client) refused(reply *http.Response, said *wire.Failure) *failure {
+func (t *target) refused(reply *http.Response, said *wire.Failure) *failure {
 	status := reply.StatusCode
-	f := &failure{status: status, header: reply.Header, cause: strings.TrimSpace(fmt.Sprintf("%s answered %d %s", c.name, status, http.StatusText(status)))}
-	if message := c.clean(said.Message); message != "" {
+	f := &failure{status: status, header: reply.Header, cause: strings.TrimSpace(fmt.Sprintf("%s answered %d %s", t.name, status, http.StatusText(status)))}
+	if message := t.clean(said.Message); message != "" {
 		f.cause += ": " + strings.TrimSuffix(message, ".")
 	}
 	f.retry = status < 300 || status >= 500 ||
@@ -129,20 +137,33 @@ func (c *Client) refused(reply *http.Response, said *wire.Failure) *failure {
 	switch {
 	// Gateways put the status of the server behind them in the code of an error inside a 200.
 	case status == http.StatusPaymentRequired, said.Code == "402", billingCode.MatchString(said.Code), billingMessage.MatchString(said.Message):
-		f.fix = "the quota or credit is spent: add some to the account, or " + c.keyFix
+		f.fix = "the quota or credit is spent: add some to the account, or " + t.keyFix
 	case status == http.StatusUnauthorized, said.Code == "401", said.Code == "invalid_api_key",
 		status == http.StatusBadRequest && badKeyMessage.MatchString(said.Message):
-		f.fix = c.keyFix
+		f.fix = t.keyFix
 	case status == http.StatusForbidden:
-		f.fix = "get access to this model, or " + c.keyFix
+		f.fix = "get access to this model, or " + t.keyFix
+	case t.saysModelGone(status, said):
+		f.modelGone, f.fix = true, "the model is retired or unknown there: name another, or check base_url"
 	case status == http.StatusNotFound:
 		f.fix = "check that base_url is right (most end in /v1) and that this server has the model"
 	case status >= 300 && status < 400:
-		f.cause = fmt.Sprintf("%s answered %d, a redirect", c.name, status)
-		if target, err := c.request.URL.Parse(reply.Header.Get("Location")); err == nil && reply.Header.Get("Location") != "" {
-			f.cause += " to " + c.clean(public(target))
+		f.cause = fmt.Sprintf("%s answered %d, a redirect", t.name, status)
+		if target, err := t.request.URL.Parse(reply.Header.Get("Location")); err == nil && reply.Header.Get("Location") != "" {
+			f.cause += " to " + t.clean(public(target))
 		}
 		f.fix = "a key is never sent on, so set base_url to the final address if you trust it"
 	}
 	return f
+}
+
+func (t *target) saysModelGone(status int, said *wire.Failure) bool {
+	switch status {
+	case http.StatusGone:
+		return true
+	case http.StatusNotFound:
+		// A page that quotes the path says nothing about the model in it.
+		return goneCode.MatchString(said.Code) || aboutModel.MatchString(strings.ReplaceAll(said.Message, t.request.URL.Path, ""))
+	}
+	return status == http.StatusBadRequest && (goneCode.MatchString(said.Code) || goneMessage.MatchString(said.Message))
 }

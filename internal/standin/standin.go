@@ -3,12 +3,13 @@
 package standin
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -22,50 +23,36 @@ type Call struct {
 	wire.Request
 	// Number counts from 1.
 	Number int
+	// Path has the query too.
+	Path   string
 	Raw    []byte
 	Header http.Header
+	// earlier is the history that previous_response_id stands for.
+	earlier []jsontext.Value
 }
 
+func (c Call) history() []jsontext.Value { return slices.Concat(c.earlier, c.Messages) }
+
 // Opening returns the text of the conversation's first message.
-func (c Call) Opening() string { return c.API.Read(c.Messages[0]).Text }
+func (c Call) Opening() string {
+	if history := c.history(); len(history) > 0 {
+		return c.API.Read(history[0]).Text
+	}
+	return ""
+}
 
 // Step returns which step of its conversation the call asks for, from 1.
 func (c Call) Step() int {
-	step := 1
-	for _, m := range c.Messages {
-		if c.API.Read(m).Role == wire.RoleAssistant {
+	step, inReply := 1, false
+	for _, m := range c.history() {
+		assistant := c.API.Read(m).Role == wire.RoleAssistant
+		if assistant && !inReply {
 			step++
 		}
+		// Only in Chat Completions is a reply always one message.
+		inReply = assistant && c.API != wire.Chat
 	}
 	return step
-}
-
-// A Reply is an answer or, if Status is set, a failure with Text as its message.
-type Reply struct {
-	Text   string
-	Calls  []wire.ToolCall
-	Status int
-}
-
-// Calling returns a reply with one tool call.
-func Calling(name, arguments string) Reply {
-	return Reply{Calls: []wire.ToolCall{{Name: name, Arguments: arguments}}}
-}
-
-// Message returns the reply as a Chat Completions message. Calls with no id are numbered.
-func (r Reply) Message() map[string]any {
-	message := map[string]any{"role": "assistant", "content": r.Text}
-	var calls []any
-	for i, call := range r.Calls {
-		if call.ID == "" {
-			call.ID = fmt.Sprint("call_", i+1)
-		}
-		calls = append(calls, map[string]any{"id": call.ID, "type": "function", "function": map[string]any{"name": call.Name, "arguments": call.Arguments}})
-	}
-	if calls != nil {
-		message["tool_calls"] = calls
-	}
-	return message
 }
 
 // A Server must be closed.
@@ -75,11 +62,13 @@ type Server struct {
 
 	mu    sync.Mutex
 	calls []Call
+	// served holds each Responses reply after its history, by id.
+	served map[string][]jsontext.Value
 }
 
-// Start serves Chat Completions. The function is called for one request at a time.
+// Start serves the four APIs, told apart by path. The function is called for one request at a time.
 func Start(answer func(Call) Reply) *Server {
-	s := &Server{answer: answer}
+	s := &Server{answer: answer, served: map[string][]jsontext.Value{}}
 	s.Server = httptest.NewServer(http.HandlerFunc(s.serve))
 	return s
 }
@@ -96,24 +85,39 @@ func (s *Server) Calls() []Call {
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	raw, _ := io.ReadAll(r.Body)
-	reply := Reply{Status: http.StatusBadRequest, Text: "not a Chat Completions request"}
-	if request, err := wire.Chat.ParseRequest(raw); err == nil {
-		s.mu.Lock()
-		call := Call{request, len(s.calls) + 1, raw, r.Header}
-		s.calls = append(s.calls, call)
-		reply = s.answer(call)
-		s.mu.Unlock()
-	}
-	w.Header().Set("Content-Type", "application/json")
-	if reply.Status != 0 {
-		w.Header().Set("Retry-After-Ms", "1")
-		w.WriteHeader(reply.Status)
-		_, _ = w.Write(jsonx.Marshal(map[string]any{"error": map[string]any{"message": reply.Text}}))
+	request, err := wire.ParseCall(r.URL.RequestURI(), r.Header, raw)
+	if err != nil {
+		fail(w, Reply{Status: http.StatusBadRequest, Text: err.Error()})
 		return
 	}
-	_, _ = w.Write(jsonx.Marshal(map[string]any{
-		"object": "chat.completion", "model": Snapshot,
-		"choices": []any{map[string]any{"index": 0, "message": reply.Message(), "finish_reason": "stop"}},
-		"usage":   map[string]any{"prompt_tokens": 100, "completion_tokens": 10},
-	}))
+	reply, response := s.respond(Call{Request: request, Path: r.URL.RequestURI(), Raw: raw, Header: r.Header})
+	if reply.Status != 0 {
+		fail(w, reply)
+		return
+	}
+	contentType, body := request.API.ReplyBody(response, request)
+	w.Header().Set("Content-Type", contentType)
+	_, _ = w.Write(body)
+}
+
+func (s *Server) respond(call Call) (Reply, wire.Response) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	previous, _ := call.Continues()
+	call.Number, call.earlier = len(s.calls)+1, s.served[previous]
+	s.calls = append(s.calls, call)
+	reply := s.answer(call)
+	response := reply.response(call.API, call.Number)
+	if call.API == wire.Responses {
+		s.served[call.API.ResponseID(response)] = append(call.history(), response.Messages...)
+	}
+	return reply, response
+}
+
+// fail writes an error body that every vendor's SDK reads.
+func fail(w http.ResponseWriter, reply Reply) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Retry-After-Ms", "1")
+	w.WriteHeader(reply.Status)
+	_, _ = w.Write(jsonx.Marshal(object{"type": "error", "error": object{"message": reply.Text}}))
 }

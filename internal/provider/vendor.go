@@ -1,0 +1,108 @@
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+const (
+	openAI    = "openai"
+	anthropic = "anthropic"
+	gemini    = "gemini"
+	azure     = "azure"
+)
+
+// A key is a variable that may hold one, and the header that carries it.
+type key struct{ variable, header string }
+
+const bearer = "Authorization"
+
+// vendors holds what the official SDKs go by.
+var vendors = map[string]struct {
+	// host is empty where each customer has their own.
+	host, addressVariable string
+	keys                  []key
+}{
+	openAI:    {"api.openai.com", "OPENAI_BASE_URL", []key{{"OPENAI_API_KEY", bearer}}},
+	anthropic: {"api.anthropic.com", "ANTHROPIC_BASE_URL", []key{{"ANTHROPIC_API_KEY", "X-Api-Key"}, {"ANTHROPIC_AUTH_TOKEN", bearer}}},
+	gemini:    {"generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", []key{{"GEMINI_API_KEY", "X-Goog-Api-Key"}, {"GOOGLE_API_KEY", "X-Goog-Api-Key"}}},
+	azure:     {"", "AZURE_OPENAI_ENDPOINT", []key{{"AZURE_OPENAI_API_KEY", "Api-Key"}, {"AZURE_OPENAI_AD_TOKEN", bearer}}},
+}
+
+// owner returns the vendor whose official host this is, or "".
+func owner(u *url.URL) string {
+	for name, v := range vendors {
+		if strings.EqualFold(u.Hostname(), v.host) {
+			return name
+		}
+	}
+	return ""
+}
+
+// surplus matches the end of an address that the vendor's SDK would add by itself.
+var surplus = map[string]*regexp.Regexp{
+	openAI:    regexp.MustCompile(`(/chat/completions|/responses)?/*$`),
+	anthropic: regexp.MustCompile(`(/v1(/messages|/chat/completions)?)?/*$`),
+	gemini:    regexp.MustCompile(`(/v1(alpha|beta)?(/chat/completions)?)?/*$`),
+	azure:     regexp.MustCompile(`(/openai)?(/v1)?/*$`),
+}
+
+// Upstream returns the base URL for the traffic of "openai", "anthropic", "gemini" or
+// "azure": that vendor's own in the config, else the config's, else the one in the SDKs'
+// variable, else the official one. It ends where the base URL of the vendor's SDK does:
+// with /v1 for OpenAI, and without for the others. The error is a *FatalError.
+func Upstream(p config.Provider, vendor string, getenv func(string) string) (*url.URL, error) {
+	v, known := vendors[vendor]
+	if !known {
+		return nil, &FatalError{Cause: fmt.Sprintf("%q is no vendor", vendor), Fix: "name openai, anthropic, gemini or azure"}
+	}
+	address, source := cmp.Or(p.Vendors[vendor].BaseURL, p.BaseURL), "base_url"
+	if address == "" {
+		address, source = strings.TrimSpace(getenv(v.addressVariable)), v.addressVariable
+	}
+	if address == "" && v.host == "" {
+		return nil, &FatalError{Cause: "there is no address for Azure OpenAI, and the one in a trace is never used", Fix: "set " + v.addressVariable + " or provider.base_url"}
+	}
+	u, err := url.Parse(cmp.Or(address, "https://"+v.host))
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, &FatalError{Cause: source + " is not an http or https URL", Fix: "write one such as http://127.0.0.1:8080/v1"}
+	}
+	path := surplus[vendor].ReplaceAllString(u.EscapedPath(), "")
+	// The SDKs' variable is taken at its word, as they take it.
+	if vendor == openAI && strings.Trim(u.Path, "/") == "" && (source == "base_url" || owner(u) != "") {
+		path = "/v1"
+	}
+	setPath(u, path)
+	return u, nil
+}
+
+func setPath(u *url.URL, escaped string) {
+	u.Path, _ = url.PathUnescape(escaped) // it comes from a parsed URL
+	u.RawPath = escaped
+}
+
+// vendorOf says whose endpoint a request goes to. One that was made for Azure goes the
+// plain OpenAI way when the config names a server that is no Azure resource.
+func vendorOf(r wire.Request, p config.Provider) string {
+	if !r.Azure() {
+		return r.API.Vendor()
+	}
+	if _, own := p.Vendors[azure]; own || p.BaseURL == "" && p.API == "" {
+		return azure
+	}
+	u, err := url.Parse(p.BaseURL)
+	if err != nil || p.BaseURL == "" || strings.Contains(u.Path, "/deployments/") {
+		return openAI
+	}
+	// A candidate's own server is another provider, unless its address says otherwise.
+	if path := strings.Trim(u.Path, "/"); path == "openai" || strings.HasSuffix(u.Hostname(), ".azure.com") || path == "" && !p.NoUsualKey && owner(u) == "" {
+		return azure
+	}
+	return openAI
+}
