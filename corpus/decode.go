@@ -3,6 +3,7 @@ package corpus
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -123,6 +124,24 @@ func (d *decoder) header(body jsontext.Value) {
 		d.fail(errors.New(`the trace has no "id"`))
 	}
 	d.ID, d.Tags, d.Metadata, d.UserTemplate = b.ID, b.Tags, d.value(b.Metadata), d.text(b.UserTemplate).String
+	if d.Gaps = b.Gaps; b.Run != nil {
+		d.run(*b.Run)
+	}
+}
+
+func (d *decoder) run(b runBody) {
+	d.Run = &Run{Command: b.Command}
+	switch {
+	case b.Stdin != nil && b.Binary != nil:
+		d.fail(errors.New(`the run has both "stdin" and "stdin_base64"; keep one`))
+	case b.Stdin != nil:
+		d.Run.Stdin = []byte(d.text(b.Stdin).String)
+	case b.Binary != nil:
+		var err error
+		if d.Run.Stdin, err = base64.StdEncoding.DecodeString(d.text(b.Binary).String); err != nil {
+			d.fail(errors.New(`"stdin_base64" is not base64; write text under "stdin"`))
+		}
+	}
 }
 
 func (d *decoder) step(body jsontext.Value) {
@@ -184,6 +203,8 @@ func (d *decoder) inherit(s *Step, template *blob.Text, b stepBody) {
 			r.Tools = nil
 		case "params":
 			r.Params = nil
+		case "transport":
+			r.Transport = nil
 		default:
 			d.unknown("part of a request", name)
 		}
@@ -208,6 +229,7 @@ func (d *decoder) inherit(s *Step, template *blob.Text, b stepBody) {
 	override(&r.System, b.Filled)
 	override(&r.Tools, b.Tools)
 	override(&r.Params, b.Params)
+	override(&r.Transport, b.Transport)
 	if b.Filled != nil && s.Template == "" {
 		d.fail(errors.New(`"system_after_template" needs a "template"`))
 	}

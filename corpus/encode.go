@@ -3,6 +3,7 @@ package corpus
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,7 +36,7 @@ func (e *encoder) encode(t *Trace) ([]byte, blob.Set, error) {
 		return nil, nil, fmt.Errorf("a trace needs an id in UTF-8, and has %q", t.ID)
 	}
 	e.blobs, e.events, e.err = blob.Set{}, nil, nil
-	e.add(kindTrace, traceBody{t.ID, t.Tags, e.value(t.Metadata), e.text(t.UserTemplate)})
+	e.add(kindTrace, traceBody{t.ID, t.Tags, e.value(t.Metadata), e.text(t.UserTemplate), e.run(t.Run), t.Gaps})
 	past, events := newHistory(), t.Events
 	for n := 0; e.err == nil; n++ {
 		for ; len(events) > 0 && events[0].After == n; events = events[1:] {
@@ -70,6 +71,16 @@ func (e *encoder) add(kind string, body any) {
 	value, err := json.Marshal(body, jsonx.Lenient, json.Deterministic(true))
 	e.fail(err)
 	e.events = append(e.events, chain.Event{Kind: kind, Body: value})
+}
+
+func (e *encoder) run(r *Run) *runBody {
+	switch {
+	case r == nil:
+		return nil
+	case utf8.Valid(r.Stdin):
+		return &runBody{Command: r.Command, Stdin: e.text(string(r.Stdin))}
+	}
+	return &runBody{Command: r.Command, Binary: e.text(base64.StdEncoding.EncodeToString(r.Stdin))}
 }
 
 func (e *encoder) event(event Event) {
@@ -118,6 +129,9 @@ func (e *encoder) step(s, base Step, from, keep int) stepBody {
 	}
 	if isNew("params", bytes.Equal(r.Params, was.Params), len(r.Params) == 0) {
 		b.Params = e.value(r.Params)
+	}
+	if isNew("transport", bytes.Equal(r.Transport, was.Transport), len(r.Transport) == 0) {
+		b.Transport = e.value(r.Transport)
 	}
 	if !s.Started.IsZero() {
 		started, err := s.Started.MarshalText()

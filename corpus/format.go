@@ -23,10 +23,19 @@ type traceBody struct {
 	Tags         []string       `json:"tags,omitempty"`
 	Metadata     jsontext.Value `json:"metadata,omitzero"`
 	UserTemplate jsontext.Value `json:"user_template,omitzero"`
+	Run          *runBody       `json:"run,omitzero"`
+	Gaps         []string       `json:"gaps,omitempty"`
+}
+
+// A runBody has Stdin for text, and Binary for anything that a JSON string would change.
+type runBody struct {
+	Command []string       `json:"command,omitempty"`
+	Stdin   jsontext.Value `json:"stdin,omitzero"`
+	Binary  jsontext.Value `json:"stdin_base64,omitzero"`
 }
 
 // A stepBody is a step as it differs from the earlier step From. The members from API
-// to Params are that step's unless they are given or Unset names them; null is a value.
+// to Transport are that step's unless they are given or Unset names them; null is a value.
 type stepBody struct {
 	From  int      `json:"from,omitzero"`
 	Keep  int      `json:"keep,omitzero"`
@@ -39,9 +48,10 @@ type stepBody struct {
 	Vars     map[string]string `json:"vars,omitzero"`
 	System   jsontext.Value    `json:"system,omitzero"`
 	// Filled stands for System. Its text follows the filled template.
-	Filled jsontext.Value `json:"system_after_template,omitzero"`
-	Tools  jsontext.Value `json:"tools,omitzero"`
-	Params jsontext.Value `json:"params,omitzero"`
+	Filled    jsontext.Value `json:"system_after_template,omitzero"`
+	Tools     jsontext.Value `json:"tools,omitzero"`
+	Params    jsontext.Value `json:"params,omitzero"`
+	Transport jsontext.Value `json:"transport,omitzero"`
 
 	Messages []jsontext.Value `json:"messages,omitempty"`
 	Response Response         `json:"response"`

@@ -44,6 +44,17 @@ func everything() *corpus.Trace {
 	return t
 }
 
+var apis = []wire.API{wire.Chat, wire.Responses, wire.Anthropic, wire.Gemini}
+
+// recorded holds what only a recording has. The corpus in testdata/v1 holds it too.
+func recorded(id, stdin string) *corpus.Trace {
+	t := refund(id, 3)
+	t.Run, t.Gaps = &corpus.Run{Command: []string{"python3", "agent.py", ""}, Stdin: []byte(stdin)}, []string{"the last reply was cut"}
+	t.Steps[0].Request.Transport = jsontext.Value(`{"openai-beta":"x"}`)
+	t.Steps[1].Request.Transport = t.Steps[0].Request.Transport
+	return t
+}
+
 func anyTrace(r *rapid.T) *corpus.Trace {
 	text := rapid.OneOf(rapid.String(), rapid.Custom(func(r *rapid.T) string {
 		piece := rapid.SampledFrom([]string{"@blob:", "@blob:" + strings.Repeat("a", 64) + ".txt", `"@blob:`, `\`, "{{a}}", "\r\n", "\n", "\ufeff", "\x00", "data:a;base64,", strings.Repeat("x", 600), strings.Repeat("Q", 4100)})
@@ -57,8 +68,13 @@ func anyTrace(r *rapid.T) *corpus.Trace {
 	messages := func() []jsontext.Value { return append(list(), rapid.SliceOfN(message, 0, 2).Draw(r, "messages")...) }
 	optional := rapid.OneOf(rapid.Just(jsontext.Value(nil)), value)
 	t := &corpus.Trace{ID: "t" + text.Draw(r, "id"), Metadata: optional.Draw(r, "metadata"), UserTemplate: text.Draw(r, "user")}
+	if rapid.Bool().Draw(r, "recorded") {
+		stdin := append([]byte(text.Draw(r, "stdin")), rapid.SliceOfN(rapid.Byte(), 0, 3).Draw(r, "binary")...)
+		t.Run = &corpus.Run{Command: rapid.SliceOfN(text, 1, 3).Draw(r, "command"), Stdin: append([]byte(nil), stdin...)}
+		t.Gaps = rapid.SliceOfN(text, 1, 2).Draw(r, "gaps")
+	}
 	for n := range rapid.IntRange(0, 6).Draw(r, "steps") {
-		s := corpus.Step{Request: corpus.Request{API: wire.Chat}}
+		s := corpus.Step{Request: corpus.Request{API: rapid.SampledFrom(apis).Draw(r, "api")}}
 		if n > 0 {
 			s = t.Steps[rapid.IntRange(0, n-1).Draw(r, "from")]
 		}
@@ -66,18 +82,22 @@ func anyTrace(r *rapid.T) *corpus.Trace {
 		s.Request.Messages = slices.Concat(past[:rapid.IntRange(0, len(past)).Draw(r, "keep")], messages())
 		s.Response = corpus.Response{Messages: messages(), Extra: optional.Draw(r, "extra")}
 		s.Agent, s.Trailing, s.Duration = rapid.SampledFrom([]string{"", "sub"}).Draw(r, "agent"), messages(), time.Duration(rapid.Int64().Draw(r, "ns"))
-		for _, change := range rapid.SliceOfN(rapid.IntRange(0, 6), 0, 5).Draw(r, "changes") {
+		for _, change := range rapid.SliceOfN(rapid.IntRange(0, 8), 0, 5).Draw(r, "changes") {
 			switch change {
 			case 0:
 				s.Request.Model = text.Draw(r, "model")
 			case 1, 2, 3:
 				*[]*jsontext.Value{&s.Request.System, &s.Request.Tools, &s.Request.Params}[change-1] = optional.Draw(r, "part")
+			case 7:
+				s.Request.Transport = optional.Draw(r, "transport")
+			case 8:
+				s.Request.API = rapid.SampledFrom(apis).Draw(r, "api")
 			case 4:
 				s.Template, s.Vars = text.Draw(r, "template"), nil
 			default:
 				s.Template, s.Vars = text.Draw(r, "template")+"{{a}}", map[string]string{"a": text.Draw(r, "a")}
 				filled, _ := prompt.Parse(s.Template).Fill(s.Vars)
-				s.Request.System = say("system", filled+text.Draw(r, "tail"))
+				s.Request.System = corpus.Request{API: s.Request.API}.WithPrompt(filled + text.Draw(r, "tail")).System
 			}
 		}
 		t.Steps = append(t.Steps, s)
@@ -93,7 +113,7 @@ var _ = Describe("the file format", func() {
 	BeforeEach(func() { dir = GinkgoT().TempDir() })
 
 	It("opens a corpus of version 1 whole", func() {
-		Expect(collect(corpus.Open("testdata/v1").All())).To(ConsistOf(everything(), refund("T00001", 2)))
+		Expect(collect(corpus.Open("testdata/v1").All())).To(ConsistOf(everything(), refund("T00001", 2), recorded("text", "Refund A-1.\r\n"), recorded("binary", "\xff\x00")))
 	})
 
 	It("gives back any trace exactly", func() {
@@ -118,6 +138,34 @@ var _ = Describe("the file format", func() {
 		Expect(filepath.Glob(filepath.Join(dir, "_blobs", "*.txt"))).To(ConsistOf(WithTransform(read, Equal(policy))))
 		Expect(read(filepath.Join(dir, "_blobs", ".gitattributes"))).To(Equal("* -text\n"))
 	})
+
+	It("keeps text on stdin readable, and takes a second recording as a conflict", func() {
+		must(corpus.Open(dir).Add(each(recorded("run", "Refund A-1.")), false))
+		Expect(read(filepath.Join(dir, "run.json"))).To(ContainSubstring(`"stdin": "Refund A-1."`))
+		Expect(corpus.Open(dir).Add(each(recorded("run", "Refund A-2.")), false)).Error().To(MatchError(ContainSubstring("--replace")))
+	})
+
+	DescribeTable("shares history, the template and images", func(api wire.API, system, question, reply string) {
+		image := strings.Repeat("QUJD", 2000)
+		traces := []*corpus.Trace{{ID: "ann"}, {ID: "bob"}}
+		for _, t := range traces {
+			r := corpus.Request{API: api, Model: "stand-in", System: fmt.Appendf(nil, system, jsonx.Quote(strings.Replace(policy, "{{customer}}", t.ID, 1)))}
+			for range 3 {
+				r.Messages = slices.Concat(r.Messages, list(fmt.Appendf(nil, question, image)))
+				t.Steps = append(t.Steps, corpus.Step{Request: r, Response: corpus.Response{Messages: list([]byte(reply))}, Template: policy, Vars: map[string]string{"customer": t.ID}})
+				r.Messages = slices.Concat(r.Messages, list([]byte(reply)))
+			}
+		}
+		must(corpus.Open(dir).Add(each(traces...), false))
+		Expect(collect(corpus.Open(dir).All())).To(Equal(traces))
+		Expect(strings.Count(read(filepath.Join(dir, "ann.json")), "Cracked.")).To(Equal(3))
+		Expect(filepath.Glob(filepath.Join(dir, "_blobs", "*.txt"))).To(ConsistOf(WithTransform(read, Equal(policy)), WithTransform(read, HaveSuffix(image))))
+	},
+		Entry("of Responses", wire.Responses, `%s`, `{"role":"user","content":[{"type":"input_image","image_url":"data:image/png;base64,%s"}]}`, `{"role":"assistant","content":"Cracked."}`),
+		Entry("of Anthropic, with a string", wire.Anthropic, `%s`, `{"role":"user","content":[{"type":"image","source":{"type":"base64","data":"%s"}}]}`, `{"role":"assistant","content":"Cracked."}`),
+		Entry("of Anthropic, with a list", wire.Anthropic, `[{"type":"text","text":%s,"cache_control":{"type":"ephemeral"}}]`, `{"role":"user","content":[{"type":"image","source":{"type":"base64","data":"%s"}}]}`, `{"role":"assistant","content":"Cracked."}`),
+		Entry("of Gemini", wire.Gemini, `{"parts":[{"text":%s}],"role":"user"}`, `{"role":"user","parts":[{"inlineData":{"data":"%s"}}]}`, `{"role":"model","parts":[{"text":"Cracked."}]}`),
+	)
 
 	DescribeTable("is linear in a long trace", func(reshape func(*corpus.Step, int)) {
 		long := refund("long", 2000)

@@ -30,9 +30,21 @@ type Trace struct {
 	// UserTemplate is the template that user messages were made from, if one was known
 	// when the trace entered the corpus. Its values are read back from those messages.
 	UserTemplate string
-	Steps        []Step
+	// Run is how the program was started, if goldtape recorded it.
+	Run *Run
+	// Gaps says in words what the source lacked or had cut. A trace with gaps becomes a
+	// golden only on request.
+	Gaps  []string
+	Steps []Step
 	// Events is what happened between the steps, in order.
 	Events []Event
+}
+
+// A Run is what a recorded program was given. The command is kept to be compared with
+// the config's, and is never run.
+type Run struct {
+	Command []string
+	Stdin   []byte
 }
 
 // A Step is one model call. Steps are numbered from 1.
