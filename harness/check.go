@@ -16,7 +16,6 @@ import (
 // A check is one run of the gate.
 type check struct {
 	*plan
-	options CheckOptions
 	config  *config.Config
 	sampler *sampler
 	notes   []string
@@ -33,7 +32,7 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &check{options: o, config: cfg}
+	c := &check{config: cfg}
 	if c.plan, err = newPlan(ctx, cfg, o); err != nil {
 		return nil, err
 	}
@@ -42,7 +41,7 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.sampler = newSampler(cfg, samples, o)
+	c.sampler = newSampler(cfg, samples, c.redactor, o)
 	report := c.gate(ctx).Run()
 	if err := samples.Close(); err != nil {
 		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
@@ -94,6 +93,9 @@ func (c *check) gate(ctx context.Context) gate.Gate[reply] {
 			return bits(misses), err
 		},
 	}
+	if c.options.NoControl {
+		g.Swept = 0 // against a baseline that never misses, any noise would be proof
+	}
 	for n, ref := range c.asked {
 		g.Changed[n] = ref.trace.changed[ref.index] != 0
 	}
@@ -104,6 +106,9 @@ func (c *check) gate(ctx context.Context) gate.Gate[reply] {
 }
 
 func (c *check) draw(ctx context.Context, d gate.Draw) (answer gate.Answer[reply], err error) {
+	if c.options.NoControl && d.Side == gate.Baseline {
+		return answer, nil // the golden stands in for it
+	}
 	s, err := c.step(d.Step)
 	if err != nil {
 		return answer, err

@@ -30,12 +30,18 @@ func (c *check) judgeTraces(ctx context.Context, findings map[int]*gate.Finding[
 		result := TraceResult{ID: t.id, Verdict: Unchanged, Steps: make([]StepResult, len(t.changed))}
 		for index := range t.changed {
 			s := StepResult{Step: index + 1, Verdict: Unchanged}
+			_, s.Inferred = slices.BinarySearch(t.inferred, index)
 			if why := t.unknown[index]; why != nil {
-				s.Verdict, s.Finding = Unchecked, &Finding{Evidence: why.Error()}
+				if s.Verdict, s.Finding = Unchecked, (&Finding{Evidence: why.Error()}); agentFailed(why) {
+					s.Verdict = Error
+				}
 			}
 			if n < len(c.asked) && c.asked[n] == (stepRef{t, index}) {
 				if f := findings[n]; f != nil {
 					s.Verdict, s.Finding = c.judgeStep(ctx, n, f)
+					if s.Inferred && f.Err == nil {
+						s.Finding.Evidence += " (request inferred from the agent's first)"
+					}
 				}
 				n++
 			}
@@ -85,8 +91,11 @@ func (c *check) judgeStep(ctx context.Context, n int, f *gate.Finding[reply]) (V
 	ref := c.asked[n]
 	verdict := verdicts[f.Verdict]
 	finding := &Finding{
-		Evidence: evidence(f, ref.trace.changed[ref.index]), Aspect: string(aspectOf(f.Aspect)),
+		Evidence: c.evidence(f, ref.trace.changed[ref.index]), Aspect: string(aspectOf(f.Aspect)),
 		Candidate: Tally(f.Candidate), Baseline: Tally(f.Baseline),
+	}
+	if c.options.NoControl {
+		finding.Baseline = Tally{}
 	}
 	if f.Err != nil {
 		verdict, finding.Evidence = verdictOn(f.Err), f.Err.Error()
@@ -99,13 +108,16 @@ func (c *check) judgeStep(ctx context.Context, n int, f *gate.Finding[reply]) (V
 	return verdict, finding
 }
 
-func evidence(f *gate.Finding[reply], changed change.Parts) string {
+func (c *check) evidence(f *gate.Finding[reply], changed change.Parts) string {
 	with, without := "with the change", "without it"
 	switch changed {
 	case 0:
 		return fmt.Sprintf("missed %d of %d with the request as recorded", f.Baseline.Misses, f.Baseline.Samples)
 	case change.Prompt, change.User, change.Model, change.Params, change.Tools, change.Provider:
 		with, without = "with the new "+changed.Names()[0], "with the old"
+	}
+	if c.options.NoControl {
+		return fmt.Sprintf("missed %d of %d %s, with no control", f.Candidate.Misses, f.Candidate.Samples, with)
 	}
 	text := fmt.Sprintf("missed %d of %d %s, %d of %d %s", f.Candidate.Misses, f.Candidate.Samples, with, f.Baseline.Misses, f.Baseline.Samples, without)
 	if f.Accepted > 0 {

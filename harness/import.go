@@ -1,9 +1,14 @@
 package harness
 
 import (
+	"iter"
+	"os"
+	"slices"
+
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/redact"
 )
 
 // ImportOptions are the settings of one Import.
@@ -15,6 +20,8 @@ type ImportOptions struct {
 	ToolsFile string
 	// Replace lets a trace take the place of another with its id.
 	Replace bool
+	// AllowGaps lets in traces whose source lacked or had cut some content.
+	AllowGaps bool
 }
 
 // Imported says what an Import did.
@@ -24,17 +31,17 @@ type Imported struct {
 	Folder string
 	// Mismatches counts, by prompt file, the traces that were recorded with another prompt.
 	Mismatches map[string]int
+	// Gaps says, by id, what is missing from each trace that was left out for it.
+	Gaps map[string][]string
+	// Toolless counts the traces that call tools but hold no definition of any.
+	Toolless int
 }
 
 // Import adds the traces in some files to the corpus: all of them, or on an error none.
-// It keeps with each the values of the placeholders in the config's prompt files.
+// It removes secrets first, and keeps with each trace the values of the placeholders in
+// the config's prompt files.
 func Import(files []string, o ImportOptions) (Imported, error) {
 	c, err := loadOptional(o.Config)
-	if err != nil {
-		return Imported{}, err
-	}
-	c.Candidate = config.Candidate{Prompts: c.Candidate.Prompts, User: c.Candidate.User}
-	prompts, err := change.Load(c)
 	if err != nil {
 		return Imported{}, err
 	}
@@ -43,22 +50,54 @@ func Import(files []string, o ImportOptions) (Imported, error) {
 			return Imported{}, err
 		}
 	}
-	done := Imported{Folder: c.Path(c.Corpus), Mismatches: map[string]int{}}
-	done.Added, err = corpus.Open(done.Folder).Add(func(yield func(*corpus.Trace, error) bool) {
+	return store(c, redact.New(c, os.Environ()), func(yield func(*corpus.Trace, error) bool) {
 		for _, file := range files {
 			for t, err := range corpus.Import(file, o.ImportOptions) {
-				var mismatch string
-				if err == nil {
-					mismatch, err = prompts.Bind(t)
-				}
-				if mismatch != "" {
-					done.Mismatches[mismatch]++
-				}
 				if !yield(t, err) {
 					return
 				}
 			}
 		}
-	}, o.Replace)
+	}, storeOptions{replace: o.Replace, allowGaps: o.AllowGaps})
+}
+
+type storeOptions struct{ replace, allowGaps bool }
+
+// store is the one way by which traces enter a corpus.
+func store(c *config.Config, r *redact.Redactor, traces iter.Seq2[*corpus.Trace, error], o storeOptions) (Imported, error) {
+	promptsOnly := *c
+	promptsOnly.Candidate = config.Candidate{Prompts: c.Candidate.Prompts, User: c.Candidate.User}
+	prompts, err := change.Load(&promptsOnly, r)
+	if err != nil {
+		return Imported{}, err
+	}
+	done := Imported{Folder: c.Path(c.Corpus), Mismatches: map[string]int{}, Gaps: map[string][]string{}}
+	done.Added, err = corpus.Open(done.Folder).Add(func(yield func(*corpus.Trace, error) bool) {
+		for t, err := range traces {
+			if err == nil {
+				if t.Redact(r); len(t.Gaps) > 0 && !o.allowGaps {
+					done.Gaps[t.ID] = t.Gaps
+					continue
+				}
+				err = done.bind(prompts, t)
+			}
+			if !yield(t, err) {
+				return
+			}
+		}
+	}, o.replace)
 	return done, err
+}
+
+func (done *Imported) bind(prompts *change.Change, t *corpus.Trace) error {
+	mismatch, err := prompts.Bind(t)
+	if mismatch != "" {
+		done.Mismatches[mismatch]++
+	}
+	if slices.ContainsFunc(t.Steps, func(s corpus.Step) bool {
+		return s.Request.Tools == nil && len(s.Output().Calls) > 0 && len(s.Request.Functions()) == 0
+	}) {
+		done.Toolless++
+	}
+	return err
 }

@@ -26,6 +26,8 @@ type CheckOptions struct {
 	// Prompt, User and Tools name files that replace the candidate's.
 	Prompt, User, Tools string
 	Model               string
+	// API is the wire format to which candidate requests are translated.
+	API string
 	// Params is laid over the candidate's. A value is JSON, or else taken as a string;
 	// null removes the parameter.
 	Params map[string]string
@@ -39,6 +41,11 @@ type CheckOptions struct {
 	All bool
 	// Strict fails on shifted steps too.
 	Strict bool
+	// NoControl compares the candidate with the goldens alone, for when the baseline's
+	// model is retired. The bound on false alarms does not hold then.
+	NoControl bool
+	// LiveWrites allows requests with tools that the provider runs itself.
+	LiveWrites bool
 
 	// Seed fixes the order of the sweep and the placebos. Zero picks one.
 	Seed uint64
@@ -57,6 +64,8 @@ func (o CheckOptions) load() (*config.Config, error) {
 	switch {
 	case o.Samples != "" && (o.Resume || o.Journal != ""):
 		return nil, errors.New("--samples makes no calls, so it does not go with --resume or --journal; to go on from a file, use --resume --journal FILE")
+	case o.NoControl && o.All:
+		return nil, errors.New("--all watches the baseline, so it does not go with --no-control")
 	case o.Concurrency < 0 || o.MaxCalls < 0:
 		return nil, errors.New("--concurrency and --max-calls must be above 0")
 	}
@@ -74,7 +83,10 @@ func (o CheckOptions) load() (*config.Config, error) {
 	if c.Candidate.Params, err = o.overlayParams(c.Candidate.Params); err != nil {
 		return nil, err
 	}
-	return c, o.overrideProviders(c)
+	if err = o.overrideProviders(c); err == nil && o.API != "" {
+		err = c.SwapAPI(o.API)
+	}
+	return c, err
 }
 
 // rebase turns a path from the working directory into one that Config.Path resolves.

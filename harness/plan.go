@@ -3,9 +3,13 @@ package harness
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,6 +17,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -22,7 +27,11 @@ type plan struct {
 	corpus   *corpus.Corpus
 	change   *change.Change
 	comparer *scorers.Comparer
+	redactor *redact.Redactor
 	loaded   traceCache
+	options  CheckOptions
+	// agent is nil if the config names none.
+	agent *observer
 
 	// traces is in the order of the ids.
 	traces []*plannedTrace
@@ -39,6 +48,11 @@ type plannedTrace struct {
 	unknown map[int]error
 	guessed bool
 	models  []string
+	// observed is what the agent asked, and inferred the steps that were made from that.
+	observed []change.Observation
+	inferred []int
+	// lost lists what a translation to another API left behind.
+	lost []string
 }
 
 type stepRef struct {
@@ -61,9 +75,9 @@ func (s step) request(side gate.Side) corpus.Request {
 
 // newPlan reads the whole corpus, so that any fault in it shows before a call is paid for.
 func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, error) {
-	p := &plan{corpus: corpus.Open(c.Path(c.Corpus))}
+	p := &plan{corpus: corpus.Open(c.Path(c.Corpus)), redactor: redact.New(c, os.Environ()), options: o, agent: newObserver(c)}
 	var err error
-	if p.change, err = change.Load(c); err != nil {
+	if p.change, err = change.Load(c, p.redactor); err != nil {
 		return nil, err
 	}
 	if p.comparer, err = newComparer(c); err != nil {
@@ -76,7 +90,11 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 	if len(files) == 0 {
 		return nil, fmt.Errorf("the corpus %s holds no traces; add some with `goldtape import FILE`", c.Path(c.Corpus))
 	}
-	if err := p.survey(ctx, files, o.Filter); err != nil {
+	// Before any recorded argument reaches the agent.
+	if err := checkSignatures(c); err != nil {
+		return nil, err
+	}
+	if err := p.survey(ctx, files); err != nil {
 		return nil, err
 	}
 	if err := o.Filter.checkUsed(p.traces); err != nil {
@@ -97,16 +115,24 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 	return p, nil
 }
 
-func (p *plan) survey(ctx context.Context, files []string, filter Filter) error {
+func (p *plan) survey(ctx context.Context, files []string) error {
 	traces, problems := make([]*plannedTrace, len(files)), make([]error, len(files))
 	group, stopped := errgroup.WithContext(ctx)
 	workers := runtime.GOMAXPROCS(0)
+	var done atomic.Int64
+	tell := func(done int) {
+		if p.agent != nil && p.options.Progress != nil {
+			p.options.Progress("agent", done, len(files))
+		}
+	}
+	tell(0)
 	for worker := range workers {
 		group.Go(func() error {
 			for i := worker; i < len(files) && stopped.Err() == nil; i += workers {
-				if traces[i], problems[i] = p.surveyTrace(files[i], filter); problems[i] != nil {
+				if traces[i], problems[i] = p.surveyTrace(ctx, files[i]); problems[i] != nil {
 					return problems[i]
 				}
+				tell(int(done.Add(1)))
 			}
 			return nil
 		})
@@ -126,33 +152,67 @@ func (p *plan) survey(ctx context.Context, files []string, filter Filter) error 
 }
 
 // surveyTrace returns nil for a trace that the filter leaves out.
-func (p *plan) surveyTrace(file string, filter Filter) (*plannedTrace, error) {
+func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, error) {
 	trace, err := p.corpus.Load(file)
-	if err != nil || !filter.Keeps(trace) {
+	if err != nil || !p.options.Filter.Keeps(trace) {
 		return nil, err
 	}
-	candidates, err := p.change.Apply(trace)
+	t := &plannedTrace{id: trace.ID, file: file, tags: trace.Tags, changed: make([]change.Parts, len(trace.Steps))}
+	var unobserved error
+	if p.agent != nil && len(trace.Steps) > 0 {
+		if t.observed, unobserved = p.observe(ctx, trace); unobserved != nil && !ofOneTrace(unobserved) {
+			return nil, unobserved
+		}
+	}
+	candidates, err := p.change.Apply(trace, t.observed)
 	if err != nil {
 		return nil, err
 	}
-	t := &plannedTrace{id: trace.ID, file: file, tags: trace.Tags, changed: make([]change.Parts, len(candidates))}
-	for i, candidate := range candidates {
-		golden := &trace.Steps[i]
-		if err := p.comparer.Check(p.goldenOutput(step{golden: golden})); err != nil {
+	for i := range candidates {
+		s := step{&trace.Steps[i], &candidates[i]}
+		if err := p.comparer.Check(p.goldenOutput(s)); err != nil {
 			return nil, fmt.Errorf("%w (trace %s, step %d)", err, t.id, i+1)
 		}
-		t.changed[i] = candidate.Changed
-		t.guessed = t.guessed || candidate.Guessed
-		t.models = including(t.models, cmp.Or(golden.Response.Model, golden.Request.Model))
-		if candidate.Unknown != nil {
-			if t.unknown == nil {
-				t.unknown = map[int]error{}
-			}
-			t.unknown[i] = candidate.Unknown
-		}
+		t.note(i, s, cmp.Or(unobserved, s.candidate.Unknown, p.unsafe(s)))
 	}
 	p.loaded.offer(t, trace, candidates)
 	return t, nil
+}
+
+func (t *plannedTrace) note(index int, s step, unknown error) {
+	t.changed[index] = s.candidate.Changed
+	t.guessed = t.guessed || s.candidate.Guessed
+	t.models = including(t.models, cmp.Or(s.golden.Response.Model, s.golden.Request.Model))
+	for _, loss := range s.candidate.Lost {
+		t.lost = including(t.lost, loss)
+	}
+	switch {
+	case unknown != nil && t.unknown == nil:
+		t.unknown = map[int]error{index: unknown}
+	case unknown != nil:
+		t.unknown[index] = unknown
+	case s.candidate.Inferred:
+		t.inferred = append(t.inferred, index)
+	}
+}
+
+// unsafe says why asking a step could change something outside the run.
+func (p *plan) unsafe(s step) error {
+	if s.candidate.Changed == 0 && !p.options.All {
+		return nil
+	}
+	for _, r := range []corpus.Request{s.golden.Request, s.candidate.Request} {
+		if _, conversation := r.Continues(); conversation != "" {
+			return errors.New("the request continues a conversation that the provider keeps, which asking again would add to; record the run from its start")
+		}
+		if previous, _ := r.Continues(); previous != "" && s.candidate.Request.API != r.API {
+			return errors.New("part of the request's history is known only to its provider, so it cannot be asked elsewhere; record the run from its start")
+		}
+		if remote := r.RemoteTools(); len(remote) > 0 && !p.options.LiveWrites {
+			return fmt.Errorf("the provider itself would run %s, which may write; if that is safe, pass --live-writes", strings.Join(remote, ", "))
+		}
+	}
+	return nil
 }
 
 // including adds a name to a sorted list, unless it is there or empty.
@@ -174,7 +234,7 @@ func (p *plan) step(n int) (step, error) {
 		if trace.ID != ref.trace.id || len(trace.Steps) != len(ref.trace.changed) {
 			return nil, nil, fmt.Errorf("%s was replaced during the run; run the check again", ref.trace.file)
 		}
-		candidates, err := p.change.Apply(trace)
+		candidates, err := p.change.Apply(trace, ref.trace.observed)
 		return trace, candidates, err
 	})
 	if err != nil {

@@ -19,7 +19,10 @@ type Result struct {
 	Summary string `json:"summary"`
 	// Changed names what differs between the sides, such as "prompt" and "model".
 	Changed []string `json:"changed"`
-	// Corpus is the verdict on the corpus as a whole. It is nil if no step was asked.
+	// NoControl means that the baseline was not sampled, so noise may pass for harm.
+	NoControl bool `json:"no_control,omitzero"`
+	// Corpus is the verdict on the corpus as a whole. It is nil if no step was asked, or
+	// there was no control.
 	Corpus *CorpusResult `json:"corpus,omitzero"`
 	// Notes are warnings about the run itself.
 	Notes  []string      `json:"notes,omitzero"`
@@ -92,6 +95,9 @@ type StepResult struct {
 	Verdict Verdict `json:"verdict"`
 	// Exit is the exit status that this step alone would give.
 	Exit int `json:"exit,omitzero"`
+	// Inferred means that the agent was not seen to make this step's request: the change
+	// in its first one was carried over.
+	Inferred bool `json:"inferred,omitzero"`
 	// Finding is nil for an unchanged step.
 	Finding *Finding `json:"finding,omitzero"`
 }

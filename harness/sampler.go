@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -18,6 +19,7 @@ import (
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/prompt"
 	"github.com/goldtape/goldtape/internal/provider"
+	"github.com/goldtape/goldtape/internal/redact"
 )
 
 // A shortfall is a reason for lacking a sample that is nobody's failure. It makes a
@@ -30,7 +32,8 @@ const notSaved shortfall = "the saved samples lack one that is needed; they may 
 
 // A sampler gets samples from the journal or the provider, and keeps the accounts.
 type sampler struct {
-	journal *journal.Journal
+	journal  *journal.Journal
+	redactor *redact.Redactor
 	// clients is nil when only saved samples may be used.
 	clients  map[gate.Side]*provider.Client
 	placebo  string
@@ -46,11 +49,13 @@ type sampler struct {
 	served map[gate.Side][]string
 	// fatal, once set, is the answer to every call.
 	fatal error
+	// retired is the baseline's model, if the provider no longer has it.
+	retired string
 }
 
-func newSampler(c *config.Config, j *journal.Journal, o CheckOptions) *sampler {
+func newSampler(c *config.Config, j *journal.Journal, redactor *redact.Redactor, o CheckOptions) *sampler {
 	s := &sampler{
-		journal: j, placebo: c.Gate.Placebo, template: prompt.Parse(c.Gate.Placebo),
+		journal: j, redactor: redactor, placebo: c.Gate.Placebo, template: prompt.Parse(c.Gate.Placebo),
 		maxCalls: c.Gate.MaxCalls, served: map[gate.Side][]string{}, resume: "--resume",
 	}
 	if o.Journal != "" {
@@ -89,11 +94,13 @@ func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request 
 		if ctx.Err() != nil {
 			return response, s.interrupted()
 		}
-		if _, fatal := errors.AsType[*provider.FatalError](err); fatal {
-			s.account(func() { s.fatal = cmp.Or(s.fatal, err) })
+		if fatal, ok := errors.AsType[*provider.FatalError](err); ok {
+			s.stop(fatal, d.Side, request.Model)
 		}
 		return response, err
 	}
+	response.Extra = nil // ids and timings, which no verdict needs
+	response = s.redactor.Response(response)
 	err = s.journal.Add(key, response)
 	s.account(func() {
 		s.fatal = cmp.Or(s.fatal, err)
@@ -102,6 +109,18 @@ func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request 
 		s.served[d.Side] = including(s.served[d.Side], response.Model)
 	})
 	return response, err
+}
+
+// stop ends the run. A client that serves both sides gives either the other's error, so
+// there the error must name the model.
+func (s *sampler) stop(fatal *provider.FatalError, side gate.Side, model string) {
+	named := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(model) + `\.?($|[^\w.-])`).MatchString(fatal.Cause)
+	s.account(func() {
+		s.fatal = cmp.Or[error](s.fatal, fatal)
+		if fatal.ModelGone && side == gate.Baseline && (named || s.clients[gate.Baseline] != s.clients[gate.Candidate]) {
+			s.retired = model
+		}
+	})
 }
 
 func (s *sampler) interrupted() error {
@@ -148,6 +167,7 @@ func (s *sampler) digest(side gate.Side, r corpus.Request) string {
 	for _, message := range r.Messages {
 		h.Write(message)
 	}
+	h.Write(r.Transport)
 	return hex.EncodeToString(h.Sum(nil)[:8])
 }
 

@@ -14,7 +14,7 @@ import (
 func (c *check) result(ctx context.Context, report gate.Report[reply]) *Result {
 	r := &Result{
 		Verdict: Unchanged, Traces: c.judgeTraces(ctx, report.Findings),
-		Spent: c.sampler.total(), Seed: c.sampler.journal.Seed,
+		Spent: c.sampler.total(), Seed: c.sampler.journal.Seed, NoControl: c.options.NoControl,
 		Models: Models{Baseline: c.sampler.served[gate.Baseline], Candidate: c.sampler.served[gate.Candidate]},
 	}
 	var changed change.Parts
@@ -28,14 +28,19 @@ func (c *check) result(ctx context.Context, report gate.Report[reply]) *Result {
 		}
 	}
 	r.Changed = changed.Names()
-	if len(c.asked) > 0 {
+	if len(c.asked) > 0 && !r.NoControl {
 		r.Corpus = c.judgeCorpus(report)
 		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, r.Corpus.Verdict, r.Corpus.Exit)
 	}
 	if c.sampler.journal.Exists() {
 		r.Journal = c.sampler.journal.Path
 	}
-	r.Summary, r.Notes = c.summarize(r), c.allNotes(r)
+	if r.Summary, r.Notes = c.summarize(r), c.allNotes(r); r.NoControl {
+		r.Summary = "With no control: " + r.Summary
+	}
+	if model := c.sampler.retired; model != "" && r.Exit == ExitError && changed&(change.Model|change.Provider) != 0 {
+		r.Summary = fmt.Sprintf("The baseline's model %s is retired or unknown to the provider, so there is no control; pass --no-control to compare the candidate with the goldens alone.", model)
+	}
 	return r
 }
 
@@ -54,6 +59,8 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 		r.Evidence = "the saved samples hold no whole sweep of the filtered traces, so only their steps were judged"
 	case sweep.Err != nil:
 		r.Verdict, r.Evidence = verdictOn(sweep.Err), "the sweep could not finish: "+sweep.Err.Error()
+	case float64(matched) < settings.MinGuarded*float64(guarded.Samples) && report.GuardErr != nil:
+		r.Verdict, r.Evidence = verdictOn(report.GuardErr), "too few baseline samples to tell whether it matches often enough: "+report.GuardErr.Error()
 	case float64(matched) < settings.MinGuarded*float64(guarded.Samples):
 		r.Verdict = Inconclusive
 		r.Evidence = fmt.Sprintf("the baseline itself matched in only %d of %d samples, under gate.min_guarded (%s), so harm could hide in the noise; loosen the rules for what varies, or import newer goldens",
@@ -62,6 +69,9 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 		r.Evidence = "no request changed, so there was nothing to sweep"
 	case sweep.Candidate.Misses > 0:
 		r.Verdict = Noise
+		if sweep.Candidate.Misses > sweep.Baseline.Misses {
+			r.Evidence += ", which falls short of proof"
+		}
 	}
 	r.Exit = c.exit(r.Verdict)
 	return r
@@ -71,7 +81,7 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 func (c *check) reach(sweep gate.SweepReport) string {
 	if sweep.Candidate.Samples == 0 {
 		if c.options.All && sweep.Err == nil {
-			return "This run could see a step that now nearly always misses."
+			return "Among the steps that it judged, this run could see one that now nearly always misses."
 		}
 		return "This run had no pair of samples to compare."
 	}
@@ -119,26 +129,6 @@ func (c *check) summarize(r *Result) string {
 		return fmt.Sprintf("%s drifted, in %s.", some, count(traces, "trace"))
 	}
 	return fmt.Sprintf("%s %s, in %s.", some, r.Verdict, count(traces, "trace"))
-}
-
-func (c *check) allNotes(r *Result) []string {
-	notes := c.notes
-	if c.change.Empty() && !c.options.All {
-		notes = append(notes, "No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt, or pass --prompt or --model.")
-	}
-	guessed := 0
-	for _, t := range c.traces {
-		if t.guessed {
-			guessed++
-		}
-	}
-	if guessed > 0 {
-		notes = append(notes, fmt.Sprintf("In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, import again with --replace while the file is as recorded.", count(guessed, "trace")))
-	}
-	if c.options.Samples != "" && r.Spent.Reused > 0 {
-		notes = append(notes, "Scored from saved samples; no model was called.")
-	}
-	return append(notes, c.comparer.Notes()...)
 }
 
 func count(n int, noun string) string {

@@ -57,11 +57,14 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	flags.StringVar(&o.Prompt, "prompt", "", "test the system prompt in `FILE`")
 	flags.StringVar(&o.User, "user", "", "test the template of user messages in `FILE`")
 	flags.StringVar(&o.Model, "model", "", "test another `MODEL`")
+	flags.StringVar(&o.API, "api", "", "ask the candidate on another `API`: openai-chat, openai-responses, anthropic-messages or gemini")
 	flags.StringArrayVar(&params, "param", nil, "test a parameter as `NAME=VALUE`; null removes it; repeatable")
 	flags.StringVar(&o.Tools, "tools", "", "test the tool definitions in a JSON or YAML `FILE`")
 	filterFlags(flags, &o.Filter)
 	flags.BoolVar(&o.All, "all", false, "ask unchanged requests too, and fail on drift")
 	flags.BoolVar(&o.Strict, "strict", false, "fail on shifted steps too")
+	flags.BoolVar(&o.NoControl, "no-control", false, "compare with the goldens alone, if the baseline's model is retired")
+	flags.BoolVar(&o.LiveWrites, "live-writes", false, "ask requests with tools that the provider runs itself, such as remote MCP")
 	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
 	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
 	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
@@ -83,7 +86,9 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 	result, err := harness.Check(ctx, o)
 	progress.clear()
 	if err != nil {
-		return err
+		// Or CI would publish an earlier run's report, or none.
+		failed := &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check could not start: " + err.Error()}
+		return errors.Join(err, writeReport(reports.junit, reporters.JUnit, failed), writeReport(reports.markdown, reporters.Markdown, failed))
 	}
 	a.exit = result.Exit
 	if result.Exit == harness.ExitError {

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -15,8 +19,9 @@ func (a *app) importCommand() *cobra.Command {
 		Use:   "import FILE...",
 		Short: "Add recorded runs to the corpus",
 		Long: `Import adds the runs in each FILE to the corpus: all of them or, on any error, none.
-A FILE is JSON Lines of {"id", "model", "tools", "messages"}, a plain transcript, or
-another corpus; "-" is standard input. Import before you edit the prompt file, so that
+A FILE is JSON Lines of {"id", "model", "tools", "messages"}, a plain transcript, a VCR
+cassette, an OpenTelemetry, Langfuse or LangSmith export, or another corpus; "-" is
+standard input. Secrets are removed first. Import before you edit the prompt file, so that
 the values of its {{placeholders}} are recovered and kept.`,
 		Example: "  goldtape import runs.jsonl --where passed=true --tag refunds",
 		Args:    needs("a file to import"),
@@ -28,6 +33,7 @@ the values of its {{placeholders}} are recovered and kept.`,
 	flags.StringVar(&o.Model, "model", "", "the `MODEL` of runs that name none")
 	flags.StringVar(&o.ToolsFile, "tools", "", "a JSON or YAML `FILE` with the tools of runs that list none")
 	flags.BoolVar(&o.Replace, "replace", false, "let a run take the place of a golden with its id")
+	flags.BoolVar(&o.AllowGaps, "allow-gaps", false, "take traces whose source lacks or has cut some content")
 	return cmd
 }
 
@@ -38,7 +44,24 @@ func (a *app) importFiles(files []string, o harness.ImportOptions) error {
 	if err != nil {
 		return err
 	}
-	a.say("Imported into %s: %d new, %d replaced, %d there already, %d left out.", done.Folder, done.New, done.Replaced, done.Same, skipped)
+	return a.reportImport(done, skipped)
+}
+
+func (a *app) reportImport(done harness.Imported, skipped int) error {
+	for _, id := range slices.Sorted(maps.Keys(done.Gaps)) {
+		a.warn("left out %s: %s", plain.Line(id), plain.Line(strings.Join(done.Gaps[id], "; ")))
+	}
+	if len(done.Gaps) > 0 {
+		const fix = "capture the missing content, or take them as they are with `goldtape import --allow-gaps`"
+		if done.Added == (corpus.Added{}) {
+			return errors.New("every trace has gaps, so none was made golden; " + fix)
+		}
+		a.warn("note: traces with gaps are not made golden; %s.", fix)
+	}
+	if done.Toolless > 0 {
+		a.warn("note: %d of the runs call tools but hold no tool definitions, so a model could not call them in a check. Import with --tools FILE --replace to add them.", done.Toolless)
+	}
+	a.say("Imported into %s: %d new, %d replaced, %d there already, %d left out.", done.Folder, done.New, done.Replaced, done.Same, skipped+len(done.Gaps))
 	for _, file := range slices.Sorted(maps.Keys(done.Mismatches)) {
 		a.warn("note: %d of the runs had another prompt than %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file and import again with --replace.", done.Mismatches[file], file)
 	}

@@ -43,7 +43,7 @@ func (p *progress) update(stage string, done, total int) {
 		_ = p.bar.Add(1)
 	case time.Since(p.printed) >= quietFor:
 		p.printed = time.Now()
-		fmt.Fprintf(p.out, "%s: %d of %d steps\n", stage, done, total)
+		fmt.Fprintf(p.out, "%s: %d of %d\n", stage, done, total)
 	}
 }
 

@@ -15,7 +15,7 @@ func TestProgressInALog(t *testing.T) {
 	p.update("sweep", 4, 9)
 	p.update("sweep", 5, 9)
 	p.clear()
-	if want := "sweep: 4 of 9 steps\n"; log.String() != want {
+	if want := "sweep: 4 of 9\n"; log.String() != want {
 		t.Errorf("got %q, want %q", log.String(), want)
 	}
 }

@@ -1,5 +1,5 @@
 // Package change turns a golden trace and the config's candidate into the requests that
-// the changed agent would make. It imports corpus and the module's internal packages.
+// the changed agent would make. It imports corpus, mask and the module's internal packages.
 package change
 
 import (
@@ -10,8 +10,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/mask"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -41,6 +43,9 @@ func (p Parts) Names() []string {
 
 // A Change is a candidate with its files read. It is safe for concurrent use.
 type Change struct {
+	// Notes are warnings about the files.
+	Notes []string
+
 	prompts []*promptFile
 	user    *promptFile
 	vars    map[string]string
@@ -52,13 +57,21 @@ type Change struct {
 	renames map[string]string
 	// elsewhere means that the candidate is asked of another provider.
 	elsewhere bool
+	// api is empty to keep each trace's own.
+	api      wire.API
+	masks    mask.Masks
+	redactor *redact.Redactor
 }
 
-// Load reads the files that the config's candidate names.
-func Load(c *config.Config) (*Change, error) {
-	ch := &Change{vars: c.Candidate.Vars, model: c.Candidate.Model, params: jsonx.Members(c.Candidate.Params), renames: map[string]string{}}
+// Load reads the files that the config's candidate names. Prompts are redacted as the
+// goldens were, or a secret in one would count as an edit.
+func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
+	ch := &Change{
+		vars: c.Candidate.Vars, model: c.Candidate.Model, params: jsonx.Members(c.Candidate.Params),
+		renames: map[string]string{}, masks: mask.New(c.Masks), redactor: redactor,
+	}
 	if other := c.Candidate.Provider; other != nil {
-		ch.elsewhere = other.BaseURL != c.Provider.BaseURL || !maps.Equal(other.Headers, c.Provider.Headers)
+		ch.api, ch.elsewhere = wire.API(other.API), !samePlace(*other, c.Provider)
 	}
 	for _, tool := range c.Tools {
 		if tool.Was != "" {
@@ -66,7 +79,7 @@ func Load(c *config.Config) (*Change, error) {
 		}
 	}
 	for _, p := range c.Candidate.Prompts {
-		file, err := readPrompt(c, p)
+		file, err := ch.readPrompt(c, p)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +87,7 @@ func Load(c *config.Config) (*Change, error) {
 	}
 	var err error
 	if c.Candidate.User != "" {
-		if ch.user, err = readPrompt(c, config.Prompt{File: c.Candidate.User, Origin: "candidate.user"}); err != nil {
+		if ch.user, err = ch.readPrompt(c, config.Prompt{File: c.Candidate.User, Origin: "candidate.user"}); err != nil {
 			return nil, err
 		}
 	}
@@ -82,8 +95,15 @@ func Load(c *config.Config) (*Change, error) {
 		if ch.tools, err = ReadTools(c.Path(c.Candidate.Tools)); err != nil {
 			return nil, err
 		}
+		for i, tool := range ch.tools {
+			ch.tools[i] = redactor.JSON(tool)
+		}
 	}
 	return ch, nil
+}
+
+func samePlace(a, b config.Provider) bool {
+	return a.BaseURL == b.BaseURL && maps.Equal(a.Headers, b.Headers) && maps.EqualFunc(a.Vendors, b.Vendors, samePlace)
 }
 
 // ReadTools reads a JSON or YAML file of tool definitions. The list is never nil.
@@ -101,75 +121,7 @@ func ReadTools(path string) ([]jsontext.Value, error) {
 
 // Empty reports whether the change could alter no request at all.
 func (ch *Change) Empty() bool {
-	return len(ch.prompts)+len(ch.params)+len(ch.renames) == 0 && ch.user == nil && ch.model == "" && ch.tools == nil && !ch.elsewhere
-}
-
-// A Step is a golden step's request after the change.
-type Step struct {
-	Request corpus.Request
-	// Changed is zero if the request is the recorded one.
-	Changed Parts
-	// Unknown says why the request could not be learned, or is nil.
-	Unknown error
-	// Guessed means that a placeholder had no kept value, and one was read from the
-	// recorded text with the new template.
-	Guessed bool
-}
-
-// Apply returns the candidate for each step of a trace.
-func (ch *Change) Apply(t *corpus.Trace) ([]Step, error) {
-	steps := make([]Step, len(t.Steps))
-	history := historyEditor{Change: ch, recordedTemplate: t.UserTemplate}
-	// A step that was offered no tools, in a run that has some, is a call of another kind.
-	toolless := !slices.ContainsFunc(t.Steps, func(s corpus.Step) bool { return s.Request.Tools != nil })
-	var head Step
-	for i, golden := range t.Steps {
-		if i == 0 || !sameHead(golden, t.Steps[i-1]) {
-			head = Step{Request: golden.Request}
-			if err := ch.applyPrompt(&head, t, golden); err != nil {
-				return nil, err
-			}
-			ch.applySettings(&head, toolless)
-		}
-		steps[i] = head
-		history.apply(&steps[i], golden.Request)
-	}
-	return steps, nil
-}
-
-// sameHead reports whether two steps differ only in their messages.
-func sameHead(a, b corpus.Step) bool {
-	x, y := a.Request, b.Request
-	return a.Agent == b.Agent && x.API == y.API && x.Model == y.Model && maps.Equal(a.Vars, b.Vars) &&
-		string(x.System) == string(y.System) && string(x.Tools) == string(y.Tools) && string(x.Params) == string(y.Params)
-}
-
-func (ch *Change) applySettings(s *Step, toolless bool) {
-	recorded, r := s.Request, s.Request
-	if len(ch.renames) > 0 {
-		r = r.WithToolsRenamed(ch.renames)
-	}
-	if ch.tools != nil && (toolless || r.Tools != nil) {
-		r = r.WithFunctions(ch.tools)
-	}
-	if len(ch.params) > 0 {
-		r = r.WithParams(ch.params)
-	}
-	if ch.model != "" && ch.model != r.Model {
-		s.Request.Model = ch.model
-		s.Changed |= Model
-	}
-	if !jsonx.Equal(r.Tools, recorded.Tools) {
-		s.Request.Tools = r.Tools
-		s.Changed |= Tools
-	}
-	if !jsonx.Equal(r.Params, recorded.Params) {
-		s.Request.Params = r.Params
-		s.Changed |= Params
-	}
-	if ch.elsewhere {
-		s.Changed |= Provider
-	}
+	return len(ch.prompts)+len(ch.params)+len(ch.renames) == 0 && ch.user == nil && ch.model == "" && ch.tools == nil && !ch.elsewhere && ch.api == ""
 }
 
 // Rename gives the calls of a golden or a baseline sample their tools' new names.

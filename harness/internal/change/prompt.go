@@ -1,6 +1,7 @@
 package change
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -20,7 +21,7 @@ type promptFile struct {
 	used     atomic.Bool
 }
 
-func readPrompt(c *config.Config, p config.Prompt) (*promptFile, error) {
+func (ch *Change) readPrompt(c *config.Config, p config.Prompt) (*promptFile, error) {
 	text, err := textfile.Read(c.Path(p.File))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; name the file that holds the prompt", p.Origin, err)
@@ -30,7 +31,10 @@ func readPrompt(c *config.Config, p config.Prompt) (*promptFile, error) {
 			return nil, fmt.Errorf("%s:%d: the text is not UTF-8; save the file as UTF-8", p.File, i+1)
 		}
 	}
-	return &promptFile{Prompt: p, template: prompt.Parse(prompt.Normalize(string(text)))}, nil
+	if len(bytes.TrimSpace(text)) == 0 {
+		ch.Notes = append(ch.Notes, p.File+" is empty.")
+	}
+	return &promptFile{Prompt: p, template: prompt.Parse(ch.redactor.Text(prompt.Normalize(string(text))))}, nil
 }
 
 // promptFor returns the file for a step, or nil. An agent's name wins over a trace's
@@ -88,7 +92,8 @@ func (ch *Change) applyPrompt(s *Step, t *corpus.Trace, golden corpus.Step) erro
 	if file == nil {
 		return err
 	}
-	if text, changed := ch.rewrite(s, file, golden.Request.Prompt(), golden.Vars); changed {
+	s.reached()
+	if text, changed := ch.rewrite(s, file, s.Request.Prompt(), golden.Vars); changed {
 		s.Request = s.Request.WithPrompt(text)
 		s.Changed |= Prompt
 	}
@@ -113,7 +118,7 @@ func (ch *Change) rewrite(s *Step, file *promptFile, recorded string, kept map[s
 		s.Unknown = fmt.Errorf("the recording has no value for {{%s}} of %s; give one under candidate.vars", strings.Join(missing, "}}, {{"), file.File)
 		return "", false
 	}
-	if text = prompt.Normalize(text); text == plain {
+	if text = ch.masks.Text(prompt.Normalize(text), plain); text == plain {
 		if doubtful != "" {
 			s.Unknown = fmt.Errorf("%s gives the recorded text only if {{%s}} stands for several lines, which may be lines that the edit deleted; import again with --replace while the file is as recorded", file.File, doubtful)
 		}

@@ -132,6 +132,8 @@ type Report[A any] struct {
 	Sweep    SweepReport
 	// Guarded counts baseline samples of steps chosen without regard to their answers.
 	Guarded Tally
+	// GuardErr is set if more of those were wanted and could not be had.
+	GuardErr error
 }
 
 // run is the state of one call to Run.

@@ -21,6 +21,7 @@ func (r *run[A]) guard(order []int) {
 		})
 		for _, s := range batch {
 			if s.err != nil {
+				r.report.GuardErr = s.err
 				return
 			}
 			tally.add(s.Missed != 0)

@@ -135,7 +135,6 @@ func (j *Journal) Get(key Key) (wire.Response, bool) {
 // Add writes a sample in one piece and without a buffer, so a killed run loses only
 // the calls in flight.
 func (j *Journal) Add(key Key, response wire.Response) error {
-	response.Extra = nil
 	line := append(jsonx.Marshal(entry{key, response}), '\n')
 	j.mu.Lock()
 	defer j.mu.Unlock()

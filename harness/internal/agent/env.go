@@ -1,0 +1,66 @@
+package agent
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/harness/internal/proxy"
+)
+
+// basic lists the variables that a program needs to start at all, as globs in upper case.
+var basic = []string{
+	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "LANG", "LANGUAGE", "LC_*", "TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME",
+	"LD_LIBRARY_PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "PYTHONPATH", "PYTHONHOME", "NODE_PATH", "JAVA_HOME",
+	"GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOTOOLCHAIN",
+	"OPENAI_API_VERSION",
+	"SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA",
+}
+
+const dummyKey = "goldtape-replay-dummy-key"
+
+var keyVariables = []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"}
+
+// passedKeyVariables get a dummy only where they are set, since an SDK that finds one
+// chooses another way to authenticate.
+var passedKeyVariables = []string{"ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY"}
+
+// environment returns the program's variables. Later entries win, so that the config's
+// list cannot bring back a provider's key or address.
+func (p *Program) environment(address, inputFile string) []string {
+	var env []string
+	dummies := slices.Concat(keyVariables, p.KeyVariables)
+	for _, entry := range p.Environ {
+		name, _, _ := strings.Cut(entry, "=")
+		if matchesAny(basic, strings.ToUpper(name)) || matchesAny(p.Env, name) {
+			env = append(env, entry)
+		}
+		if slices.Contains(passedKeyVariables, name) {
+			dummies = append(dummies, name)
+		}
+	}
+	for _, name := range dummies {
+		if name != "" {
+			env = append(env, name+"="+dummyKey)
+		}
+	}
+	// The trap refuses all that it is asked to forward.
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
+		env = append(env, name+"="+address, strings.ToLower(name)+"="+address)
+	}
+	return slices.Concat(env, proxy.Env(address), proxy.CloudEnv(address, p.getenv), proxy.NoProxyEnv(func(string) string { return "" }),
+		[]string{"NODE_USE_ENV_PROXY=1", "OPENAI_AGENTS_DISABLE_TRACING=1", "GOLDTAPE_REPLAY=1", InputVariable + "=" + inputFile})
+}
+
+func (p *Program) getenv(name string) string {
+	for _, entry := range slices.Backward(p.Environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { ok, _ := path.Match(glob, name); return ok })
+}

@@ -1,0 +1,163 @@
+package change
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/translate"
+)
+
+// An Observation is the request that the real agent now makes in place of a step's.
+type Observation struct {
+	// Index counts steps from 0.
+	Index   int
+	Request corpus.Request
+}
+
+// Openers lists the steps that a run asked before it had any answer.
+func Openers(t *corpus.Trace) []int {
+	openers := []int{0}
+	answered := t.Steps[0].Started.Add(t.Steps[0].Duration)
+	for i, s := range t.Steps[1:] {
+		if s.Started.IsZero() || !s.Started.Before(answered) {
+			break
+		}
+		openers = append(openers, i+1)
+		answered = slices.MinFunc([]time.Time{answered, s.Started.Add(s.Duration)}, time.Time.Compare)
+	}
+	return openers
+}
+
+// Observe pairs the requests that the agent made with the openers most like them.
+func (ch *Change) Observe(t *corpus.Trace, requests []corpus.Request) (observed []Observation) {
+	openers := Openers(t)
+	requests = slices.Clone(requests)
+	for len(requests) > 0 && len(openers) > 0 {
+		best, request, opener := -1, 0, 0
+		for r := range requests {
+			for o, index := range openers {
+				if score := ch.likeness(requests[r], t.Steps[index].Request); score > best {
+					best, request, opener = score, r, o
+				}
+			}
+		}
+		observed = append(observed, Observation{openers[opener], requests[request]})
+		requests, openers = slices.Delete(requests, request, request+1), slices.Delete(openers, opener, opener+1)
+	}
+	return observed
+}
+
+func (ch *Change) likeness(now, recorded corpus.Request) (score int) {
+	for _, same := range []bool{
+		ch.same(jsonx.Array(now.Messages), jsonx.Array(recorded.Messages)), ch.same(now.System, recorded.System),
+		ch.same(now.Tools, recorded.Tools), ch.same(now.Params, recorded.Params), now.Model == recorded.Model,
+	} {
+		if score *= 2; same {
+			score++
+		}
+	}
+	return score
+}
+
+// same reports whether two values differ only under the masks.
+func (ch *Change) same(now, recorded jsontext.Value) bool {
+	return jsonx.Equal(ch.masks.JSON(now, recorded), recorded)
+}
+
+var (
+	errUnreached = errors.New("the agent gets no reply in a check, so its request for this step, which has another prompt, is not known; name that prompt's file under candidate.prompt, or set gate.allow_unchecked")
+	errUnshared  = errors.New("the agent's first request changed in a part that this step does not share with it, so this step's request is not known")
+)
+
+// infer returns a step's request as the agent would now make it.
+func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step {
+	recorded := t.Steps[index].Request
+	at := slices.IndexFunc(observed, func(o Observation) bool { return o.Index == index })
+	s := Step{Request: recorded, Inferred: at < 0}
+	// Of the openers with this prompt, the one whose conversation this step continues is best.
+	for i, o := range observed {
+		if was := t.Steps[o.Index].Request; s.Inferred && was.API == recorded.API && ch.same(was.System, recorded.System) &&
+			(at < 0 || opensWith(recorded.Messages, was.Messages)) {
+			at = i
+		}
+	}
+	if at < 0 {
+		s.Unknown = errUnreached
+		return s
+	}
+	was, now := t.Steps[observed[at].Index].Request, observed[at].Request
+	if now.API != was.API {
+		return ch.moved(s, now)
+	}
+	// A part that the agent still makes as it did stays as this step recorded it.
+	carry := func(part Parts, into *jsontext.Value, was, now jsontext.Value) {
+		switch {
+		case ch.same(now, was):
+		case ch.same(was, *into):
+			*into = ch.masks.JSON(now, *into)
+			s.Changed |= part
+		default:
+			s.Unknown = errUnshared
+		}
+	}
+	carry(Prompt, &s.Request.System, was.System, now.System)
+	carry(Tools, &s.Request.Tools, was.Tools, now.Tools)
+	carry(Params, &s.Request.Transport, was.Transport, now.Transport)
+	ch.carryParams(&s, jsonx.Members(was.Params), jsonx.Members(now.Params), carry)
+	if now.Model != was.Model {
+		if s.Request.Model, s.Changed = now.Model, s.Changed|Model; recorded.Model != was.Model {
+			s.Unknown = errUnshared
+		}
+	}
+	before := jsonx.Array(was.Messages)
+	if opening := ch.masks.JSON(jsonx.Array(now.Messages), before); !jsonx.Equal(opening, before) {
+		if s.Changed |= User; opensWith(recorded.Messages, was.Messages) {
+			s.Request.Messages = append(jsonx.Elements(opening), recorded.Messages[len(was.Messages):]...)
+		} else {
+			s.Unknown = errUnshared
+		}
+	}
+	return s
+}
+
+// carryParams goes member by member, since later steps often differ in one (tool_choice).
+func (ch *Change) carryParams(s *Step, was, now jsonx.Object, carry func(Parts, *jsontext.Value, jsontext.Value, jsontext.Value)) {
+	recorded := jsonx.Members(s.Request.Params)
+	params, seen := recorded, map[string]bool{}
+	for _, m := range slices.Concat(was, now) {
+		if seen[m.Name] {
+			continue
+		}
+		seen[m.Name] = true
+		value := recorded.Get(m.Name)
+		if carry(Params, &value, was.Get(m.Name), now.Get(m.Name)); value == nil {
+			params = params.Without(m.Name)
+		} else {
+			params = params.With(m.Name, value)
+		}
+	}
+	s.Request.Params = params.OrNil()
+}
+
+// moved is for an agent that now speaks another API: a later step gets its own history,
+// translated, under the new request's prompt, tools and parameters.
+func (ch *Change) moved(s Step, now corpus.Request) Step {
+	s.Changed |= Provider
+	now.System = ch.masks.JSON(now.System, s.Request.System)
+	if s.Inferred {
+		var translated corpus.Request
+		translated, s.Lost, s.Unknown = translate.Request(s.Request, now.API)
+		now.Messages = translated.Messages
+	}
+	s.Request = now
+	return s
+}
+
+func opensWith(messages, opening []jsontext.Value) bool {
+	return len(messages) >= len(opening) && slices.EqualFunc(messages[:len(opening)], opening, jsonx.Equal)
+}

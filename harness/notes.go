@@ -1,0 +1,36 @@
+package harness
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// allNotes returns the warnings about the run itself.
+func (c *check) allNotes(r *Result) []string {
+	notes := slices.Concat(c.notes, c.change.Notes)
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	var guessed, inferred int
+	var lost []string
+	for _, t := range c.traces {
+		if t.guessed {
+			guessed++
+		}
+		inferred += len(t.inferred)
+		for _, loss := range t.lost {
+			lost = including(lost, loss)
+		}
+	}
+	note(r.NoControl, "No control: the baseline was not sampled, so a step that was always noisy can fail, and the bound on false alarms does not hold.")
+	note(c.change.Empty() && c.agent == nil && !c.options.All,
+		"No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt or --model.")
+	note(len(lost) > 0, "Not carried over as it was to the other API: %s.", strings.Join(lost, "; "))
+	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", count(inferred, "later step"))
+	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, import again with --replace while the file is as recorded.", count(guessed, "trace"))
+	note(c.options.Samples != "" && r.Spent.Reused > 0, "Scored from saved samples; no model was called.")
+	return append(notes, c.comparer.Notes()...)
+}
