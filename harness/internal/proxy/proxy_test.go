@@ -74,6 +74,14 @@ var _ = Describe("forwarding", func() {
 		Entry(nil, "/openai/v1/models/a%2Fb", "/o/v1/models/a%2Fb", 0),
 	)
 
+	It("takes the upstream from LangChain's variable, if the SDK's own is not set", func() {
+		r := newRig(replying(answer), nil)
+		r.close()
+		o := options(r.upstream.URL, map[string]string{"OPENAI_BASE_URL": "", "OPENAI_API_BASE": r.Address()})
+		o.Listen = strings.TrimPrefix(r.Address(), "http://")
+		Expect(proxy.Start(o)).Error().To(MatchError(ContainSubstring("openai is the proxy itself")))
+	})
+
 	It("tells the program and the recorder of a provider that is down", func() {
 		r := newRig(replying(answer), nil)
 		r.upstream.Close()
