@@ -51,8 +51,12 @@ func isSecretParameter(name string) bool {
 
 // findCredential judges a whole value whose name says that it is secret.
 func findCredential(value string) []span {
+	if strings.Contains(value, opening) {
+		return nil // a placeholder would make any value look odd
+	}
 	start := schemeLength(value)
-	if secret := value[start:]; isOdd(secret, shortest) || start > 0 && len(secret) >= shortest && run(secret, tokenChar) == len(secret) && value[1] == 'a' {
+	secret := value[start:]
+	if isOdd(secret, shortest) || strings.HasPrefix(value, "Basic ") && strings.HasSuffix(secret, "=") {
 		return []span{{start, len(value), secret}}
 	}
 	return nil
