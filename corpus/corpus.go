@@ -25,7 +25,7 @@ type Corpus struct {
 
 // A TamperError says where a golden is no longer as it was written.
 type TamperError struct {
-	// Trace is the id, or the file's name if no id can be read.
+	// Trace is the id, or the file's name if no id can be read. It is empty for a fault in the signatures.
 	Trace  string
 	File   string
 	Line   int
@@ -33,6 +33,9 @@ type TamperError struct {
 }
 
 func (e *TamperError) Error() string {
+	if e.Trace == "" {
+		return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Reason)
+	}
 	return fmt.Sprintf("%s:%d: trace %q: %s", e.File, e.Line, e.Trace, e.Reason)
 }
 

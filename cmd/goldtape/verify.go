@@ -1,21 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
 )
 
-const tamperHint = "Restore it from git or, if the edit was meant, accept it with `goldtape seal ID`."
+const tamperHint = "Restore it from git or, if the edit was meant, accept it with `goldtape seal ID`, and with `goldtape sign` if the corpus is signed."
 
 var errEmptyCorpus = errors.New("the corpus holds no traces; add some with `goldtape import FILE`")
 
 func (a *app) verifyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "verify",
-		Short: "Check that no golden was edited since it was written",
+		Short: "Check that no golden was edited since it was written or signed",
 		Args:  cobra.NoArgs,
 		RunE:  func(*cobra.Command, []string) error { return a.verify() },
 	}
@@ -27,24 +30,42 @@ func (a *app) verify() error {
 		return err
 	}
 	traces, problems, err := goldens.Verify()
-	for _, problem := range problems {
+	signed, unchecked := harness.VerifySignatures(a.config)
+	for _, problem := range slices.Concat(problems, signed.Problems) {
 		a.say("%v", problem)
 	}
-	switch {
+	switch err = cmp.Or(err, unchecked); {
 	case len(problems) > 0:
-		if err != nil {
-			a.warn("goldtape: %v", err)
-		}
 		a.say("Not as written: %d of %d. %s", len(problems), traces, tamperHint)
-		a.exit = harness.ExitRegressed
+	case len(signed.Problems) > 0:
+		a.say("The corpus is not as signed. Restore it from git or, if the change was meant, accept it with `goldtape sign`.")
 	case err != nil:
 		return err
 	case traces == 0:
 		return errEmptyCorpus
 	default:
 		a.say("Every trace is as it was written: %d of %d.", traces, traces)
+		a.saySigners(signed)
+		return nil
 	}
+	if err != nil {
+		a.warn("goldtape: %v", err)
+	}
+	a.exit = harness.ExitRegressed
 	return nil
+}
+
+func (a *app) saySigners(signed corpus.Signatures) {
+	for _, signer := range signed.Signers {
+		a.say("Signed by %s.", signer)
+	}
+	switch {
+	case signed.Trusted:
+	case signed.NeedsSecret:
+		a.warn("A signature made with a shared secret was not checked; set GOLDTAPE_SIGNING_SECRET to check it.")
+	case len(signed.Signers) > 0:
+		a.warn("Any key would pass; list the ones that you trust under signatures.keys in goldtape.yaml.")
+	}
 }
 
 func (a *app) sealCommand() *cobra.Command {

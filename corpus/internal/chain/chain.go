@@ -52,3 +52,11 @@ func Indent(v []byte) ([]byte, error) {
 	out, err := jsontext.AppendFormat(make([]byte, 0, 2*len(v)), v, jsonx.Lenient, jsontext.WithIndent("  "))
 	return append(out, '\n'), err
 }
+
+// Head returns the hash of the last event, which covers them all.
+func Head(events []Event) (hash string) {
+	for _, e := range events {
+		hash = link(hash, e)
+	}
+	return hash
+}
