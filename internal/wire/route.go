@@ -80,8 +80,10 @@ func (r Request) AzureRoute() (Route, error) {
 	route.Version = "openai"
 	switch dated := strings.HasPrefix(version, "20"); {
 	case t.String(deploymentKey) != "":
+		if err := r.checkPathNames(r.Model); err != nil {
+			return Route{}, err
+		}
 		route.Path = "/deployments/" + r.Model + route.Path
-		return route, r.checkPathNames(r.Model)
 	case !dated:
 		route.Path = "/v1" + route.Path
 	}
