@@ -30,7 +30,7 @@ var _ = DescribeTable("a stream joins into the unstreamed reply",
 		head := events[: len(events)-1 : len(events)-1]
 		Expect(api.ParseResponse(eventStream(head...))).Error().To(MatchError(wire.ErrIncomplete))
 		Expect(api.ParseResponse(eventStream(append(head, `{"cut`)...))).Error().To(MatchError(wire.ErrIncomplete))
-		Expect(api.ParseResponse(eventStream(append(head, `{"error":{"message":"busy"}}`)...))).Error().To(Equal(&wire.Failure{Message: "busy"}))
+		Expect(api.ParseResponse(eventStream(append(head, `{"error":{"message":"busy"}}`)...))).Error().To(MatchError(&wire.Failure{Message: "busy"}))
 
 		for _, stream := range []string{"", "sse", "json"} {
 			request := wire.Request{API: api, Params: jsonx.Marshal(map[string]bool{"stream": stream != ""}), Transport: jsonx.Marshal(map[string]string{"stream": stream})}
