@@ -34,8 +34,11 @@ type Trace struct {
 	Run *Run
 	// Gaps says in words what the source lacked or had cut. A trace with gaps becomes a
 	// golden only on request.
-	Gaps  []string
-	Steps []Step
+	Gaps []string
+	// FailsAt is the step at which the run went wrong, or zero for a good run. That step
+	// is judged by expect rules alone, and those after it not at all.
+	FailsAt int
+	Steps   []Step
 	// Events is what happened between the steps, in order.
 	Events []Event
 }
@@ -53,6 +56,8 @@ type Step struct {
 	Agent    string
 	Request  Request
 	Response Response
+	// Accepted holds further answers that count as right, each like Response.Messages.
+	Accepted [][]jsontext.Value
 	// Trailing holds messages that followed the reply and that no later request
 	// carries, such as the result of a last tool call.
 	Trailing []jsontext.Value

@@ -128,8 +128,8 @@ func (o CheckOptions) overrideProviders(c *config.Config) error {
 			continue
 		}
 		p.Concurrency = cmp.Or(o.Concurrency, p.Concurrency)
-		if p.BaseURL == configured {
-			p.BaseURL = cmp.Or(o.BaseURL, configured)
+		if p.BaseURL == configured && o.BaseURL != "" {
+			p.BaseURL, p.Vendors = o.BaseURL, nil
 		}
 	}
 	return nil

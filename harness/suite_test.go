@@ -53,7 +53,7 @@ func newProject(moreConfig string) *project {
 }
 
 func (p *project) configure(config string) {
-	p.write("goldtape.yaml", fmt.Sprintf("version: 1\nprovider: {base_url: %q, concurrency: 4}\n%s\n", p.server.BaseURL(), config))
+	p.write("goldtape.yaml", fmt.Sprintf("version: 1\nprovider: {base_url: %q, concurrency: 4}\n%s\ntext: tolerance\n", p.server.BaseURL(), config))
 }
 
 func (p *project) path(name string) string { return filepath.Join(p.dir, name) }

@@ -25,6 +25,8 @@ const (
 	Drift Verdict = "drift"
 	// Shifted is proven to miss more, where the baseline was not steady.
 	Shifted Verdict = "shifted"
+	// Changed reliably takes another path to the same outcome.
+	Changed Verdict = "changed"
 	// Unchecked means that the step's new request could not be learned.
 	Unchecked Verdict = "unchecked"
 	// Inconclusive ran out of budget or of saved samples.
@@ -44,7 +46,7 @@ const (
 )
 
 var (
-	byGravity = []Verdict{Unchanged, Noise, Improved, Flaky, Drift, Shifted, Unchecked, Inconclusive, Error, Regressed}
+	byGravity = []Verdict{Unchanged, Noise, Improved, Flaky, Drift, Shifted, Changed, Unchecked, Inconclusive, Error, Regressed}
 	byRank    = []int{ExitPass, ExitInconclusive, ExitError, ExitRegressed}
 )
 

@@ -28,7 +28,7 @@ func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, g
 	if c.text == nil {
 		return nil, nil
 	}
-	score, err := c.text.Compare(ctx, Pair{golden, candidate})
+	score, err := c.text.Compare(ctx, Pair{Golden: golden, Candidate: candidate})
 	if err != nil {
 		return nil, fmt.Errorf("comparing the text by %s: %w", nameOf(c.text), err)
 	}

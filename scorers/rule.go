@@ -89,7 +89,7 @@ func FreeText(path string, text Text) Rule {
 		return Rule{path: path, err: errors.New("there is no text scorer; give one, or ignore the path")}
 	}
 	score := func(ctx context.Context, golden, candidate string) (bool, string, error) {
-		s, err := text.Compare(ctx, Pair{golden, candidate})
+		s, err := text.Compare(ctx, Pair{Golden: golden, Candidate: candidate})
 		return s.Match, s.Reason, err
 	}
 	return Rule{path: path, err: checkText(text), how: tree.Rule{Name: nameOf(text), Kind: tree.Text, Score: score}}

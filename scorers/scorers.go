@@ -19,6 +19,8 @@ const (
 	Read Aspect = "read"
 	// Reply is the output's text, structured or not.
 	Reply Aspect = "text"
+	// Omission is a reply that only leaves out something that the golden says.
+	Omission Aspect = "omission"
 	// OutputText is the fields of structured output that are under a FreeText rule.
 	OutputText Aspect = "output text"
 	// Schema is whether arguments and structured output meet their schemas.
@@ -40,7 +42,23 @@ type Miss struct {
 }
 
 // A Pair is two texts to compare.
-type Pair struct{ Golden, Candidate string }
+type Pair struct {
+	Golden, Candidate string
+	// Context is what the model had been told, for the scorers that use it. It may be empty.
+	Context string
+}
+
+// A Fault says in which way a text differs.
+type Fault string
+
+// The faults. A scorer that cannot tell them apart leaves the Fault empty.
+const (
+	Contradicts Fault = "contradiction"
+	// Invents states a fact found neither in the golden nor in the context.
+	Invents Fault = "invention"
+	Refuses Fault = "refusal"
+	Omits   Fault = "omission"
+)
 
 // A Score is a Text scorer's answer.
 type Score struct {
@@ -48,6 +66,9 @@ type Score struct {
 	// Score runs from 0, for nothing in common, to 1.
 	Score  float64
 	Reason string
+	Fault  Fault
+	// Unsure means that the pair is near the scorer's threshold, or beyond what it can read.
+	Unsure bool
 }
 
 // A Text scorer compares two texts. It must be safe for concurrent use, and is not

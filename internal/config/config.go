@@ -31,6 +31,8 @@ type Config struct {
 	// Masks name what varies by itself in requests, and Redact what is never written.
 	Masks, Redact []Pattern
 	Signatures    Signatures
+	// Expect has an entry for each rule, in the file's order.
+	Expect []Expectation
 }
 
 // Agent is the program whose requests a check collects.
@@ -154,4 +156,24 @@ type Gate struct {
 	// or "" if it is switched off.
 	Placebo        string
 	AllowUnchecked bool
+}
+
+// An Expectation is one rule that runs must meet.
+type Expectation struct {
+	// Tag, and Trace, which is an id or a glob, narrow the rule if they are set.
+	Tag, Trace string
+	// Step is zero for a rule on the whole run.
+	Step int
+	// Kind is the rule's key: "must_call", "must_not_call", "call_before", "contains",
+	// "matches", "schema", "max_steps", "max_tokens" or "max_repeats".
+	Kind string
+	// Tool is a name or a glob. In call_before it must come before Then.
+	Tool, Then string
+	// Args is a JSON object that a call's arguments must hold to count, or nil.
+	Args jsontext.Value
+	// Text is the text of contains, or the expression of matches.
+	Text   string
+	Schema jsontext.Value
+	Limit  int
+	Origin string
 }
