@@ -1,11 +1,31 @@
 package harness
 
 import (
+	"errors"
+	"os/exec"
+
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/provider"
+	"github.com/goldtape/goldtape/internal/wire"
 	"github.com/goldtape/goldtape/scorers"
 )
 
-func newComparer(c *config.Config) (*scorers.Comparer, error) {
+// scoringEnv is what scorers need from the command that uses them. Its zero value works.
+type scoringEnv struct {
+	progress func(stage string, done, total int)
+	// offline lets a judge use only its cache.
+	offline bool
+	// spend, if set, is called for each judge call.
+	spend func(wire.Usage) error
+}
+
+// stopsRun reports whether every later pair would meet a scorer's error too.
+func stopsRun(err error) bool {
+	var fatal *provider.FatalError
+	return errors.As(err, &fatal) || errors.Is(err, exec.ErrNotFound)
+}
+
+func newComparer(c *config.Config, env scoringEnv) (*scorers.Comparer, error) {
 	o := scorers.Options{Text: textScorer(c.Text), Output: rules(c.Output)}
 	for _, tool := range c.Tools {
 		o.Tools = append(o.Tools, scorers.Tool{Name: tool.Name, Effect: tool.Effect, Args: rules(tool.Args), Origin: tool.Origin})

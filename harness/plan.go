@@ -80,7 +80,7 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 	if p.change, err = change.Load(c, p.redactor); err != nil {
 		return nil, err
 	}
-	if p.comparer, err = newComparer(c); err != nil {
+	if p.comparer, err = newComparer(c, scoringEnv{}); err != nil {
 		return nil, err
 	}
 	files, err := p.corpus.Files()
