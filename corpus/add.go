@@ -22,19 +22,17 @@ import (
 type Added struct{ New, Same, Replaced int }
 
 // Add puts traces in the corpus, all of them or, on any error, none. A trace that is
-// there already adds nothing, even if it was bound to other templates then. An id that
-// is there with other content is an error, unless replace is set. Memory holds one
-// trace at a time, and a few words for each of the others.
+// there already adds nothing, even if it was bound to other templates then, or has
+// gained accepted answers since. An id that is there with other content is an error,
+// unless replace is set. Memory holds one trace at a time, and a few words for each of
+// the others.
 func (c *Corpus) Add(traces iter.Seq2[*Trace, error], replace bool) (Added, error) {
 	s, err := stage.Begin(c.dir)
 	if err != nil {
 		return Added{}, err
 	}
 	defer s.Close()
-	a := addition{
-		corpus: Open(c.dir), staged: Open(s.Dir), stage: s, replace: replace,
-		sums: map[string][sha256.Size]byte{}, blobs: map[string]bool{},
-	}
+	a := c.newAddition(s, replace)
 	for t, err := range traces {
 		if err == nil {
 			err = a.take(t)
@@ -54,11 +52,20 @@ type addition struct {
 	corpus, staged *Corpus
 	stage          *stage.Stage
 	replace        bool
-	encoder        encoder
-	arrivals       []arrival
-	sums           map[string][sha256.Size]byte
+	// edited means that the arrivals are the goldens themselves, so any difference is meant.
+	edited   bool
+	encoder  encoder
+	arrivals []arrival
+	sums     map[string][sha256.Size]byte
 	// blobs holds those that are staged, and whether the corpus will use each.
 	blobs map[string]bool
+}
+
+func (c *Corpus) newAddition(s *stage.Stage, replace bool) *addition {
+	return &addition{
+		corpus: Open(c.dir), staged: Open(s.Dir), stage: s, replace: replace,
+		sums: map[string][sha256.Size]byte{}, blobs: map[string]bool{},
+	}
 }
 
 type arrival struct {
@@ -143,6 +150,9 @@ func (a *addition) sameBytes(file string, t arrival) bool {
 
 // sameTrace returns an error for a golden that differs and may not be replaced.
 func (a *addition) sameTrace(file string, t arrival) (bool, error) {
+	if a.edited {
+		return false, nil
+	}
 	golden, err := a.corpus.Load(file)
 	if _, tampered := errors.AsType[*TamperError](err); tampered && a.replace {
 		return false, nil
@@ -156,6 +166,7 @@ func (a *addition) sameTrace(file string, t arrival) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	arrived.inheritAccepted(golden)
 	var contents [2][]byte
 	for i, t := range []*Trace{golden, arrived} {
 		if !a.replace {

@@ -73,6 +73,9 @@ func (d *decoder) events(events []chain.Event, size int) error {
 	if len(events) == 0 || events[len(events)-1].Kind != kindEnd {
 		return &chain.Break{Offset: size - 1, Reason: `the "end" event is gone, so the trace's tail was cut; restore the file from git`}
 	}
+	if err := d.checkFailsAt(); err != nil {
+		return &chain.Break{Offset: events[0].Offset, Reason: err.Error()}
+	}
 	// Threads moved as they grew. Letting go of the old arrays leaves one a thread.
 	for i, thread := range d.threads {
 		r := &d.Steps[i].Request
@@ -124,7 +127,7 @@ func (d *decoder) header(body jsontext.Value) {
 		d.fail(errors.New(`the trace has no "id"`))
 	}
 	d.ID, d.Tags, d.Metadata, d.UserTemplate = b.ID, b.Tags, d.value(b.Metadata), d.text(b.UserTemplate).String
-	if d.Gaps = b.Gaps; b.Run != nil {
+	if d.Gaps, d.FailsAt = b.Gaps, b.FailsAt; b.Run != nil {
 		d.run(*b.Run)
 	}
 }
@@ -166,6 +169,7 @@ func (d *decoder) step(body jsontext.Value) {
 	s := Step{Agent: b.Agent, Request: base.Request, Response: b.Response, Vars: base.Vars, Trailing: eachValue(b.Trailing, d.value)}
 	d.inherit(&s, &template, b)
 	s.Response.Messages, s.Response.Extra = eachValue(b.Response.Messages, d.value), d.value(b.Response.Extra)
+	s.Accepted = eachAnswer(b.Accepted, d.value)
 
 	kept := min(b.Keep, len(asked))
 	if kept != len(*thread) {

@@ -36,7 +36,8 @@ func (e *encoder) encode(t *Trace) ([]byte, blob.Set, error) {
 		return nil, nil, fmt.Errorf("a trace needs an id in UTF-8, and has %q", t.ID)
 	}
 	e.blobs, e.events, e.err = blob.Set{}, nil, nil
-	e.add(kindTrace, traceBody{t.ID, t.Tags, e.value(t.Metadata), e.text(t.UserTemplate), e.run(t.Run), t.Gaps})
+	e.add(kindTrace, traceBody{t.ID, t.Tags, e.value(t.Metadata), e.text(t.UserTemplate), e.run(t.Run), t.Gaps, t.FailsAt})
+	e.fail(t.checkFailsAt())
 	past, events := newHistory(), t.Events
 	for n := 0; e.err == nil; n++ {
 		for ; len(events) > 0 && events[0].After == n; events = events[1:] {
@@ -98,6 +99,7 @@ func (e *encoder) step(s, base Step, from, keep int) stepBody {
 	b := stepBody{
 		From: from, Keep: keep, Agent: s.Agent, Response: s.Response,
 		Messages: eachValue(r.Messages[keep:], e.message), Trailing: eachValue(s.Trailing, e.message),
+		Accepted: eachAnswer(s.Accepted, e.message),
 	}
 	b.Response.Messages, b.Response.Extra = eachValue(s.Response.Messages, e.message), e.value(s.Response.Extra)
 	isNew := func(name string, same, absent bool) bool {

@@ -25,6 +25,7 @@ type traceBody struct {
 	UserTemplate jsontext.Value `json:"user_template,omitzero"`
 	Run          *runBody       `json:"run,omitzero"`
 	Gaps         []string       `json:"gaps,omitempty"`
+	FailsAt      int            `json:"fails_at,omitzero"`
 }
 
 // A runBody has Stdin for text, and Binary for anything that a JSON string would change.
@@ -53,11 +54,12 @@ type stepBody struct {
 	Params    jsontext.Value `json:"params,omitzero"`
 	Transport jsontext.Value `json:"transport,omitzero"`
 
-	Messages []jsontext.Value `json:"messages,omitempty"`
-	Response Response         `json:"response"`
-	Trailing []jsontext.Value `json:"trailing,omitempty"`
-	Started  string           `json:"started,omitzero"`
-	Duration string           `json:"duration,omitzero"`
+	Messages []jsontext.Value   `json:"messages,omitempty"`
+	Response Response           `json:"response"`
+	Accepted [][]jsontext.Value `json:"accepted,omitempty"`
+	Trailing []jsontext.Value   `json:"trailing,omitempty"`
+	Started  string             `json:"started,omitzero"`
+	Duration string             `json:"duration,omitzero"`
 }
 
 type eventBody struct {
@@ -74,6 +76,14 @@ func eachValue(values []jsontext.Value, f func(jsontext.Value) jsontext.Value) [
 	out := make([]jsontext.Value, len(values))
 	for i, v := range values {
 		out[i] = f(v)
+	}
+	return out
+}
+
+// eachAnswer is eachValue for a step's accepted answers.
+func eachAnswer(answers [][]jsontext.Value, f func(jsontext.Value) jsontext.Value) (out [][]jsontext.Value) {
+	for _, messages := range answers {
+		out = append(out, eachValue(messages, f))
 	}
 	return out
 }

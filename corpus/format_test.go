@@ -55,6 +55,13 @@ func recorded(id, stdin string) *corpus.Trace {
 	return t
 }
 
+// reviewed holds what a review adds. The corpus in testdata/v1 holds it too.
+func reviewed() *corpus.Trace {
+	t := refund("reviewed", 2)
+	t.FailsAt, t.Steps[0].Accepted = 2, [][]jsontext.Value{list(say("assistant", "Which order?")), list(say("assistant", "One moment."), say("assistant", "Looking."))}
+	return t
+}
+
 func anyTrace(r *rapid.T) *corpus.Trace {
 	text := rapid.OneOf(rapid.String(), rapid.Custom(func(r *rapid.T) string {
 		piece := rapid.SampledFrom([]string{"@blob:", "@blob:" + strings.Repeat("a", 64) + ".txt", `"@blob:`, `\`, "{{a}}", "\r\n", "\n", "\ufeff", "\x00", "data:a;base64,", strings.Repeat("x", 600), strings.Repeat("Q", 4100)})
@@ -82,6 +89,10 @@ func anyTrace(r *rapid.T) *corpus.Trace {
 		s.Request.Messages = slices.Concat(past[:rapid.IntRange(0, len(past)).Draw(r, "keep")], messages())
 		s.Response = corpus.Response{Messages: messages(), Extra: optional.Draw(r, "extra")}
 		s.Agent, s.Trailing, s.Duration = rapid.SampledFrom([]string{"", "sub"}).Draw(r, "agent"), messages(), time.Duration(rapid.Int64().Draw(r, "ns"))
+		s.Accepted = nil
+		for range rapid.IntRange(0, 2).Draw(r, "accepted") {
+			s.Accepted = append(s.Accepted, messages())
+		}
 		for _, change := range rapid.SliceOfN(rapid.IntRange(0, 8), 0, 5).Draw(r, "changes") {
 			switch change {
 			case 0:
@@ -105,6 +116,7 @@ func anyTrace(r *rapid.T) *corpus.Trace {
 			t.Events = append(t.Events, corpus.Event{Kind: corpus.EventMemory, After: n + 1, Name: text.Draw(r, "name"), Data: optional.Draw(r, "data")})
 		}
 	}
+	t.FailsAt = rapid.IntRange(0, len(t.Steps)).Draw(r, "fails at")
 	return t
 }
 
@@ -113,7 +125,7 @@ var _ = Describe("the file format", func() {
 	BeforeEach(func() { dir = GinkgoT().TempDir() })
 
 	It("opens a corpus of version 1 whole", func() {
-		Expect(collect(corpus.Open("testdata/v1").All())).To(ConsistOf(everything(), refund("T00001", 2), recorded("text", "Refund A-1.\r\n"), recorded("binary", "\xff\x00")))
+		Expect(collect(corpus.Open("testdata/v1").All())).To(ConsistOf(everything(), reviewed(), refund("T00001", 2), recorded("text", "Refund A-1.\r\n"), recorded("binary", "\xff\x00")))
 	})
 
 	It("gives back any trace exactly", func() {

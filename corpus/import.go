@@ -3,6 +3,7 @@ package corpus
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"errors"
@@ -32,6 +33,8 @@ type ImportOptions struct {
 	Tools []jsontext.Value
 	// Tags are added to every trace.
 	Tags []string
+	// FailsAt, if not zero, marks every trace as a run that went wrong at that step.
+	FailsAt int
 	// Skipped, if set, is told of each trace that Where leaves out.
 	Skipped func(id, why string)
 }
@@ -92,6 +95,9 @@ func (o ImportOptions) run(path string, yield func(*Trace) bool) error {
 				}
 				continue
 			}
+			if f.err == nil {
+				f.err = t.checkFailsAt()
+			}
 			if first, ok := seen[t.ID]; !ok {
 				seen[t.ID] = found{line: f.line, sum: f.sum}
 			} else if first.sum != f.sum && f.err == nil {
@@ -124,6 +130,7 @@ func sourceName(path string) string {
 }
 
 func (o ImportOptions) fill(t *Trace) {
+	t.FailsAt = cmp.Or(o.FailsAt, t.FailsAt)
 	for _, tag := range o.Tags {
 		if !slices.Contains(t.Tags, tag) {
 			t.Tags = append(t.Tags, tag)

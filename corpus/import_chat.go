@@ -1,12 +1,14 @@
 package corpus
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -87,8 +89,15 @@ func chatRecord(record jsonx.Object, line int) found {
 		f.err = errors.New(`"tags" must be a string or a list of strings; change it, or rename it to keep it as metadata`)
 		return f
 	}
+	var badStep error
+	if step := record.Get("fails_at"); !jsonx.Absent(step) {
+		// Data frames write a column of whole numbers with gaps as 2.0.
+		if t.FailsAt, badStep = strconv.Atoi(strings.TrimSuffix(string(step), ".0")); badStep != nil || t.FailsAt == 0 {
+			badStep = errors.New(`"fails_at" must be the number of a step, counted from 1; for a good run, leave it out`)
+		}
+	}
 	var params, metadata jsonx.Object
-	for _, m := range record.Without("id", "tags", "model", "tools", "messages", "params") {
+	for _, m := range record.Without("id", "tags", "fails_at", "model", "tools", "messages", "params") {
 		if slices.Contains(chatParams, m.Name) {
 			params = append(params, m)
 		} else {
@@ -100,7 +109,7 @@ func chatRecord(record jsonx.Object, line int) found {
 	if err == nil {
 		t.Steps, err = chatSteps(request, record)
 	}
-	if f.err = err; err != nil {
+	if f.err = cmp.Or(err, badStep); err != nil {
 		t.Steps = []Step{{Request: request}} // so that Where can still ask for the model
 	}
 	return f

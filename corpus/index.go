@@ -39,6 +39,10 @@ func (c *Corpus) locate(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return c.locateIn(index, id)
+}
+
+func (c *Corpus) locateIn(index index, id string) (string, error) {
 	if file, err := index.file(id); file != "" || err != nil {
 		return file, err
 	}

@@ -31,6 +31,7 @@ func (t *Trace) Redact(r *redact.Redactor) {
 		}
 		q.Model, q.System, q.Tools, q.Params, q.Transport = r.Text(q.Model), c.value(q.System), c.value(q.Tools), c.value(q.Params), c.value(q.Transport)
 		s.Agent, s.Response, s.Trailing = r.Text(s.Agent), r.Response(s.Response), eachValue(s.Trailing, c.value)
+		s.Accepted = eachAnswer(s.Accepted, c.value)
 		c.template(s, !bytes.Equal(system, q.System))
 	}
 	for i := range t.Events {

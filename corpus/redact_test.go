@@ -26,6 +26,7 @@ var _ = Describe("Redact", func() {
 			t.Events = []corpus.Event{{Kind: corpus.EventTool, Agent: secret, Name: secret, Data: v}}
 			s := &t.Steps[1]
 			s.Agent, s.Trailing, s.Response = secret, list(v), corpus.Response{Messages: list(v), Model: secret, Extra: v}
+			s.Accepted = append(s.Accepted, list(v))
 			s.Request.Model, s.Request.Messages[0], s.Request.Tools, s.Request.Params, s.Request.Transport = secret, v, v, v, v
 			return t
 		}

@@ -3,6 +3,7 @@
 package corpus
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,6 +42,17 @@ type Trace struct {
 	Steps   []Step
 	// Events is what happened between the steps, in order.
 	Events []Event
+}
+
+func (t *Trace) checkFailsAt() error {
+	switch n := len(t.Steps); {
+	case t.FailsAt >= 0 && t.FailsAt <= n:
+		return nil
+	case n == 1:
+		return fmt.Errorf("trace %q cannot fail at step %d, since it has 1 step; name step 1", t.ID, t.FailsAt)
+	default:
+		return fmt.Errorf("trace %q cannot fail at step %d, since it has %d steps; name one from 1 to %[3]d", t.ID, t.FailsAt, n)
+	}
 }
 
 // A Run is what a recorded program was given. The command is kept to be compared with

@@ -1,0 +1,75 @@
+package corpus
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus/internal/stage"
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+// Update changes the goldens with these ids, all of them or, on any error, none. Each is
+// read, given to edit and written back to the file where it is, under the corpus's lock,
+// so no other writer's change is lost. edit must keep the id and not write to the corpus.
+func (c *Corpus) Update(ids []string, edit func(*Trace) error) error {
+	s, err := stage.Begin(c.dir)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	a := c.newAddition(s, false)
+	a.edited = true
+	return s.Commit(func() ([]stage.Move, error) {
+		index, err := c.index()
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			if err := a.edit(index, id, edit); err != nil {
+				return nil, err
+			}
+		}
+		return a.plan()
+	})
+}
+
+func (a *addition) edit(x index, id string, edit func(*Trace) error) error {
+	file, err := a.corpus.locateIn(x, id)
+	if err != nil {
+		return err
+	}
+	t, err := a.corpus.Load(file)
+	if err != nil {
+		return err
+	}
+	if err := edit(t); err != nil {
+		return err
+	}
+	if t.ID != id {
+		return fmt.Errorf("an update changed the id %q to %q; add the trace under its new id instead", id, t.ID)
+	}
+	return a.take(t)
+}
+
+// Accept adds an answer to those that count as right, unless the step has that very one.
+func (s *Step) Accept(messages []jsontext.Value) {
+	if !s.accepts(messages) {
+		s.Accepted = append(slices.Clip(s.Accepted), messages)
+	}
+}
+
+func (s *Step) accepts(messages []jsontext.Value) bool {
+	return slices.ContainsFunc(s.Accepted, func(known []jsontext.Value) bool { return slices.EqualFunc(known, messages, jsonx.Equal) })
+}
+
+// inheritAccepted takes the golden's accepted answers at each step where t brings no
+// other, since they tell of a later review and not of the run.
+func (t *Trace) inheritAccepted(golden *Trace) {
+	for i := range min(len(t.Steps), len(golden.Steps)) {
+		if !slices.ContainsFunc(t.Steps[i].Accepted, func(answer []jsontext.Value) bool { return !golden.Steps[i].accepts(answer) }) {
+			t.Steps[i].Accepted = golden.Steps[i].Accepted
+		}
+	}
+}
