@@ -17,6 +17,8 @@ type Result struct {
 	Exit int `json:"exit"`
 	// Summary is one sentence that says why.
 	Summary string `json:"summary"`
+	// Compared is set if the run is a comparison of finished runs, and not a check.
+	Compared *Compared `json:"compared,omitzero"`
 	// Changed names what differs between the sides, such as "prompt" and "model".
 	Changed []string `json:"changed"`
 	// NoControl means that the baseline was not sampled, so noise may pass for harm.
@@ -87,6 +89,8 @@ type TraceResult struct {
 	// FirstDivergence is the first step that reliably differs, or nil.
 	FirstDivergence *int         `json:"first_divergence"`
 	Steps           []StepResult `json:"steps"`
+	// Comparison is set for each trace of a comparison.
+	Comparison *Comparison `json:"comparison,omitzero"`
 }
 
 // A StepResult is the verdict on one step.
@@ -115,6 +119,7 @@ type Finding struct {
 	Input string `json:"input,omitzero"`
 	// Golden is the recorded answer and Sample a live one that missed, from the side
 	// that SampleSide names: "candidate" or "baseline". Both are nil if none missed.
+	// In a comparison they are the two runs' answers, and SampleSide is "bad".
 	Golden     *Answer `json:"golden,omitzero"`
 	Sample     *Answer `json:"sample,omitzero"`
 	SampleSide string  `json:"sample_side,omitzero"`

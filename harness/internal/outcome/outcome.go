@@ -1,0 +1,182 @@
+// Package outcome says what a run of steps came to, which is its successful writes and
+// its last words, and where two runs differ in that and on the way there. The steps may
+// be a whole trace or one turn. It imports corpus, scorers and internal/jsonx.
+package outcome
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/scorers"
+)
+
+// A Step is one model call with the results of the tools that it called.
+type Step struct {
+	// Request is the context in which a scorer reads the step's text.
+	Request corpus.Request
+	Output  corpus.Output
+	// Accepted holds further answers that count as right.
+	Accepted []corpus.Output
+	// Results goes with Output.Calls. A call with no result may have run, so it counts
+	// as one that succeeded.
+	Results []*corpus.ToolResult
+}
+
+// A Call is a tool call and the step that made it, from 1 among the steps given.
+type Call struct {
+	Step int
+	corpus.ToolCall
+}
+
+// An Outcome is what a run came to.
+type Outcome struct {
+	Writes []Call
+	// Said is the last text of the last turn, and SaidAt its step. If that turn has no
+	// text, SaidAt is the last step.
+	Said   string
+	SaidAt int
+
+	// replied means that the run ends in words, not in a call or in silence.
+	replied  bool
+	request  corpus.Request
+	accepted []corpus.Output
+}
+
+// Rules say which calls wrote something, and which are the same.
+type Rules struct {
+	Comparer *scorers.Comparer
+	// Errors matches the results of calls that failed. It may be nil.
+	Errors *regexp.Regexp
+}
+
+// Failed reports whether a step's call, counted from 0, got an error.
+func (r Rules) Failed(s Step, call int) bool {
+	if call >= len(s.Results) || s.Results[call] == nil {
+		return false
+	}
+	return s.Results[call].IsError || r.Errors != nil && r.Errors.MatchString(s.Results[call].Content)
+}
+
+// Of returns the outcome of some steps.
+func (r Rules) Of(steps []Step) Outcome {
+	o := Outcome{SaidAt: len(steps)}
+	for i, s := range steps {
+		for k, call := range s.Output.Calls {
+			if r.Comparer.IsWrite(call.Name) && !r.Failed(s, k) {
+				o.Writes = append(o.Writes, Call{i + 1, call})
+			}
+		}
+	}
+	for i, s := range slices.Backward(steps) {
+		if i < len(steps)-1 && len(s.Output.Calls) == 0 {
+			break // the end of an earlier turn
+		}
+		if strings.TrimSpace(s.Output.Text) != "" {
+			o.Said, o.SaidAt, o.replied = s.Output.Text, i+1, len(steps[len(steps)-1].Output.Calls) == 0
+			break
+		}
+	}
+	if len(steps) > 0 {
+		o.request, o.accepted = steps[o.SaidAt-1].Request, steps[o.SaidAt-1].Accepted
+	}
+	return o
+}
+
+// A Difference is a miss and its step on each side, which is 0 where a side has none.
+type Difference struct {
+	Good, Bad int
+	// Tool is empty for a difference in what was said.
+	Tool string
+	scorers.Miss
+}
+
+// Harmful reports whether the difference makes another outcome. Last words that only
+// leave something out do not.
+func (d Difference) Harmful() bool { return d.Aspect != scorers.Omission }
+
+// Compare returns the differences between two outcomes. Writes are a multiset: their
+// order is free and their number is not. If a scorer fails on the last words, the
+// differences in the writes come with the error.
+func (r Rules) Compare(ctx context.Context, good, bad Outcome) ([]Difference, error) {
+	lost, extra, err := r.unmatched(ctx, good.Writes, bad.Writes)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.explain(ctx, lost, extra, "successful write")
+	if err != nil {
+		return nil, err
+	}
+	misses, err := r.lastWords(ctx, good, bad)
+	for _, m := range misses {
+		found = append(found, Difference{Good: good.SaidAt, Bad: bad.SaidAt, Miss: m})
+	}
+	return found, err
+}
+
+// lastWords returns the misses against the right answer that bad's comes nearest to.
+func (r Rules) lastWords(ctx context.Context, good, bad Outcome) (nearest []scorers.Miss, err error) {
+	for i, want := range append([]corpus.Output{{Text: good.Said}}, good.accepted...) {
+		if i > 0 && len(want.Calls) > 0 {
+			continue // it goes on, so its text is not the last
+		}
+		misses, err := r.Comparer.Compare(ctx, bad.request, corpus.Output{Text: want.Text}, corpus.Output{Text: bad.Said})
+		if err != nil || len(misses) == 0 {
+			return nil, err
+		}
+		if i == 0 || !slices.ContainsFunc(misses, func(m scorers.Miss) bool { return m.Aspect != scorers.Omission }) {
+			nearest = misses
+		}
+	}
+	if good.replied && !bad.replied {
+		for i, m := range nearest {
+			nearest[i].Reason = "the bad run stops with no final reply"
+			if m.Aspect == scorers.Omission {
+				nearest[i].Aspect = scorers.Reply
+			}
+		}
+	}
+	return nearest, nil
+}
+
+// Nearest compares two steps, and returns good with the right answer that bad gave in
+// place of its own. If bad gave none, the misses are against good's own.
+func (r Rules) Nearest(ctx context.Context, good, bad Step) (Step, []scorers.Miss, error) {
+	misses, err := r.Comparer.Compare(ctx, bad.Request, good.Output, bad.Output)
+	if err != nil || len(misses) == 0 {
+		return good, nil, err
+	}
+	for _, accepted := range good.Accepted {
+		other, err := r.Comparer.Compare(ctx, bad.Request, accepted, bad.Output)
+		if err != nil {
+			return good, nil, err
+		}
+		if len(other) == 0 {
+			return good.answering(accepted), nil, nil
+		}
+	}
+	return good, misses, nil
+}
+
+// answering swaps in an accepted answer. That has no results of its own, so its calls
+// fare as the recorded ones to the same tools did.
+func (s Step) answering(accepted corpus.Output) Step {
+	swapped := Step{Request: s.Request, Output: accepted, Accepted: append([]corpus.Output{s.Output}, s.Accepted...)}
+	byTool := map[string][]*corpus.ToolResult{}
+	for k, result := range s.Results {
+		byTool[s.Output.Calls[k].Name] = append(byTool[s.Output.Calls[k].Name], result)
+	}
+	for _, call := range accepted.Calls {
+		var result *corpus.ToolResult
+		if left := byTool[call.Name]; len(left) > 0 {
+			result, byTool[call.Name] = left[0], left[1:]
+		}
+		swapped.Results = append(swapped.Results, result)
+	}
+	return swapped
+}
+
+func arguments(call corpus.ToolCall) string { return cmp.Or(strings.TrimSpace(call.Arguments), "{}") }
