@@ -20,6 +20,8 @@ type Config struct {
 	Provider  Provider
 	Candidate Candidate
 	Text      Text
+	Semantic  Semantic
+	Judge     Judge
 	// Tools is in the file's order.
 	Tools []Tool
 	// ToolErrors is a regular expression for tool results that are failures, or "".
@@ -62,7 +64,7 @@ type Signatures struct {
 // Provider says where and how model calls are made.
 type Provider struct {
 	// API is the wire format that candidate requests are translated to, or "" to keep
-	// each trace's own. Only a candidate's provider has one, and then it has no Vendors.
+	// each trace's own. Only a candidate's or a judge's has one, and then it has no Vendors.
 	API string
 	// Vendors holds other settings for "openai", "anthropic" or "gemini" traffic, with
 	// what they inherit filled in.
@@ -109,10 +111,37 @@ type Prompt struct {
 
 // Text says how replies are compared.
 type Text struct {
-	// Scorer is "strict", "tolerance" or "ignore".
+	// Scorer is "semantic", "strict", "tolerance", "judge", "exec" or "ignore".
 	Scorer string
 	// Threshold is zero for the scorer's default.
 	Threshold float64
+	// Rubric replaces the judge's own.
+	Rubric string
+	// Command is the program of exec. It runs in Dir.
+	Command []string
+	// UnsureToJudge has the judge settle the pairs that the scorer is unsure of.
+	UnsureToJudge bool
+}
+
+// Semantic says where the semantic scorer's model comes from.
+type Semantic struct {
+	// ModelDir is "" to fetch the model and cache it.
+	ModelDir   string
+	Embeddings Embeddings
+}
+
+// Embeddings stands in for the local model if Model is set. See Config.EmbeddingsProvider.
+type Embeddings struct {
+	Model    string
+	provider Provider
+}
+
+// Judge is the model that the judge scorer asks. See Config.JudgeProvider.
+type Judge struct {
+	Model, Rubric string
+	// Params is a JSON object of parameters in the form of the judge's API, or nil.
+	Params   jsontext.Value
+	provider Provider
 }
 
 // A Tool holds the settings of the tools whose name matches a glob.

@@ -87,7 +87,10 @@ var _ = Describe("The published schema and manual", func() {
 		Expect(load(text)).Error().To(HaveOccurred())
 		Expect(schemaErrors("version: 1\n" + text)).NotTo(BeEmpty())
 	},
-		Entry(nil, "text: semantic"),
+		Entry(nil, "text: fuzzy"),
+		Entry(nil, "text: exec"),
+		Entry(nil, "expect: [{step: 2, contains: x}]"),
+		Entry(nil, "expect: {call_before: [a]}"),
 		Entry(nil, "provider: {tries: 5}"),
 		Entry(nil, "candidate: {params: {model: x}}"),
 		Entry(nil, "output: {a: ignore}"),

@@ -124,6 +124,28 @@ func (p *Provider) inheritSwap(base Provider) bool {
 	return true
 }
 
+// JudgeProvider returns where the judge's calls go. An empty API means Chat Completions.
+func (c *Config) JudgeProvider() Provider {
+	p, _ := c.beside(c.Judge.provider) // Load has refused the unclear case
+	return p
+}
+
+// EmbeddingsProvider returns where calls for embeddings go.
+func (c *Config) EmbeddingsProvider() Provider {
+	p, _ := c.beside(c.Semantic.Embeddings.provider) // with no api it is never unclear
+	return p
+}
+
+// beside completes a scorer's provider. With no address anywhere its calls go to OpenAI,
+// while provider's key may be for the traces' vendor, so that counts as a change of API.
+func (c *Config) beside(p Provider) (Provider, bool) {
+	if p.API == "" && p.BaseURL == "" && c.Provider.BaseURL == "" {
+		p.API = "openai-chat"
+	}
+	ok := p.inherit(c.Provider)
+	return p, ok
+}
+
 // namesVendor leaves out Azure's keys, which OpenAI's own host must not see.
 func namesVendor(variable, vendor string) bool {
 	variable = strings.ToLower(variable)

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/goldtape/goldtape/internal/config/internal/tree"
 )
 
@@ -16,6 +18,9 @@ var configKeys = newSection(topLevel, section[Config]{
 	"provider":    func(v value, c *Config) { providerKeys.read(v, &c.Provider) },
 	"candidate":   func(v value, c *Config) { candidateKeys.read(v, &c.Candidate) },
 	"text":        func(v value, c *Config) { readText(v, &c.Text) },
+	"semantic":    func(v value, c *Config) { readSemantic(v, &c.Semantic) },
+	"judge":       func(v value, c *Config) { judgeKeys.read(v, &c.Judge) },
+	"expect":      func(v value, c *Config) { c.Expect = readExpect(v) },
 	"tool_errors": func(v value, c *Config) { c.ToolErrors = v.pattern() },
 	"tools":       func(v value, c *Config) { c.Tools = readTools(v) },
 	"output":      func(v value, c *Config) { c.Output = readRules(v) },
@@ -43,16 +48,19 @@ func readConfig(root value, c *Config) {
 	if p := c.Candidate.Provider; p != nil && !p.inherit(c.Provider) {
 		candidate, _ := root.get("candidate")
 		provider, _ := candidate.get("provider")
-		provider.fail("has an api and a key or headers of its own, which may be for provider.base_url or for the vendor's own endpoint; give it a base_url")
+		provider.fail(unclearHost)
 	}
+	checkJudge(root, c)
 }
+
+const unclearHost = "has an api and a key or headers of its own, which may be for provider.base_url or for the vendor's own endpoint; give it a base_url"
 
 var candidateKeys = newSection("candidate", section[Candidate]{
 	"prompt": readPrompts,
 	"user":   func(v value, c *Candidate) { c.User = v.filePath() },
 	"vars":   readVars,
 	"model":  func(v value, c *Candidate) { c.Model = v.text("a model's name") },
-	"params": readParams,
+	"params": func(v value, c *Candidate) { c.Params = v.params(notParams) },
 	"tools":  func(v value, c *Candidate) { c.Tools = v.filePath() },
 	"provider": func(v value, c *Candidate) {
 		if len(v.entries()) > 0 {
@@ -97,17 +105,24 @@ var notParams = map[string]string{
 	"tools":    "set candidate.tools to a file of definitions",
 }
 
-func readParams(v value, c *Candidate) {
+func (v value) params(fixes map[string]string) jsontext.Value {
 	entries := v.entries()
 	for _, entry := range entries {
-		if fix, refused := notParams[entry.key]; refused {
+		if fix, refused := fixes[entry.key]; refused {
 			entry.fail("is not a parameter; %s", fix)
 		}
 	}
-	if len(entries) > 0 {
-		params, problems := v.JSON()
-		c.Params, v.file.problems = params, append(v.file.problems, problems...)
+	if len(entries) == 0 {
+		return nil
 	}
+	return v.data()
+}
+
+// data returns any value as JSON.
+func (v value) data() jsontext.Value {
+	data, problems := v.JSON()
+	v.file.problems = append(v.file.problems, problems...)
+	return data
 }
 
 var gateKeys = newSection("gate", section[Gate]{

@@ -30,7 +30,7 @@ func Default(dir string) *Config {
 		Corpus:   "golden",
 		Provider: Provider{Concurrency: 16, Timeout: 120 * time.Second, Tries: 8},
 		Agent:    Agent{Timeout: 60 * time.Second},
-		Text:     Text{Scorer: "tolerance"},
+		Text:     Text{Scorer: defaultScorer},
 		Gate:     Gate{FalseAlarm: 0.01, MinGuarded: 0.5, Steady: 0.05, Unsteady: 0.27, ThinHarm: 0.07, Placebo: DefaultPlacebo},
 	}
 }
@@ -46,7 +46,7 @@ func Load(path string) (*Config, error) {
 	}
 	c := Default(filepath.Dir(path))
 	root, problems := tree.Parse(text)
-	f := &file{name: filepath.Base(path), problems: problems}
+	f := &file{name: filepath.Base(path), dir: c.Dir, problems: problems}
 	if root != nil {
 		readConfig(value{Node: root, file: f, line: root.Line}, c)
 	}
@@ -99,8 +99,10 @@ func ReadData(path string) (jsontext.Value, error) {
 
 // A file gathers the problems found in one file.
 type file struct {
-	name     string
-	problems []tree.Problem
+	name, dir string
+	problems  []tree.Problem
+	// judged holds the values that need judge.model.
+	judged []value
 }
 
 func (f *file) fail(line int, format string, args ...any) {

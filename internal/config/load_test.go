@@ -93,7 +93,7 @@ var _ = Describe("Load", func() {
 		Entry(nil, "ignore", config.Rule{Kind: "ignore"}),
 		Entry(nil, "tolerance", config.Rule{Kind: "text", Text: config.Text{Scorer: "tolerance"}}),
 		Entry(nil, "{text: tolerance, threshold: 0.8}", config.Rule{Kind: "text", Text: config.Text{Scorer: "tolerance", Threshold: 0.8}}),
-		Entry(nil, "{threshold: 1}", config.Rule{Kind: "text", Text: config.Text{Scorer: "tolerance", Threshold: 1}}),
+		Entry(nil, "{threshold: 1}", config.Rule{Kind: "text", Text: config.Text{Scorer: "semantic", Threshold: 1}}),
 		Entry(nil, "{text: strict}", config.Rule{Kind: "exact"}),
 		Entry(nil, "{abs: 1e-3, rel: 0.7%}", config.Rule{Kind: "number", Abs: "0.001", Rel: "0.007"}),
 		Entry(nil, "{abs: 9007199254740993}", config.Rule{Kind: "number", Abs: "9007199254740993"}),

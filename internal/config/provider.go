@@ -34,7 +34,7 @@ var candidateProviderKeys = newSection("candidate.provider", extended(providerKe
 	},
 }))
 
-func extended(base, more section[Provider]) section[Provider] {
+func extended[T any](base, more section[T]) section[T] {
 	maps.Copy(more, base)
 	return more
 }

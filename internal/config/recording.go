@@ -13,7 +13,7 @@ import (
 )
 
 var agentKeys = newSection("agent", section[Agent]{
-	"command": readCommand,
+	"command": func(v value, a *Agent) { a.Command = v.command("[python3, agent.py]") },
 	"env":     readEnv,
 	"timeout": func(v value, a *Agent) { a.Timeout = v.timeout() },
 })
@@ -32,24 +32,25 @@ func (v value) items(example string) []value {
 
 var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
 
-func readCommand(v value, a *Agent) {
+func (v value) command(example string) (command []string) {
 	if words := strings.Fields(v.Text); v.isScalar() && len(words) > 0 {
 		if slices.ContainsFunc(words, func(word string) bool { return !plainWord.MatchString(word) }) {
 			words = []string{"sh", "-c", strconv.Quote(v.Text)}
 		}
 		v.fail("is one string, but no shell splits it; write a list: [%s]", strings.Join(words, ", "))
-		return
+		return nil
 	}
 	if len(v.Items) == 0 {
-		v.want("a list such as [python3, agent.py]")
-		return
+		v.want("a list such as " + example)
+		return nil
 	}
-	for i, item := range v.items("[python3, agent.py]") {
+	for i, item := range v.items(example) {
 		if !item.isScalar() || i == 0 && item.Text == "" {
 			item.want("a program or one argument, in quotes")
 		}
-		a.Command = append(a.Command, item.Text)
+		command = append(command, item.Text)
 	}
+	return command
 }
 
 func readEnv(v value, a *Agent) {

@@ -1,8 +1,8 @@
 package config
 
 import (
-	"cmp"
 	"math/big"
+	"reflect"
 	"regexp"
 	"strings"
 
@@ -10,28 +10,6 @@ import (
 
 	"github.com/goldtape/goldtape/internal/config/internal/tree"
 )
-
-var textKeys = newSection("text", section[Text]{
-	"scorer":    func(v value, t *Text) { t.Scorer = v.scorer() },
-	"threshold": func(v value, t *Text) { t.Threshold = v.rate(1) },
-})
-
-func (v value) scorer() string { return v.choice("strict", "tolerance", "ignore") }
-
-func readText(v value, t *Text) {
-	if v.Kind != tree.Map && v.Kind != tree.Null {
-		t.Scorer = v.scorer()
-		return
-	}
-	textKeys.read(v, t)
-	checkThreshold(v, *t)
-}
-
-func checkThreshold(v value, t Text) {
-	if threshold, ok := v.get("threshold"); ok && (t.Scorer == "strict" || t.Scorer == "ignore") {
-		threshold.fail("has no effect on %s; remove it, or use tolerance", t.Scorer)
-	}
-}
 
 var toolKeys = newSection("tools.NAME", section[Tool]{
 	"effect": func(v value, t *Tool) { t.Effect = v.choice("read", "write") },
@@ -82,7 +60,7 @@ func readRules(v value) (rules []Rule) {
 			byPath[path.String()], rules = rule, append(rules, rule)
 			continue
 		}
-		if rule.Path, rule.Origin = first.Path, first.Origin; rule != first {
+		if rule.Path, rule.Origin = first.Path, first.Origin; !reflect.DeepEqual(rule, first) {
 			v.file.fail(entry.line, "the rule for %s conflicts with the one for %s (%s), which is the same path; keep one", entry.key, first.Path, first.Origin)
 		}
 	}
@@ -104,21 +82,31 @@ func suggestPath(text string) string {
 }
 
 // Each key of a rule sets the rule's kind, so that readRule can tell when two disagree.
-var ruleKeys = newSection("a JSONPath in args or output", section[Rule]{
+var ruleKeys = newSection("a JSONPath in args or output", extended(textRuleKeys(), section[Rule]{
 	"abs": func(v value, r *Rule) { r.Kind, r.Abs = "number", v.bound(false) },
 	"rel": func(v value, r *Rule) { r.Kind, r.Rel = "number", v.bound(true) },
 	"within": func(v value, r *Rule) {
 		r.Kind, r.Within = "time", v.duration("", "a time above zero with its unit, such as 30s, 5m or 2d")
 	},
-	"regex":     func(v value, r *Rule) { r.Kind, r.Pattern = "regex", v.pattern() },
-	"text":      func(v value, r *Rule) { r.Kind, r.Text.Scorer = "text", v.scorer() },
-	"threshold": func(v value, r *Rule) { r.Kind, r.Text.Threshold = "text", v.rate(1) },
-})
+	"regex": func(v value, r *Rule) { r.Kind, r.Pattern = "regex", v.pattern() },
+	"text":  func(v value, r *Rule) { r.Kind, r.Text.Scorer = "text", v.scorer() },
+}))
+
+func textRuleKeys() section[Rule] {
+	keys := section[Rule]{}
+	for key, read := range textOptions {
+		keys[key] = func(v value, r *Rule) {
+			r.Kind = "text"
+			read(v, &r.Text)
+		}
+	}
+	return keys
+}
 
 func readRule(v value) (r Rule) {
 	switch {
 	case v.Kind == tree.String:
-		return namedRule(v.choice("exact", "strict", "ignore", "unordered", "tolerance"), 0)
+		return namedRule(v, Text{Scorer: v.choice("exact", "strict", "ignore", "unordered", "tolerance", "semantic", "judge", "exec")})
 	case len(v.Entries) == 0:
 		v.want("a rule, such as ignore or {abs: 0.01}")
 		return r
@@ -134,21 +122,24 @@ func readRule(v value) (r Rule) {
 		}
 		last = entry
 	}
-	if r.Kind == "text" {
-		checkThreshold(v, r.Text)
-		return namedRule(cmp.Or(r.Text.Scorer, "tolerance"), r.Text.Threshold)
+	if r.Kind != "text" {
+		return r
 	}
-	return r
+	if _, named := v.get("text"); !named {
+		r.Text.Scorer = defaultScorer
+	}
+	return namedRule(v, r.Text)
 }
 
-func namedRule(name string, threshold float64) Rule {
-	switch name {
+func namedRule(v value, t Text) Rule {
+	checkText(v, t)
+	switch t.Scorer {
 	case "strict":
 		return Rule{Kind: "exact"}
-	case "tolerance":
-		return Rule{Kind: "text", Text: Text{Scorer: name, Threshold: threshold}}
+	case "tolerance", "semantic", "judge", "exec":
+		return Rule{Kind: "text", Text: t}
 	}
-	return Rule{Kind: name}
+	return Rule{Kind: t.Scorer}
 }
 
 // unsigned limits the exponent, because a bound is written out in full.

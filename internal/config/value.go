@@ -97,9 +97,7 @@ func (v value) choice(options ...string) string {
 		return v.Text
 	}
 	list := strings.Join(options[:len(options)-1], ", ") + " or " + options[len(options)-1]
-	if v.Text == "semantic" || v.Text == "judge" {
-		v.fail("is %q, a scorer that this release does not have; write %s", v.Text, list)
-	} else if near := nearest(v.Text, options); near != "" {
+	if near := nearest(v.Text, options); near != "" {
 		v.want(fmt.Sprintf("%s (did you mean %q?)", list, near))
 	} else {
 		v.want(list)

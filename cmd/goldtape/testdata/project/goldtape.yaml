@@ -1,3 +1,4 @@
 version: 1
+text: tolerance
 candidate:
   prompt: system.md

@@ -1,0 +1,159 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/config/internal/tree"
+)
+
+// An expectEntry is one item of expect: a scope, and the rules that share it.
+type expectEntry struct {
+	scope Expectation
+	rules []Expectation
+}
+
+var expectKeys = newSection("expect", section[expectEntry]{
+	"tag":           func(v value, e *expectEntry) { e.scope.Tag = v.text("a tag") },
+	"trace":         func(v value, e *expectEntry) { e.scope.Trace = v.name("a trace's id or a glob") },
+	"step":          func(v value, e *expectEntry) { e.scope.Step = v.whole(1) },
+	"must_call":     eachRule(readCall),
+	"must_not_call": eachRule(readCall),
+	"contains":      eachRule(func(v value, x *Expectation) { x.Text = v.text("text, or a list of texts") }),
+	"matches":       eachRule(func(v value, x *Expectation) { x.Text = v.pattern() }),
+	"call_before":   oneRule(readOrder),
+	"schema":        oneRule(readSchema),
+	"max_steps":     oneRule(readLimit),
+	"max_tokens":    oneRule(readLimit),
+	"max_repeats":   oneRule(readLimit),
+})
+
+func readExpect(v value) (all []Expectation) {
+	if v.Kind == tree.Null {
+		return nil
+	}
+	for _, item := range v.oneOrMore() {
+		if item.Kind != tree.Map {
+			item.want("a map of rules, such as {must_call: get_order}")
+			continue
+		}
+		var e expectEntry
+		problems := len(v.file.problems)
+		expectKeys.read(item, &e)
+		if len(e.rules) == 0 && len(v.file.problems) == problems {
+			item.fail("has no rule; add one, such as must_call or contains, with no dash before it")
+		}
+		if step, ok := item.get("step"); ok && e.scope.Trace == "" {
+			step.fail("needs a trace; add `trace: ID` beside it")
+		}
+		for _, rule := range e.rules {
+			rule.Tag, rule.Trace, rule.Step = e.scope.Tag, e.scope.Trace, e.scope.Step
+			all = append(all, rule)
+		}
+	}
+	return all
+}
+
+// oneOrMore reads anything but a list as a list of one. Items keep the list's key.
+func (v value) oneOrMore() []value {
+	if v.Kind != tree.List {
+		return []value{v}
+	}
+	items := v.items("")
+	for i := range items {
+		items[i].key = v.key
+	}
+	return items
+}
+
+func oneRule(read func(value, *Expectation)) func(value, *expectEntry) {
+	return func(v value, e *expectEntry) {
+		rule := Expectation{Kind: v.key, Origin: v.origin()}
+		read(v, &rule)
+		e.rules = append(e.rules, rule)
+	}
+}
+
+func eachRule(read func(value, *Expectation)) func(value, *expectEntry) {
+	return func(v value, e *expectEntry) {
+		items := v.oneOrMore()
+		if len(items) == 0 {
+			v.fail("is an empty list, which checks nothing; fill it, or remove the key")
+		}
+		for _, item := range items {
+			oneRule(read)(item, e)
+		}
+	}
+}
+
+const toolName = "a tool's name or a glob"
+
+// name reads a name or a pattern for path.Match.
+func (v value) name(what string) string {
+	text := v.text(what)
+	if _, err := path.Match(text, ""); err != nil {
+		v.want(what + `, with \ before a literal bracket`)
+	}
+	return text
+}
+
+var callKeys = newSection("must_call or must_not_call", section[Expectation]{
+	"tool": func(v value, x *Expectation) { x.Tool = v.name(toolName) },
+	"args": func(v value, x *Expectation) {
+		if len(v.entries()) > 0 {
+			x.Args = v.data()
+		}
+	},
+})
+
+func readCall(v value, x *Expectation) {
+	if v.Kind != tree.Map {
+		x.Tool = v.name(toolName)
+		return
+	}
+	callKeys.read(v, x)
+	if _, ok := v.get("tool"); !ok {
+		v.fail("names no tool; write {tool: NAME, args: {...}}")
+	}
+}
+
+func readOrder(v value, x *Expectation) {
+	if len(v.Items) != 2 {
+		v.fail("is not a list of two tools; write [first, then]")
+		return
+	}
+	items := v.items("")
+	if x.Tool, x.Then = items[0].name(toolName), items[1].name(toolName); x.Tool == x.Then && x.Tool != "" {
+		v.fail("names one tool twice; write [first, then]")
+	}
+}
+
+func readSchema(v value, x *Expectation) {
+	if v.Kind == tree.Map {
+		x.Schema = v.data()
+		return
+	}
+	if v.Kind != tree.String || strings.HasPrefix(v.Text, "{") {
+		v.want("a JSON Schema as a map with no quotes around it, or the path of its file")
+		return
+	}
+	name := v.filePath()
+	if name == "" {
+		return
+	}
+	var err error
+	switch x.Schema, err = ReadData((&Config{Dir: v.file.dir}).Path(name)); {
+	case errors.Is(err, fs.ErrNotExist):
+		v.fail("names %s, which does not exist; write its path from the config's folder", name)
+	case err != nil:
+		v.fail("cannot be read: %v", err)
+	case x.Schema.Kind() != jsontext.KindBeginObject:
+		v.fail("names %s, which holds no JSON Schema; write an object in it", name)
+	}
+}
+
+func readLimit(v value, x *Expectation) { x.Limit = v.whole(1) }
