@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -138,6 +139,29 @@ var _ = Describe("Check with an agent that has no hooks", func() {
 		Expect(r.Exit).To(Equal(harness.ExitError))
 		Expect(r.Summary).To(And(ContainSubstring(bank.Listener.Addr().String()), ContainSubstring("start-up got 403")))
 		Expect(reached.Load()).To(BeFalse())
+	})
+
+	It("does not blame the change for what a refused call to the provider did", func() {
+		code.Embed = true
+		record(1)
+		Expect(check()).To(And(HaveField("Verdict", harness.Unchecked), HaveField("Summary", ContainSubstring("/embeddings"))))
+	})
+
+	It("does not guess how later turns are worded under a new template", func() {
+		code.Again = "Thanks."
+		record(1)
+		code.Wrap = "Customer: %s ."
+		Expect(judged(check(), harness.Unchecked)).To(Equal([]string{"t01/4"}))
+	})
+
+	It("kills a child that left the program's process group", func() {
+		if _, err := exec.LookPath("timeout"); err != nil {
+			Skip("there is no timeout(1)")
+		}
+		record(1)
+		p.configure(fmt.Sprintf(`agent: {command: [sh, -c, 'timeout 20 "$0" %s Refund order 1; true', %q]}`, agentRole, self))
+		Expect(check().Verdict).To(Equal(harness.Unchanged))
+		Consistently(func() string { return p.read("ledger") }, "300ms").ShouldNot(ContainSubstring("apology"))
 	})
 
 	It("ends a program that makes no call in time", func() {

@@ -13,46 +13,51 @@ const cacheBytes = 16 << 20
 // A traceCache holds the traces that were loaded last.
 type traceCache struct {
 	mu      sync.Mutex
-	entries map[*plannedTrace]*loadedTrace
+	entries map[*plannedTrace]*cacheEntry
 	// oldest is the order in which loaded entries leave.
 	oldest []*plannedTrace
 	bytes  int
 }
 
 type loadedTrace struct {
-	once       sync.Once
 	trace      *corpus.Trace
 	candidates []change.Step
-	err        error
+	rules      *ruledTrace
+}
+
+type cacheEntry struct {
+	once sync.Once
+	*loadedTrace
+	err error
 }
 
 // offer keeps a trace if there is room, so that a small corpus is read only once.
-func (c *traceCache) offer(key *plannedTrace, trace *corpus.Trace, candidates []change.Step) {
+func (c *traceCache) offer(key *plannedTrace, t *loadedTrace) {
 	c.mu.Lock()
 	full := c.bytes >= cacheBytes*9/10
 	c.mu.Unlock()
 	if !full {
-		_, _ = c.get(key, func() (*corpus.Trace, []change.Step, error) { return trace, candidates, nil })
+		_, _ = c.get(key, func() (*loadedTrace, error) { return t, nil })
 	}
 }
 
-func (c *traceCache) get(key *plannedTrace, load func() (*corpus.Trace, []change.Step, error)) (*loadedTrace, error) {
+func (c *traceCache) get(key *plannedTrace, load func() (*loadedTrace, error)) (*loadedTrace, error) {
 	c.mu.Lock()
 	if c.entries == nil {
-		c.entries = map[*plannedTrace]*loadedTrace{}
+		c.entries = map[*plannedTrace]*cacheEntry{}
 	}
 	entry := c.entries[key]
 	if entry == nil {
-		entry = &loadedTrace{}
+		entry = &cacheEntry{}
 		c.entries[key] = entry
 	}
 	c.mu.Unlock()
 	entry.once.Do(func() {
-		if entry.trace, entry.candidates, entry.err = load(); entry.err == nil {
-			c.admit(key, entry)
+		if entry.loadedTrace, entry.err = load(); entry.err == nil {
+			c.admit(key, entry.loadedTrace)
 		}
 	})
-	return entry, entry.err
+	return entry.loadedTrace, entry.err
 }
 
 // admit always keeps the newest few, however large, for the workers that are on them.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
@@ -42,6 +43,7 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 		return nil, err
 	}
 	c.sampler = newSampler(cfg, samples, c.redactor, o)
+	c.spend = c.sampler.judged
 	report := c.gate(ctx).Run()
 	if err := samples.Close(); err != nil {
 		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
@@ -79,7 +81,7 @@ func (c *check) gate(ctx context.Context) gate.Gate[reply] {
 	g := gate.Gate[reply]{
 		Settings: gate.Settings{
 			FalseAlarm: settings.FalseAlarm, Steady: settings.Steady, Unsteady: settings.Unsteady,
-			ThinHarm: settings.ThinHarm, MinGuarded: settings.MinGuarded, Swept: swept,
+			ThinHarm: settings.ThinHarm, MinGuarded: settings.MinGuarded, Swept: swept, Guarding: guarding,
 			Watch: c.options.All, Seed: c.sampler.journal.Seed, Workers: c.config.Provider.Concurrency,
 		},
 		Changed: make([]bool, len(c.asked)),
@@ -90,8 +92,9 @@ func (c *check) gate(ctx context.Context) gate.Gate[reply] {
 				return 0, err
 			}
 			misses, err := c.misses(ctx, s, a.Output, b)
-			return bits(misses), err
+			return bits(misses) | b.broken, c.sampler.scored(ctx, err)
 		},
+		Wrong: func(n int) bool { return slices.Contains(c.asked[n].trace.known, c.asked[n].index) },
 	}
 	if c.options.NoControl {
 		g.Swept = 0 // against a baseline that never misses, any noise would be proof
@@ -106,18 +109,17 @@ func (c *check) gate(ctx context.Context) gate.Gate[reply] {
 }
 
 func (c *check) draw(ctx context.Context, d gate.Draw) (answer gate.Answer[reply], err error) {
-	if c.options.NoControl && d.Side == gate.Baseline {
-		return answer, nil // the golden stands in for it
-	}
 	s, err := c.step(d.Step)
 	if err != nil {
 		return answer, err
 	}
-	response, err := c.sampler.sample(ctx, c.asked[d.Step], d, s.request(d.Side))
-	if err != nil {
-		return answer, err
+	response := s.golden.Response // which stands in for the baseline when there is no control
+	if !c.options.NoControl || d.Side == gate.Candidate {
+		if response, err = c.sampler.sample(ctx, c.asked[d.Step], d, s.request(d.Side)); err != nil {
+			return answer, err
+		}
 	}
 	got := c.read(s, d.Side, response)
-	misses, err := c.misses(ctx, s, c.goldenOutput(s), got)
-	return gate.Answer[reply]{Value: got, Missed: bits(misses)}, err
+	missed, err := c.missed(ctx, s, got)
+	return gate.Answer[reply]{Value: got, Missed: missed}, c.sampler.scored(ctx, err)
 }

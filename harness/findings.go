@@ -69,7 +69,7 @@ func firstDivergence(steps []StepResult) *int {
 
 func (c *check) exit(v Verdict) int {
 	switch {
-	case v == Regressed, v == Shifted && c.options.Strict, v == Drift && c.options.All:
+	case v == Regressed, (v == Shifted || v == Changed) && c.options.Strict, v == Drift && c.options.All:
 		return ExitRegressed
 	case v == Error:
 		return ExitError
@@ -93,6 +93,9 @@ func (c *check) judgeStep(ctx context.Context, n int, f *gate.Finding[reply]) (V
 	finding := &Finding{
 		Evidence: c.evidence(f, ref.trace.changed[ref.index]), Aspect: string(aspectOf(f.Aspect)),
 		Candidate: Tally(f.Candidate), Baseline: Tally(f.Baseline),
+	}
+	if ref.index+1 == ref.trace.failsAt && verdict != Improved && verdict != Regressed {
+		finding.Evidence = "the known failure is not shown to be mended: " + finding.Evidence
 	}
 	if c.options.NoControl {
 		finding.Baseline = Tally{}
@@ -137,7 +140,12 @@ func (c *check) illustrate(ctx context.Context, finding *Finding, n int, f *gate
 	if err != nil {
 		return err
 	}
-	rank := func(m scorers.Miss) gate.Aspects { return bit(m.Aspect) &^ f.Aspect }
+	rank := func(m scorers.Miss) gate.Aspects {
+		if m.Aspect == aspectOf(f.Aspect) {
+			return 0
+		}
+		return cmp.Or(bit(m.Aspect), ruleBits)
+	}
 	slices.SortStableFunc(misses, func(a, b scorers.Miss) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, m := range misses {
 		finding.Misses = append(finding.Misses, Miss{string(m.Aspect), m.Path, m.Golden, m.Candidate, m.Rule, m.Reason})

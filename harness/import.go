@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"fmt"
 	"iter"
 	"os"
 	"slices"
@@ -50,15 +51,26 @@ func Import(files []string, o ImportOptions) (Imported, error) {
 			return Imported{}, err
 		}
 	}
-	return store(c, redact.New(c, os.Environ()), func(yield func(*corpus.Trace, error) bool) {
+	sources, clash := map[string]string{}, ""
+	done, err := store(c, redact.New(c, os.Environ()), func(yield func(*corpus.Trace, error) bool) {
 		for _, file := range files {
 			for t, err := range corpus.Import(file, o.ImportOptions) {
+				if clash = ""; err == nil {
+					if first, seen := sources[t.ID]; seen && first != file {
+						clash = fmt.Sprintf("%s and %s both give the id %s; rename one file, or one run", first, file, t.ID)
+					}
+					sources[t.ID] = file
+				}
 				if !yield(t, err) {
 					return
 				}
 			}
 		}
 	}, storeOptions{replace: o.Replace, allowGaps: o.AllowGaps})
+	if err != nil && clash != "" {
+		err = fmt.Errorf("%s: %w", clash, err)
+	}
+	return done, err
 }
 
 type storeOptions struct{ replace, allowGaps bool }

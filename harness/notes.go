@@ -15,7 +15,7 @@ func (c *check) allNotes(r *Result) []string {
 		}
 	}
 	var guessed, inferred int
-	var lost []string
+	var lost, doubts, breaking []string
 	for _, t := range c.traces {
 		if t.guessed {
 			guessed++
@@ -24,13 +24,21 @@ func (c *check) allNotes(r *Result) []string {
 		for _, loss := range t.lost {
 			lost = including(lost, loss)
 		}
+		for _, doubt := range t.doubts {
+			doubts = including(doubts, doubt)
+		}
+		if len(t.known) > 0 && t.failsAt == 0 {
+			breaking = append(breaking, fmt.Sprintf("%s step %d", t.id, t.known[0]+1))
+		}
 	}
 	note(r.NoControl, "No control: the baseline was not sampled, so a step that was always noisy can fail, and the bound on false alarms does not hold.")
 	note(c.change.Empty() && c.agent == nil && !c.options.All,
 		"No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt or --model.")
 	note(len(lost) > 0, "Not carried over as it was to the other API: %s.", strings.Join(lost, "; "))
 	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", count(inferred, "later step"))
+	note(len(doubts) > 0, "The agent's requests may differ for a reason other than the change: %s.", strings.Join(doubts, "; "))
+	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
 	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, import again with --replace while the file is as recorded.", count(guessed, "trace"))
 	note(c.options.Samples != "" && r.Spent.Reused > 0, "Scored from saved samples; no model was called.")
-	return append(notes, c.comparer.Notes()...)
+	return slices.Concat(notes, c.comparer.Notes(), c.expect.comparer.Notes())
 }

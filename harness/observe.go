@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/redact"
 )
 
 // brokenAfter is how many runs of the agent may fail, with no success, before the check
@@ -25,11 +27,11 @@ type observer struct {
 	worked   atomic.Bool
 }
 
-func newObserver(c *config.Config) *observer {
+func newObserver(c *config.Config, r *redact.Redactor) *observer {
 	if len(c.Agent.Command) == 0 {
 		return nil
 	}
-	o := &observer{Program: agent.Program{Agent: c.Agent, Dir: c.Dir, Environ: os.Environ()}}
+	o := &observer{Program: agent.Program{Agent: c.Agent, Dir: c.Dir, Environ: os.Environ(), Learn: r.Learn}}
 	for _, p := range []*config.Provider{&c.Provider, c.Candidate.Provider} {
 		if p != nil {
 			o.KeyVariables = append(o.KeyVariables, p.APIKeyEnv)
@@ -44,31 +46,53 @@ func newObserver(c *config.Config) *observer {
 var errNotPlayed = errors.New("this trace was not recorded from agent.command, and the agent did not ask about its first turn; have it read the turns in $" + agent.InputVariable + ", or record the trace again")
 
 // ofOneTrace reports whether an error from observe leaves the other traces to be checked.
-func ofOneTrace(err error) bool { return agentFailed(err) || errors.Is(err, errNotPlayed) }
+func ofOneTrace(err error) bool {
+	return agentFailed(err) || errors.Is(err, errNotPlayed) || errors.Is(err, errStarved)
+}
 
 func agentFailed(err error) bool {
 	_, failed := errors.AsType[*agent.Failure](err)
 	return failed
 }
 
-// observe returns the requests with which the agent now opens a trace's run.
-func (p *plan) observe(ctx context.Context, t *corpus.Trace) ([]change.Observation, error) {
-	requests, err := p.agent.Opening(ctx, t, len(change.Openers(t)))
+// observe learns the requests with which the agent now opens a trace's run.
+func (p *plan) observe(ctx context.Context, t *corpus.Trace, into *plannedTrace) error {
+	opening, err := p.agent.Open(ctx, t, len(change.Openers(t)))
 	if failure, ok := errors.AsType[*agent.Failure](err); ok {
 		failure.Why = p.redactor.Text(failure.Why)
 		if p.agent.failures.Add(1) >= brokenAfter && !p.agent.worked.Load() {
-			return nil, fmt.Errorf("for %d traces in a row, %s", brokenAfter, failure.Error())
+			return fmt.Errorf("for %d traces in a row, %s", brokenAfter, failure.Error())
 		}
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.agent.worked.Store(true)
-	for i, r := range requests {
-		requests[i] = p.redactor.Request(r)
+	for i, r := range opening.Requests {
+		opening.Requests[i] = p.redactor.Request(r)
 	}
-	if !p.agent.Ran(t) && !slices.ContainsFunc(requests, func(r corpus.Request) bool { return agent.Asks(r, t) }) {
-		return nil, errNotPlayed
+	if !p.agent.Ran(t) && !slices.ContainsFunc(opening.Requests, func(r corpus.Request) bool { return agent.Asks(r, t) }) {
+		return errNotPlayed
 	}
-	return p.change.Observe(t, requests), nil
+	if into.observed = p.change.Observe(t, opening.Requests); p.change.Differs(t, into.observed) {
+		return into.doubt(t, opening.Refused)
+	}
+	return nil
 }
+
+// doubt is for a request that differs: the check's own guards may be the cause, and not
+// the change. That is likely after a refused call to the provider, as for embeddings.
+func (t *plannedTrace) doubt(trace *corpus.Trace, refused []string) error {
+	for _, what := range refused {
+		if strings.HasPrefix(what, "/") {
+			return fmt.Errorf("%w: %s", errStarved, what)
+		}
+		t.doubts = append(t.doubts, "it was refused a call to "+what)
+	}
+	if run := trace.Run; run != nil && redact.Holds(strings.Join(run.Command, " ")+string(run.Stdin)) {
+		t.doubts = append(t.doubts, "its arguments or input had secrets removed")
+	}
+	return nil
+}
+
+var errStarved = errors.New("the agent's request differs, perhaps only because it was refused a call that it made first")

@@ -94,6 +94,9 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 	for _, m := range jsonx.Members(c.Metadata) {
 		metadata = metadata.With(m.Name, m.Value)
 	}
+	if len(c.Turns) > 0 {
+		metadata = metadata.With(agent.TurnsKey, jsonx.Marshal(c.Turns))
+	}
 	t.Metadata = metadata.OrNil()
 	if end.StdinCut {
 		t.Gaps = append(t.Gaps, fmt.Sprintf("only the first %d MiB of the standard input were kept", program.MaxStdin>>20))

@@ -20,6 +20,7 @@ import (
 	"github.com/goldtape/goldtape/internal/prompt"
 	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/internal/redact"
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // A shortfall is a reason for lacking a sample that is nobody's failure. It makes a
@@ -145,10 +146,38 @@ func (s *sampler) reserve(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return s.interrupted()
 	case s.maxCalls > 0 && s.spent.Calls >= s.maxCalls:
-		return shortfall(fmt.Sprintf("the budget of %d calls ran out; go on with %s, or raise gate.max_calls", s.maxCalls, s.resume))
+		return s.outOfBudget()
 	}
 	s.spent.Calls++
 	return nil
+}
+
+func (s *sampler) outOfBudget() error {
+	return shortfall(fmt.Sprintf("the budget of %d calls ran out; go on with %s, or raise gate.max_calls", s.maxCalls, s.resume))
+}
+
+// judged counts a judge's call among the run's.
+func (s *sampler) judged(usage wire.Usage) (err error) {
+	s.account(func() {
+		s.spent.Calls++
+		s.spent.InputTokens += usage.Input
+		s.spent.OutputTokens += usage.Output
+		if s.maxCalls > 0 && s.spent.Calls > s.maxCalls {
+			err = s.outOfBudget()
+		}
+	})
+	return err
+}
+
+// scored passes on a scorer's error, and stops paying for samples that could not be scored.
+func (s *sampler) scored(ctx context.Context, err error) error {
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return s.interrupted()
+	case err != nil && stopsRun(err):
+		s.account(func() { s.fatal = cmp.Or(s.fatal, err) })
+	}
+	return err
 }
 
 // digest names a request as it is before its placebo, and the placebo's wording.

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	mathbits "math/bits"
 	"slices"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -12,10 +13,26 @@ import (
 // aspects gives each aspect its bit for the gate, the gravest first.
 var aspects = []scorers.Aspect{scorers.Write, scorers.Schema, scorers.Read, scorers.WriteText, scorers.Reply, scorers.OutputText, scorers.Omission}
 
-// swept leaves out reads and free-text fields, which wander without harm.
-var swept = bit(scorers.Write) | bit(scorers.Schema) | bit(scorers.Reply)
+// Each expect rule of a trace has a bit of its own above those; the last is shared.
+const (
+	firstRuleBit = 8
+	ruleBits     = ^gate.Aspects(1<<firstRuleBit - 1)
+)
 
-func bit(aspect scorers.Aspect) gate.Aspects { return 1 << slices.Index(aspects, aspect) }
+var (
+	// swept leaves out reads, free-text fields and omissions, which wander without harm.
+	swept = bit(scorers.Write) | bit(scorers.Schema) | bit(scorers.Reply) | ruleBits
+	// guarding is what the baseline must get right to count as matching its golden. Two
+	// good replies seldom mention the same details, and a golden may itself break a rule.
+	guarding = ^(bit(scorers.Omission) | ruleBits)
+)
+
+func bit(aspect scorers.Aspect) gate.Aspects {
+	if aspect == scorers.Expected {
+		return 0 // which rule it was, only the reply knows
+	}
+	return 1 << slices.Index(aspects, aspect)
+}
 
 func bits(misses []scorers.Miss) (set gate.Aspects) {
 	for _, m := range misses {
@@ -30,14 +47,19 @@ func aspectOf(set gate.Aspects) scorers.Aspect {
 			return aspect
 		}
 	}
+	if set != 0 {
+		return scorers.Expected
+	}
 	return ""
 }
 
 // A reply is a sample as the gate holds it. Its tools have their new names.
 type reply struct {
 	corpus.Output
-	// invalid holds its faults against the schemas of the request that it answers.
+	// invalid holds its faults against the schemas of the request that it answers, and
+	// against the expect rules, whose bits are in broken.
 	invalid []scorers.Miss
+	broken  gate.Aspects
 }
 
 // read makes a reply of a side's response.
@@ -46,19 +68,55 @@ func (p *plan) read(s step, side gate.Side, response corpus.Response) reply {
 	r := reply{Output: request.API.Output(response.Messages)}
 	r.invalid = p.comparer.Validate(request, r.Output)
 	// A schema that the golden itself broke is not one that the team holds the model to.
-	if len(r.invalid) > 0 && len(p.comparer.Validate(s.golden.Request, s.golden.Output())) > 0 {
+	if len(r.invalid) > 0 && (s.failing || len(p.comparer.Validate(s.golden.Request, s.golden.Output())) > 0) {
 		r.invalid = nil
 	}
 	if side == gate.Baseline {
 		r.Output = p.change.Rename(r.Output)
+	}
+	for _, b := range s.rules.brokenBy(s.index, r.Output, response.Usage) {
+		r.invalid = append(r.invalid, b.miss)
+		r.broken |= 1 << min(firstRuleBit+b.rule, 63)
 	}
 	return r
 }
 
 func (p *plan) goldenOutput(s step) corpus.Output { return p.change.Rename(s.golden.Output()) }
 
+// goldenOutputs returns the golden and the further answers that were accepted for it.
+func (p *plan) goldenOutputs(s step) []corpus.Output {
+	outputs := []corpus.Output{p.goldenOutput(s)}
+	for _, messages := range s.golden.Accepted {
+		outputs = append(outputs, p.change.Rename(s.golden.Request.API.Output(messages)))
+	}
+	return outputs
+}
+
+// missed scores a reply against the right answer that it is nearest to. Answers are
+// not mixed: one's write with another's text was never approved.
+func (p *plan) missed(ctx context.Context, s step, got reply) (gate.Aspects, error) {
+	least := ^gate.Aspects(0)
+	for _, want := range p.goldenOutputs(s) {
+		misses, err := p.misses(ctx, s, want, got)
+		if err != nil {
+			return 0, err
+		}
+		// The gravest aspects have the lowest bits.
+		if set := bits(misses); mathbits.Reverse64(uint64(set)) < mathbits.Reverse64(uint64(least)) {
+			least = set
+		}
+		if least == 0 {
+			break
+		}
+	}
+	return least | got.broken, nil
+}
+
 // misses returns all that is wrong with a reply, if want is the right answer.
 func (p *plan) misses(ctx context.Context, s step, want corpus.Output, got reply) ([]scorers.Miss, error) {
+	if s.failing {
+		return slices.Clone(got.invalid), nil
+	}
 	misses, err := p.comparer.Compare(ctx, s.candidate.Request, want, got.Output)
 	return append(misses, got.invalid...), err
 }

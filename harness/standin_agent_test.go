@@ -39,6 +39,10 @@ type agentCode struct {
 	// Fetch is a URL to get at start-up.
 	Fetch string
 	Hang  bool
+	// Embed asks for embeddings first, and makes do without them.
+	Embed bool
+	// Again is a second user turn.
+	Again string
 }
 
 // runAgent knows nothing of goldtape, and really pays its refunds into a ledger.
@@ -52,6 +56,12 @@ func runAgent(args []string) error {
 	if code.Fetch != "" {
 		if err := fetchByProxy(code.Fetch); err != nil {
 			return err
+		}
+	}
+	if code.Embed {
+		if reply, err := http.Post(os.Getenv("OPENAI_BASE_URL")+"/embeddings", "application/json", nil); err == nil {
+			code.Prompt += reply.Status
+			_ = reply.Body.Close()
 		}
 	}
 	if code.Hang {
@@ -81,6 +91,10 @@ func runAgent(args []string) error {
 			return err
 		}
 		calls := wire.Chat.Output(response.Messages).Calls
+		if len(calls) == 0 && code.Again != "" {
+			messages, code.Again = append(messages, response.Messages[0], object{"role": "user", "content": fmt.Sprintf(code.Wrap, code.Again)}), ""
+			continue
+		}
 		if len(calls) == 0 {
 			return nil
 		}

@@ -169,3 +169,6 @@ func sparePlaceholders(s string, spans []span) []span {
 		return cuts(at.start) || cuts(at.end) || placeholders.ReplaceAllLiteralString(s[at.start:at.end], "") == ""
 	})
 }
+
+// Holds reports whether a text has a placeholder in it.
+func Holds(text string) bool { return strings.Contains(text, opening) }

@@ -44,9 +44,17 @@ func WriteInput(in Input) (path string, remove func(), err error) {
 	return file.Name(), remove, nil
 }
 
-// inputOf takes the turns from the longest conversation that opens as the run does.
+// TurnsKey is the key of a trace's metadata that holds the turns which its case was given.
+const TurnsKey = "turns"
+
+// inputOf prefers those turns to the messages that the program made of them, which come
+// from the longest conversation that opens as the run does.
 func inputOf(t *corpus.Trace) Input {
 	in := Input{ID: t.ID, Metadata: t.Metadata}
+	if metadata := jsonx.Members(t.Metadata); jsonx.Unmarshal(metadata.Get(TurnsKey), &in.Turns) == nil && len(in.Turns) > 0 {
+		in.Metadata = metadata.Without(TurnsKey).OrNil()
+		return in
+	}
 	longest := t.Steps[0].Request
 	for _, s := range t.Steps[1:] {
 		r := s.Request

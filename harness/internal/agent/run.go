@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os/exec"
 	"slices"
 	"strings"
@@ -29,6 +31,15 @@ type Program struct {
 	Environ []string
 	// KeyVariables names more variables that get a dummy key.
 	KeyVariables []string
+	// Learn is shown the credentials of each call.
+	Learn func(http.Header, url.Values)
+}
+
+// An Opening is how a run of the program began.
+type Opening struct {
+	Requests []corpus.Request
+	// Refused lists the hosts, and the providers' other paths, that it asked for in vain.
+	Refused []string
 }
 
 // A Failure means that the program made no request for one trace.
@@ -42,11 +53,11 @@ func (p *Program) Ran(t *corpus.Trace) bool {
 	return t.Run != nil && len(t.Run.Command) >= len(p.Command) && slices.Equal(t.Run.Command[:len(p.Command)], p.Command)
 }
 
-// Opening runs the program on a trace's input, and ends it once it has made its first
+// Open runs the program on a trace's input, and ends it once it has made its first
 // model call, or up to n that it makes at once. Errors other than a *Failure would
 // meet every trace.
-func (p *Program) Opening(ctx context.Context, t *corpus.Trace, n int) ([]corpus.Request, error) {
-	trap, err := newTrap()
+func (p *Program) Open(ctx context.Context, t *corpus.Trace, n int) (*Opening, error) {
+	trap, err := newTrap(p.Learn)
 	if err != nil {
 		return nil, err
 	}
@@ -72,14 +83,14 @@ func (p *Program) Opening(ctx context.Context, t *corpus.Trace, n int) ([]corpus
 	ended := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(ended) }()
 	requests, why := p.collect(ctx, trap, ended, n)
-	killGroup(cmd)
+	killAll(cmd, InputVariable+"="+inputFile)
 	<-ended
 
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case len(requests) > 0:
-		return requests, nil
+		return &Opening{requests, trap.refusals()}, nil
 	case why == "":
 		why = fmt.Sprintf("ended (%s) with no model call through the SDKs' base-URL variables; if it needs a variable, list it under agent.env", cmd.ProcessState)
 	}

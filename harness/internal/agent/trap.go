@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ type trap struct {
 	address string
 	caught  chan caught
 	server  *http.Server
+	learn   func(http.Header, url.Values)
 	closed  chan struct{}
 
 	mu      sync.Mutex
@@ -33,12 +35,12 @@ type caught struct {
 	err     error
 }
 
-func newTrap() (*trap, error) {
+func newTrap(learn func(http.Header, url.Values)) (*trap, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	t := &trap{address: "http://" + listener.Addr().String(), caught: make(chan caught), closed: make(chan struct{})}
+	t := &trap{learn: learn, address: "http://" + listener.Addr().String(), caught: make(chan caught), closed: make(chan struct{})}
 	t.server = &http.Server{Handler: t, ReadHeaderTimeout: time.Minute}
 	go func() { _ = t.server.Serve(listener) }()
 	return t, nil
@@ -66,6 +68,7 @@ func (t *trap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "goldtape lets no call through during a check", http.StatusForbidden)
 		return
 	}
+	t.learn(r.Header, r.URL.Query())
 	var c caught
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequest))
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/translate"
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // An Observation is the request that the real agent now makes in place of a step's.
@@ -70,9 +71,16 @@ func (ch *Change) same(now, recorded jsontext.Value) bool {
 }
 
 var (
-	errUnreached = errors.New("the agent gets no reply in a check, so its request for this step, which has another prompt, is not known; name that prompt's file under candidate.prompt, or set gate.allow_unchecked")
-	errUnshared  = errors.New("the agent's first request changed in a part that this step does not share with it, so this step's request is not known")
+	errUnreached   = errors.New("the agent gets no reply in a check, so its request for this step, which has another prompt, is not known; name that prompt's file under candidate.prompt, or set gate.allow_unchecked")
+	errAnotherCall = errors.New("the agent now opens with a call that has another prompt and no tools, so its request for this step is not known; if a call was added in front, record the trace again")
+	errLaterTurn   = errors.New("the agent now words the user's first message differently, so its wording of later turns is not known")
+	errUnshared    = errors.New("the agent's first request changed in a part that this step does not share with it, so this step's request is not known")
 )
+
+// Differs reports whether the agent's opening is other than the recorded one.
+func (ch *Change) Differs(t *corpus.Trace, observed []Observation) bool {
+	return slices.ContainsFunc(observed, func(o Observation) bool { return ch.infer(t, o.Index, observed).Changed != 0 })
+}
 
 // infer returns a step's request as the agent would now make it.
 func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step {
@@ -82,7 +90,8 @@ func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step
 	// Of the openers with this prompt, the one whose conversation this step continues is best.
 	for i, o := range observed {
 		if was := t.Steps[o.Index].Request; s.Inferred && was.API == recorded.API && ch.same(was.System, recorded.System) &&
-			(at < 0 || opensWith(recorded.Messages, was.Messages)) {
+			// With no system prompt, the instructions are in the messages.
+			(at < 0 && !jsonx.Absent(was.System) || opensWith(recorded.Messages, was.Messages)) {
 			at = i
 		}
 	}
@@ -91,6 +100,10 @@ func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step
 		return s
 	}
 	was, now := t.Steps[observed[at].Index].Request, observed[at].Request
+	if len(was.Functions()) > 0 && len(now.Functions()) == 0 && was.Prompt() != now.Prompt() {
+		s.Unknown = errAnotherCall
+		return s
+	}
 	if now.API != was.API {
 		return ch.moved(s, now)
 	}
@@ -116,10 +129,14 @@ func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step
 	}
 	before := jsonx.Array(was.Messages)
 	if opening := ch.masks.JSON(jsonx.Array(now.Messages), before); !jsonx.Equal(opening, before) {
-		if s.Changed |= User; opensWith(recorded.Messages, was.Messages) {
-			s.Request.Messages = append(jsonx.Elements(opening), recorded.Messages[len(was.Messages):]...)
-		} else {
+		switch s.Changed |= User; {
+		case !opensWith(recorded.Messages, was.Messages):
 			s.Unknown = errUnshared
+		case lastUserText(was.API, was.Messages) != lastUserText(was.API, jsonx.Elements(opening)) &&
+			lastUserText(was.API, recorded.Messages[len(was.Messages):]) != "":
+			s.Unknown = errLaterTurn
+		default:
+			s.Request.Messages = append(jsonx.Elements(opening), recorded.Messages[len(was.Messages):]...)
 		}
 	}
 	return s
@@ -160,4 +177,13 @@ func (ch *Change) moved(s Step, now corpus.Request) Step {
 
 func opensWith(messages, opening []jsontext.Value) bool {
 	return len(messages) >= len(opening) && slices.EqualFunc(messages[:len(opening)], opening, jsonx.Equal)
+}
+
+func lastUserText(api wire.API, messages []jsontext.Value) string {
+	for _, raw := range slices.Backward(messages) {
+		if m := api.Read(raw); m.Role == wire.RoleUser && m.Text != "" {
+			return m.Text
+		}
+	}
+	return ""
 }

@@ -64,6 +64,8 @@ type Settings struct {
 	MinGuarded float64
 	// Swept is the aspects that the sweep counts.
 	Swept Aspects
+	// Guarding is the aspects that count toward MinGuarded, and toward proof of drift.
+	Guarding Aspects
 	// Watch makes drift something to prove, where it is otherwise only a label.
 	Watch   bool
 	Seed    uint64
@@ -80,6 +82,9 @@ type Gate[A any] struct {
 	Draw func(Draw) (Answer[A], error)
 	// Differ returns the aspects in which b would miss if a were the golden.
 	Differ func(step int, a, b A) (Aspects, error)
+	// Wrong says whether a step's golden is known to be wrong. Such a step is always tested
+	// for improvement, and never for drift. It may be nil.
+	Wrong func(step int) bool
 	// Progress may be nil.
 	Progress func(stage Stage, done, total int)
 }
@@ -201,14 +206,14 @@ func (r *run[A]) screen() {
 	})
 	for _, step := range steps {
 		if q := r.cases[step]; !r.Changed[step] && q.err == nil {
-			r.report.Guarded.add(q != r.matched)
+			r.report.Guarded.add(missesOf(q.baseline, r.Guarding).Misses > 0)
 		}
 	}
 }
 
 // open starts a step's inquiry from its first samples, either of which may be nil.
 func (r *run[A]) open(step int, candidate, baseline *sample[A]) {
-	if candidate.clean() && baseline.clean() {
+	if candidate.clean() && baseline.clean() && !r.wrong(step) {
 		r.cases[step] = r.matched
 		return
 	}
@@ -224,6 +229,8 @@ func (r *run[A]) open(step int, candidate, baseline *sample[A]) {
 	}
 	r.cases[step] = q
 }
+
+func (r *run[A]) wrong(step int) bool { return r.Wrong != nil && r.Wrong(step) }
 
 // where lists the inquiries, still free of errors, that meet a condition.
 func (r *run[A]) where(wanted func(*inquiry[A]) bool) (found []*inquiry[A]) {

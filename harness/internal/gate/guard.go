@@ -24,7 +24,7 @@ func (r *run[A]) guard(order []int) {
 				r.report.GuardErr = s.err
 				return
 			}
-			tally.add(s.Missed != 0)
+			tally.add(s.Missed&r.Guarding != 0)
 		}
 	}
 }

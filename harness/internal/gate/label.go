@@ -14,7 +14,7 @@ func (q *inquiry[A]) alwaysMisses() bool {
 
 // mayDrift leaves out a step whose candidate matched: the change has mended it.
 func (q *inquiry[A]) mayDrift() bool {
-	return q.proven == nil && q.alwaysMisses() && (len(q.candidate) == 0 || q.screenMissed())
+	return q.proven == nil && !q.wrong(q.step) && q.alwaysMisses() && (len(q.candidate) == 0 || q.screenMissed())
 }
 
 // watch tests on fresh samples whether the baseline always misses.
@@ -25,7 +25,7 @@ func (q *inquiry[A]) watch(level float64) error {
 		if err := q.draw(Baseline, Watch, n); err != nil {
 			return err
 		}
-		missed := last(q.baseline).Missed != 0
+		missed := last(q.baseline).Missed&q.Guarding != 0
 		tally.add(missed)
 		if test.add(missed); test.holds() {
 			q.proven = q.label()
@@ -37,15 +37,20 @@ func (q *inquiry[A]) watch(level float64) error {
 }
 
 func (q *inquiry[A]) mayImprove() bool {
-	return len(q.candidate) > 0 && !q.screenMissed() && q.alwaysMisses()
+	return len(q.candidate) > 0 && !q.screenMissed() && (q.alwaysMisses() || q.wrong(q.step))
 }
 
-// improve runs the pair test with the sides swapped. Its verdict fails no run, so it
-// stops at the first pair that does not bear it out, and a failed call only ends it.
+// improve runs the pair test with the sides swapped. Its verdict fails no run, so a failed
+// call only ends it, and so does the first pair that does not bear it out. A known
+// failure, which may show only now and then, is tested until futility.
 func (q *inquiry[A]) improve() error {
 	test := newPairTest()
-	for n := 0; q.drawPair(Improve, n) == nil && last(q.candidate).Missed == 0 && last(q.baseline).Missed != 0; n++ {
-		if test.add(true, false); test.evidence() >= 1/q.FalseAlarm {
+	for n := 0; n < maxSamples && test.evidence() > futile && q.drawPair(Improve, n) == nil; n++ {
+		candidate, baseline := last(q.candidate).Missed != 0, last(q.baseline).Missed != 0
+		if (candidate || !baseline) && !q.wrong(q.step) {
+			break
+		}
+		if test.add(baseline, candidate); test.evidence() >= 1/q.FalseAlarm {
 			q.proven = q.label()
 			q.proven.Verdict = Improved
 			break
@@ -64,6 +69,8 @@ func (q *inquiry[A]) finding() *Finding[A] {
 	case q.proven != nil:
 		return q.proven
 	case q.run == nil, len(q.candidate) > 0 && !q.screenMissed():
+		return nil
+	case len(q.candidate) == 0 && missesOf(q.baseline, everyAspect).Misses == 0:
 		return nil
 	}
 	return q.label()

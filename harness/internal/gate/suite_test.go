@@ -67,7 +67,7 @@ func (w *world) gate() gate.Gate[int] {
 	return gate.Gate[int]{
 		Settings: gate.Settings{
 			FalseAlarm: 0.01, Steady: 0.05, Unsteady: 0.27, ThinHarm: 0.07, MinGuarded: 0.5,
-			Swept: 1, Seed: w.seed, Workers: 1,
+			Swept: 1, Guarding: 1, Seed: w.seed, Workers: 1,
 		},
 		Changed: slices.Repeat([]bool{true}, len(w.baseline)),
 		Draw:    w.draw,

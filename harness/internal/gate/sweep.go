@@ -94,7 +94,7 @@ func (s *sweeper[A]) over() bool { return s.report.Sweep.Proven || s.report.Swee
 func (s *sweeper[A]) add(candidate, baseline *sample[A]) {
 	report := &s.report.Sweep
 	if baseline.err == nil {
-		s.report.Guarded.add(baseline.Missed != 0)
+		s.report.Guarded.add(baseline.Missed&s.Guarding != 0)
 	}
 	if err := cmp.Or(candidate.err, baseline.err); err != nil {
 		report.Err = cmp.Or(report.Err, err)

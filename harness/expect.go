@@ -1,0 +1,205 @@
+package harness
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/wire"
+	"github.com/goldtape/goldtape/scorers"
+)
+
+// expectations are the config's expect rules.
+type expectations struct {
+	rules    []expectation
+	comparer *scorers.Comparer
+	// renames maps a tool's old name to the new one, which rules use.
+	renames map[string]string
+}
+
+type expectation struct {
+	config.Expectation
+	compiled scorers.Expectation
+}
+
+// A brokenRule is the first place where a run breaks one rule.
+type brokenRule struct {
+	// rule counts among those that are for the trace, and step from 1.
+	rule, step int
+	miss       scorers.Miss
+}
+
+func newExpectations(c *config.Config) (*expectations, error) {
+	comparer, err := scorers.New(scorers.Options{})
+	e := &expectations{comparer: comparer, renames: map[string]string{}}
+	for _, tool := range c.Tools {
+		if tool.Was != "" {
+			e.renames[tool.Was] = tool.Name
+		}
+	}
+	for _, rule := range c.Expect {
+		e.rules = append(e.rules, expectation{rule, compileExpectation(rule)})
+	}
+	return e, err
+}
+
+func compileExpectation(rule config.Expectation) scorers.Expectation {
+	call := scorers.CallPattern{Tool: rule.Tool, Args: rule.Args}
+	switch rule.Kind {
+	case "must_call":
+		return scorers.MustCall(call)
+	case "must_not_call":
+		return scorers.MustNotCall(call)
+	case "call_before":
+		return scorers.CallBefore(call, scorers.CallPattern{Tool: rule.Then})
+	case "contains":
+		return scorers.Contains(rule.Text)
+	case "matches":
+		return scorers.Matches(regexp.MustCompile(rule.Text))
+	case "schema":
+		return scorers.MeetsSchema(rule.Schema)
+	case "max_steps":
+		return scorers.MaxSteps(rule.Limit)
+	case "max_tokens":
+		return scorers.MaxTokens(rule.Limit)
+	}
+	return scorers.MaxRepeats(rule.Limit)
+}
+
+func (e expectation) isFor(id string, tags []string) bool {
+	return (e.Tag == "" || slices.Contains(tags, e.Tag)) && (e.Trace == "" || matchID(e.Trace, id))
+}
+
+func (e *expectations) of(t *corpus.Trace) (rules []expectation) {
+	for _, rule := range e.rules {
+		if rule.isFor(t.ID, t.Tags) {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+func (e *expectations) apply(t *corpus.Trace) bool { return len(e.of(t)) > 0 }
+
+// checkUsed fails on a rule that no step is held to, which would guard nothing in silence.
+func (e *expectations) checkUsed(traces []*plannedTrace) error {
+	for _, rule := range e.rules {
+		if !slices.ContainsFunc(traces, func(t *plannedTrace) bool { return rule.isFor(t.id, t.tags) && rule.Step <= len(t.changed) }) {
+			return fmt.Errorf("%s: no trace has the tag, id and step that this rule is for; `goldtape list` shows what there is", rule.Origin)
+		}
+	}
+	return nil
+}
+
+// runOf returns a trace as rules see it.
+func (e *expectations) runOf(t *corpus.Trace) (run scorers.Run) {
+	for _, s := range t.Steps {
+		out := s.Output()
+		for i, call := range out.Calls {
+			if name, renamed := e.renames[call.Name]; renamed {
+				out.Calls[i].Name = name
+			}
+		}
+		run.Steps = append(run.Steps, out)
+		run.Tokens += s.Response.Usage.Input + s.Response.Usage.Output
+	}
+	return run
+}
+
+// broken returns the rules that a finished run breaks.
+func (e *expectations) broken(t *corpus.Trace) []brokenRule {
+	if !e.apply(t) {
+		return nil
+	}
+	whole := e.runOf(t)
+	return e.check(t, func(rule expectation) scorers.Run {
+		switch {
+		case rule.Step == 0:
+			return whole
+		case rule.Step > len(whole.Steps):
+			return scorers.Run{Steps: []corpus.Output{{}}} // a step that never came did nothing
+		}
+		return rule.atStep(whole.Steps[:rule.Step], t.Steps[rule.Step-1].Response.Usage)
+	})
+}
+
+// atStep is the run for a rule on the last of these steps. What must happen must happen
+// there; only the rules on order and number look back.
+func (e expectation) atStep(steps []corpus.Output, usage wire.Usage) scorers.Run {
+	if !slices.Contains([]string{"call_before", "max_repeats", "max_steps"}, e.Kind) {
+		steps = steps[len(steps)-1:]
+	}
+	return scorers.Run{Steps: steps, From: len(steps) - 1, Tokens: usage.Input + usage.Output}
+}
+
+func (e *expectations) check(t *corpus.Trace, runFor func(expectation) scorers.Run) (broken []brokenRule) {
+	for i, rule := range e.of(t) {
+		if at, miss, is := e.comparer.Breaks(rule.compiled, runFor(rule)); is {
+			miss.Reason += " (" + rule.Origin + ")"
+			if rule.Step > 0 {
+				at = min(rule.Step, len(t.Steps)) - 1
+			}
+			broken = append(broken, brokenRule{i, at + 1, miss})
+		}
+	}
+	return broken
+}
+
+// A ruledTrace judges single answers against a trace's rules.
+type ruledTrace struct {
+	*expectations
+	trace  *corpus.Trace
+	golden scorers.Run
+	// final means that the run is taken to end at the failing step, so that what must
+	// happen must happen there. It is set only if nothing else tells the failure from a fix.
+	final bool
+}
+
+// ruled returns nil for a trace that has no rules.
+func (e *expectations) ruled(t *corpus.Trace) *ruledTrace {
+	if !e.apply(t) {
+		return nil
+	}
+	r := &ruledTrace{expectations: e, trace: t, golden: e.runOf(t)}
+	r.final = t.FailsAt > 0 && len(r.brokenByGolden(t.FailsAt-1)) == 0
+	return r
+}
+
+func (r *ruledTrace) brokenByGolden(index int) []brokenRule {
+	if r == nil {
+		return nil
+	}
+	return r.brokenBy(index, r.golden.Steps[index], r.trace.Steps[index].Response.Usage)
+}
+
+// brokenBy returns the rules that one answer breaks, after the golden's earlier steps.
+// An answer with a call leaves the run open. One without ends its turn, and the golden's
+// later turns may still do what must be done.
+func (r *ruledTrace) brokenBy(index int, out corpus.Output, usage wire.Usage) []brokenRule {
+	if r == nil {
+		return nil
+	}
+	steps, recorded := r.golden.Steps, r.trace.Steps[index].Response.Usage
+	failing := index+1 == r.trace.FailsAt
+	sofar := scorers.Run{
+		Steps: append(steps[:index:index], out), From: index, Open: len(out.Calls) > 0 && (!failing || !r.final),
+		Tokens: r.golden.Tokens - recorded.Input - recorded.Output + usage.Input + usage.Output,
+	}
+	ended := sofar
+	if end := slices.IndexFunc(steps[index:], func(s corpus.Output) bool { return len(s.Calls) == 0 }); end >= 0 && !sofar.Open && !failing {
+		ended.Steps = slices.Concat(sofar.Steps, steps[index+end+1:])
+	}
+	return r.check(r.trace, func(rule expectation) scorers.Run {
+		switch {
+		case rule.Step == index+1:
+			return rule.atStep(sofar.Steps, usage)
+		case rule.Step > 0:
+			return scorers.Run{}
+		case slices.Contains([]string{"must_call", "contains", "matches", "schema"}, rule.Kind):
+			return ended
+		}
+		return sofar
+	})
+}

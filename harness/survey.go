@@ -1,0 +1,129 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
+)
+
+// survey reads every trace once, and notes what the change does to each step.
+func (p *plan) survey(ctx context.Context, files []string) error {
+	traces, problems := make([]*plannedTrace, len(files)), make([]error, len(files))
+	group, stopped := errgroup.WithContext(ctx)
+	workers := runtime.GOMAXPROCS(0)
+	var done atomic.Int64
+	tell := func(done int) {
+		if p.agent != nil && p.options.Progress != nil {
+			p.options.Progress("agent", done, len(files))
+		}
+	}
+	tell(0)
+	for worker := range workers {
+		group.Go(func() error {
+			for i := worker; i < len(files) && stopped.Err() == nil; i += workers {
+				if traces[i], problems[i] = p.surveyTrace(ctx, files[i]); problems[i] != nil {
+					return problems[i]
+				}
+				tell(int(done.Add(1)))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // the problems are reported in the files' order
+	if err := cmp.Or(cmp.Or(problems...), ctx.Err()); err != nil {
+		return err
+	}
+	p.traces = slices.DeleteFunc(traces, func(t *plannedTrace) bool { return t == nil })
+	slices.SortStableFunc(p.traces, func(a, b *plannedTrace) int { return cmp.Compare(a.id, b.id) })
+	for i := 1; i < len(p.traces); i++ {
+		if a, b := p.traces[i-1], p.traces[i]; a.id == b.id {
+			return fmt.Errorf("%s and %s both hold the trace %s; delete one", a.file, b.file, a.id)
+		}
+	}
+	return nil
+}
+
+// surveyTrace returns nil for a trace that the filter leaves out.
+func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, error) {
+	trace, err := p.corpus.Load(file)
+	if err != nil || !p.options.Filter.Keeps(trace) {
+		return nil, err
+	}
+	t := &plannedTrace{id: trace.ID, file: file, tags: trace.Tags, failsAt: trace.FailsAt, changed: make([]change.Parts, len(trace.Steps))}
+	var unobserved error
+	if p.agent != nil && len(trace.Steps) > 0 {
+		if unobserved = p.observe(ctx, trace, t); unobserved != nil && !ofOneTrace(unobserved) {
+			return nil, unobserved
+		}
+	}
+	loaded, err := p.prepare(trace, t)
+	if err != nil {
+		return nil, err
+	}
+	for i := 0; i < len(trace.Steps) && !t.pastFailure(i); i++ {
+		s := loaded.step(i)
+		if err := p.comparer.Check(p.goldenOutput(s)); err != nil {
+			return nil, fmt.Errorf("%w (trace %s, step %d)", err, t.id, i+1)
+		}
+		var unruled error
+		if len(s.rules.brokenByGolden(i)) > 0 {
+			t.known = append(t.known, i)
+		} else if s.failing {
+			unruled = errors.New("the trace fails at this step, but the recorded answer breaks no expect rule, so a fix could not be told from it; add a rule that it breaks")
+		}
+		t.note(i, s, cmp.Or(unobserved, s.candidate.Unknown, p.unsafe(s), unruled))
+	}
+	p.loaded.offer(t, loaded)
+	return t, nil
+}
+
+func (p *plan) prepare(trace *corpus.Trace, t *plannedTrace) (*loadedTrace, error) {
+	candidates, err := p.change.Apply(trace, t.observed)
+	return &loadedTrace{trace, candidates, p.expect.ruled(trace)}, err
+}
+
+func (t *plannedTrace) note(index int, s step, unknown error) {
+	t.changed[index] = s.candidate.Changed
+	t.guessed = t.guessed || s.candidate.Guessed
+	t.models = including(t.models, cmp.Or(s.golden.Response.Model, s.golden.Request.Model))
+	for _, loss := range s.candidate.Lost {
+		t.lost = including(t.lost, loss)
+	}
+	switch {
+	case unknown != nil && t.unknown == nil:
+		t.unknown = map[int]error{index: unknown}
+	case unknown != nil:
+		t.unknown[index] = unknown
+	case s.candidate.Inferred:
+		t.inferred = append(t.inferred, index)
+	}
+}
+
+// unsafe says why asking a step could change something outside the run.
+func (p *plan) unsafe(s step) error {
+	if s.candidate.Changed == 0 && !p.options.All {
+		return nil
+	}
+	for _, r := range []corpus.Request{s.golden.Request, s.candidate.Request} {
+		if _, conversation := r.Continues(); conversation != "" {
+			return errors.New("the request continues a conversation that the provider keeps, which asking again would add to; record the run from its start")
+		}
+		if previous, _ := r.Continues(); previous != "" && s.candidate.Request.API != r.API {
+			return errors.New("part of the request's history is known only to its provider, so it cannot be asked elsewhere; record the run from its start")
+		}
+		if remote := r.RemoteTools(); len(remote) > 0 && !p.options.LiveWrites {
+			return fmt.Errorf("the provider itself would run %s, which may write; if that is safe, pass --live-writes", strings.Join(remote, ", "))
+		}
+	}
+	return nil
+}
