@@ -33,6 +33,7 @@ the values of its {{placeholders}} are recovered and kept.`,
 	flags.StringVar(&o.Model, "model", "", "the `MODEL` of runs that name none")
 	flags.StringVar(&o.ToolsFile, "tools", "", "a JSON or YAML `FILE` with the tools of runs that list none")
 	flags.BoolVar(&o.Replace, "replace", false, "let a run take the place of a golden with its id")
+	flags.IntVar(&o.FailsAt, "fails-at", 0, "mark the runs as failures that went wrong at `STEP`, which expect rules then judge")
 	flags.BoolVar(&o.AllowGaps, "allow-gaps", false, "take traces whose source lacks or has cut some content")
 	return cmd
 }
