@@ -1,11 +1,22 @@
 package harness
 
 import (
+	"cmp"
+	"context"
 	"errors"
-	"os/exec"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/provider"
+	"github.com/goldtape/goldtape/internal/redact"
+	"github.com/goldtape/goldtape/internal/translate"
 	"github.com/goldtape/goldtape/internal/wire"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -21,29 +32,137 @@ type scoringEnv struct {
 
 // stopsRun reports whether every later pair would meet a scorer's error too.
 func stopsRun(err error) bool {
-	var fatal *provider.FatalError
-	return errors.As(err, &fatal) || errors.Is(err, exec.ErrNotFound)
+	_, fatal := errors.AsType[*provider.FatalError](err)
+	return fatal || errors.Is(err, scorers.ErrNoModel) || errors.Is(err, scorers.ErrNoProgram)
 }
 
 func newComparer(c *config.Config, env scoringEnv) (*scorers.Comparer, error) {
-	o := scorers.Options{Text: textScorer(c.Text), Output: rules(c.Output)}
+	kit := newScorerKit(c, env)
+	o := scorers.Options{Text: kit.text(c.Text), Output: kit.rules(c.Output)}
 	for _, tool := range c.Tools {
-		o.Tools = append(o.Tools, scorers.Tool{Name: tool.Name, Effect: tool.Effect, Args: rules(tool.Args), Origin: tool.Origin})
+		o.Tools = append(o.Tools, scorers.Tool{Name: tool.Name, Effect: tool.Effect, Args: kit.rules(tool.Args), Origin: tool.Origin})
 	}
 	return scorers.New(o)
 }
 
-func textScorer(t config.Text) scorers.Text {
+// A scorerKit builds text scorers that share one local model and one client of each
+// kind. Nothing is loaded or called until a pair needs it.
+type scorerKit struct {
+	config *config.Config
+	env    scoringEnv
+	// dir is where programs run.
+	dir         string
+	redactor    *redact.Redactor
+	semantic    scorers.SemanticOptions
+	judgeAPI    wire.API
+	judgeClient *provider.Client
+	// judges is by rubric, and programs by command and threshold.
+	judges   map[string]scorers.Text
+	programs map[programKey]scorers.Text
+}
+
+type programKey struct {
+	command   string
+	threshold float64
+}
+
+func newScorerKit(c *config.Config, env scoringEnv) *scorerKit {
+	judge := c.JudgeProvider()
+	k := &scorerKit{
+		config: c, env: env, dir: c.Dir, redactor: redact.New(c, os.Environ()),
+		judgeAPI: cmp.Or(wire.API(judge.API), wire.Chat), judgeClient: provider.New(judge, os.Getenv),
+		judges: map[string]scorers.Text{}, programs: map[programKey]scorers.Text{},
+	}
+	if model := c.Semantic.Embeddings.Model; model != "" {
+		embedder := provider.New(c.EmbeddingsProvider(), os.Getenv).Embedder(model)
+		k.semantic.Embedder = func(ctx context.Context, texts []string) ([][]float64, error) {
+			clean := make([]string, len(texts))
+			for i, text := range texts {
+				clean[i] = k.redactor.Text(text)
+			}
+			return embedder.Embed(ctx, clean)
+		}
+		return k
+	}
+	local := scorers.ModelOptions{Progress: inMegabytes(env.progress)}
+	if c.Semantic.ModelDir != "" {
+		local.Dir = c.Path(c.Semantic.ModelDir)
+	}
+	k.semantic.Reader = scorers.LocalModel(local)
+	return k
+}
+
+// inMegabytes reports each megabyte once, from zero, as the other stages do their items.
+func inMegabytes(progress func(stage string, done, total int)) func(done, total int64) {
+	const megabyte = 1e6
+	var mu sync.Mutex
+	next := 0
+	return func(done, total int64) {
+		mu.Lock()
+		defer mu.Unlock()
+		for ; progress != nil && next <= int(done/megabyte); next++ {
+			progress("download", next, max(int(total/megabyte), 1))
+		}
+	}
+}
+
+// text returns nil for "ignore".
+func (k *scorerKit) text(t config.Text) (scorer scorers.Text) {
 	switch t.Scorer {
 	case "ignore":
 		return nil
 	case "strict":
 		return scorers.Strict()
+	case "tolerance":
+		return scorers.Tolerance(t.Threshold)
+	case "judge":
+		return k.judge(t.Rubric)
+	case "exec":
+		key := programKey{strings.Join(t.Command, "\x00"), t.Threshold}
+		if k.programs[key] == nil {
+			k.programs[key] = scorers.Exec(scorers.ExecOptions{Command: t.Command, Dir: k.dir, Threshold: t.Threshold})
+		}
+		scorer = k.programs[key]
+	default:
+		o := k.semantic
+		o.Threshold = t.Threshold
+		scorer = scorers.Semantic(o)
 	}
-	return scorers.Tolerance(t.Threshold)
+	if t.UnsureToJudge {
+		return scorers.Settle(scorer, k.judge(t.Rubric))
+	}
+	return scorer
 }
 
-func rules(configured []config.Rule) (all []scorers.Rule) {
+func (k *scorerKit) judge(rubric string) scorers.Text {
+	settings := k.config.Judge
+	if rubric = cmp.Or(rubric, settings.Rubric); k.judges[rubric] == nil {
+		k.judges[rubric] = scorers.Judge(scorers.JudgeOptions{
+			Ask: k.askJudge, Model: settings.Model + string(settings.Params), Rubric: rubric, Redact: k.redactor.Text,
+			CacheDir: filepath.Join(string(journal.FolderOf(k.config.Dir)), "judge"),
+		})
+	}
+	return k.judges[rubric]
+}
+
+func (k *scorerKit) askJudge(ctx context.Context, system, user string) (string, error) {
+	if k.env.offline {
+		return "", errors.New("the judge has no cached verdict on this pair, and --samples calls no model; use --resume --journal FILE to let it ask")
+	}
+	message := jsonx.Object{{Name: "role", Value: jsonx.Quote(wire.RoleUser)}, {Name: "content", Value: jsonx.Quote(user)}}
+	chat := wire.Request{API: wire.Chat, Model: k.config.Judge.Model, Messages: []jsontext.Value{message.Value()}}
+	request, _, err := translate.Request(chat.WithPrompt(system), k.judgeAPI)
+	if err != nil {
+		return "", err
+	}
+	response, err := k.judgeClient.Ask(ctx, request.WithParams(jsonx.Members(k.config.Judge.Params)))
+	if err == nil && k.env.spend != nil {
+		err = k.env.spend(response.Usage)
+	}
+	return k.judgeAPI.Output(response.Messages).Text, err
+}
+
+func (k *scorerKit) rules(configured []config.Rule) (all []scorers.Rule) {
 	for _, r := range configured {
 		rule := scorers.Exact(r.Path)
 		switch r.Kind {
@@ -58,7 +177,7 @@ func rules(configured []config.Rule) (all []scorers.Rule) {
 		case "regex":
 			rule = scorers.Regex(r.Path, r.Pattern)
 		case "text":
-			rule = scorers.FreeText(r.Path, textScorer(r.Text))
+			rule = scorers.FreeText(r.Path, k.text(r.Text))
 		}
 		rule.Origin = r.Origin
 		all = append(all, rule)

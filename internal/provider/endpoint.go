@@ -76,7 +76,7 @@ func (e *endpoint) keys(p config.Provider) []key {
 
 func (e *endpoint) setKey(keys []key, getenv func(string) string) error {
 	if len(keys) == 0 {
-		e.keyFix = "name a key's variable in candidate.provider.api_key_env, since no key is passed on to another base_url"
+		e.keyFix = "name a key's variable in candidate.provider.api_key_env (for a scorer, in that of judge.provider or semantic.embeddings), since no key is passed on to another base_url"
 		return nil
 	}
 	for _, k := range keys {

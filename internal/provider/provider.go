@@ -77,7 +77,16 @@ func (c *Client) Retries() int { return int(c.retries.Load()) }
 
 // Ask returns one answer. The error is ctx's, a *FatalError, or a failure of this call
 // alone. After a FatalError, every Ask returns it and sends nothing.
-func (c *Client) Ask(ctx context.Context, r wire.Request) (wire.Response, error) {
+func (c *Client) Ask(ctx context.Context, r wire.Request) (response wire.Response, err error) {
+	err = c.call(ctx, func() (*target, error) { return c.router.target(r) }, r.Body, func(reply []byte) (err error) {
+		response, err = r.API.ParseResponse(reply)
+		return err
+	})
+	return response, err
+}
+
+// call posts a body until read takes the reply. The body is made only once a slot is free.
+func (c *Client) call(ctx context.Context, find func() (*target, error), encode func() []byte, read func([]byte) error) error {
 	// A call keeps its slot while it waits to retry, which eases the load on a busy provider.
 	select {
 	case c.slots <- struct{}{}:
@@ -86,32 +95,32 @@ func (c *Client) Ask(ctx context.Context, r wire.Request) (wire.Response, error)
 	case <-c.stopped.Done():
 	}
 	if err := c.ended(ctx); err != nil {
-		return wire.Response{}, err
+		return err
 	}
-	t, err := c.router.target(r)
+	t, err := find()
 	if fatal := (*FatalError)(nil); errors.As(err, &fatal) {
 		c.stop(fatal)
 	}
 	if err != nil {
-		return wire.Response{}, err
+		return err
 	}
-	body := r.Body()
+	body := encode()
 	var streak streak
 	for {
-		response, f := c.try(ctx, t, r.API, body)
+		f := c.try(ctx, t, body, read)
 		if f == nil {
 			c.answered()
-			return response, nil
+			return nil
 		}
 		if err := ctx.Err(); err != nil {
-			return wire.Response{}, err
+			return err
 		}
 		if err := c.giveUp(f, &streak); err != nil {
-			return wire.Response{}, err
+			return err
 		}
 		c.sleep(ctx, streak.wait(f.header))
 		if err := c.ended(ctx); err != nil {
-			return wire.Response{}, err
+			return err
 		}
 		c.retries.Add(1)
 	}

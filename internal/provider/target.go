@@ -74,7 +74,7 @@ func (r *router) settingsFor(vendor string) config.Provider {
 		return own
 	}
 	if p.BaseURL == "" {
-		if r.claimed || isAnothersKey(p.APIKeyEnv, vendor) && r.getenv(vendors[vendor].addressVariable) == "" {
+		if address, _ := addressOf(vendor, r.getenv); r.claimed || isAnothersKey(p.APIKeyEnv, vendor) && address == "" {
 			p.APIKeyEnv, p.Headers = "", nil
 		} else {
 			r.claimed = true

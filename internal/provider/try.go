@@ -51,7 +51,7 @@ func newTransport(connections int) *http.Transport {
 	}
 }
 
-func (c *Client) try(ctx context.Context, t *target, api wire.API, body []byte) (wire.Response, *failure) {
+func (c *Client) try(ctx context.Context, t *target, body []byte, read func([]byte) error) *failure {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	request := t.request.WithContext(ctx)
@@ -59,7 +59,7 @@ func (c *Client) try(ctx context.Context, t *target, api wire.API, body []byte) 
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	reply, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return wire.Response{}, t.broken(ctx, err, c.timeout)
+		return t.broken(ctx, err, c.timeout)
 	}
 	defer reply.Body.Close()
 
@@ -67,25 +67,24 @@ func (c *Client) try(ctx context.Context, t *target, api wire.API, body []byte) 
 	_, err = data.ReadFrom(io.LimitReader(reply.Body, maxReply+1))
 	switch {
 	case reply.StatusCode >= http.StatusMultipleChoices: // the status counts even if the body is cut
-		return wire.Response{}, t.refused(reply, wire.ParseFailure(data.Bytes()))
+		return t.refused(reply, wire.ParseFailure(data.Bytes()))
 	case err != nil:
-		return wire.Response{}, t.broken(ctx, err, c.timeout)
+		return t.broken(ctx, err, c.timeout)
 	case data.Len() > maxReply:
-		return wire.Response{}, &failure{cause: fmt.Sprintf("%s sent a reply of over %d MB; limit the output with max_tokens", t.name, maxReply>>20)}
+		return &failure{cause: fmt.Sprintf("%s sent a reply of over %d MB; limit the output with max_tokens", t.name, maxReply>>20)}
 	}
-	response, err := api.ParseResponse(data.Bytes())
-	if err == nil {
-		return response, nil
+	if err = read(data.Bytes()); err == nil {
+		return nil
 	}
 	if errors.Is(err, wire.ErrIncomplete) {
-		return wire.Response{}, t.broken(ctx, err, c.timeout)
+		return t.broken(ctx, err, c.timeout)
 	}
 	var said *wire.Failure
 	if !errors.As(err, &said) {
 		said = wire.ParseFailure(data.Bytes())
 		said.Message = err.Error() + ": " + said.Message
 	}
-	return wire.Response{}, t.refused(reply, said)
+	return t.refused(reply, said)
 }
 
 // broken explains a try that got no whole reply.

@@ -26,13 +26,15 @@ const bearer = "Authorization"
 // vendors holds what the official SDKs go by.
 var vendors = map[string]struct {
 	// host is empty where each customer has their own.
-	host, addressVariable string
-	keys                  []key
+	host string
+	// addresses holds the SDK's variable for the base URL, then LangChain's.
+	addresses []string
+	keys      []key
 }{
-	openAI:    {"api.openai.com", "OPENAI_BASE_URL", []key{{"OPENAI_API_KEY", bearer}}},
-	anthropic: {"api.anthropic.com", "ANTHROPIC_BASE_URL", []key{{"ANTHROPIC_API_KEY", "X-Api-Key"}, {"ANTHROPIC_AUTH_TOKEN", bearer}}},
-	gemini:    {"generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", []key{{"GEMINI_API_KEY", "X-Goog-Api-Key"}, {"GOOGLE_API_KEY", "X-Goog-Api-Key"}}},
-	azure:     {"", "AZURE_OPENAI_ENDPOINT", []key{{"AZURE_OPENAI_API_KEY", "Api-Key"}, {"AZURE_OPENAI_AD_TOKEN", bearer}}},
+	openAI:    {"api.openai.com", []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, []key{{"OPENAI_API_KEY", bearer}}},
+	anthropic: {"api.anthropic.com", []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, []key{{"ANTHROPIC_API_KEY", "X-Api-Key"}, {"ANTHROPIC_AUTH_TOKEN", bearer}}},
+	gemini:    {"generativelanguage.googleapis.com", []string{"GOOGLE_GEMINI_BASE_URL"}, []key{{"GEMINI_API_KEY", "X-Goog-Api-Key"}, {"GOOGLE_API_KEY", "X-Goog-Api-Key"}}},
+	azure:     {"", []string{"AZURE_OPENAI_ENDPOINT"}, []key{{"AZURE_OPENAI_API_KEY", "Api-Key"}, {"AZURE_OPENAI_AD_TOKEN", bearer}}},
 }
 
 // owner returns the vendor whose official host this is, or "".
@@ -47,7 +49,7 @@ func owner(u *url.URL) string {
 
 // surplus matches the end of an address that the vendor's SDK would add by itself.
 var surplus = map[string]*regexp.Regexp{
-	openAI:    regexp.MustCompile(`(/chat/completions|/responses)?/*$`),
+	openAI:    regexp.MustCompile(`(/chat/completions|/responses|/embeddings)?/*$`),
 	anthropic: regexp.MustCompile(`(/v1(/messages|/chat/completions)?)?/*$`),
 	gemini:    regexp.MustCompile(`(/v1(alpha|beta)?(/chat/completions)?)?/*$`),
 	azure:     regexp.MustCompile(`(/openai)?(/v1)?/*$`),
@@ -64,10 +66,10 @@ func Upstream(p config.Provider, vendor string, getenv func(string) string) (*ur
 	}
 	address, source := cmp.Or(p.Vendors[vendor].BaseURL, p.BaseURL), "base_url"
 	if address == "" {
-		address, source = strings.TrimSpace(getenv(v.addressVariable)), v.addressVariable
+		address, source = addressOf(vendor, getenv)
 	}
 	if address == "" && v.host == "" {
-		return nil, &FatalError{Cause: "there is no address for Azure OpenAI, and the one in a trace is never used", Fix: "set " + v.addressVariable + " or provider.base_url"}
+		return nil, &FatalError{Cause: "there is no address for Azure OpenAI, and the one in a trace is never used", Fix: "set " + v.addresses[0] + " or provider.base_url"}
 	}
 	u, err := url.Parse(cmp.Or(address, "https://"+v.host))
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
@@ -80,6 +82,17 @@ func Upstream(p config.Provider, vendor string, getenv func(string) string) (*ur
 	}
 	setPath(u, path)
 	return u, nil
+}
+
+// addressOf returns a vendor's base URL from the environment, and the variable that held
+// it. With one of them overlooked, a gateway's key would go to the official endpoint.
+func addressOf(vendor string, getenv func(string) string) (address, variable string) {
+	for _, variable = range vendors[vendor].addresses {
+		if address = strings.TrimSpace(getenv(variable)); address != "" {
+			break
+		}
+	}
+	return address, variable
 }
 
 func setPath(u *url.URL, escaped string) {

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -29,7 +30,7 @@ func recorded(path, body string) wire.Request {
 func keysAnd(address string) func(string) string {
 	return func(name string) string {
 		for _, v := range vendors {
-			if name == v.addressVariable {
+			if slices.Contains(v.addresses, name) {
 				return address
 			}
 		}
@@ -103,4 +104,15 @@ var _ = DescribeTable("a model that is gone", func(status int, body string, want
 	Entry(nil, 400, `{"error":{"message":"The model m has been decommissioned"}}`, true),
 	Entry(nil, 404, "404 page not found", false),
 	Entry(nil, 400, `{"error":{"message":"temperature is deprecated for this model"}}`, false),
+)
+
+var _ = DescribeTable("Upstream falls back on LangChain's variables", func(vendor, variable string) {
+	env := map[string]string{variable: "http://127.0.0.1:1/gateway"}
+	lookUp := func(name string) string { return env[name] }
+	Expect(Upstream(config.Provider{}, vendor, lookUp)).To(HaveField("Host", "127.0.0.1:1"))
+	env[vendors[vendor].addresses[0]] = "http://127.0.0.1:2"
+	Expect(Upstream(config.Provider{}, vendor, lookUp)).To(HaveField("Host", "127.0.0.1:2"))
+},
+	Entry(nil, openAI, "OPENAI_API_BASE"),
+	Entry(nil, anthropic, "ANTHROPIC_API_URL"),
 )

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -25,7 +24,7 @@ func (s *Server) resolve() ([]route, error) {
 	routes := []route{{name: "openai", prefix: "/openai/v1"}, {name: "anthropic", prefix: "/anthropic"}, {name: "gemini", prefix: "/gemini"}}
 	for i, r := range routes {
 		var err error
-		if routes[i].base, err = provider.Upstream(s.Provider, r.name, s.baseVariable); err != nil {
+		if routes[i].base, err = provider.Upstream(s.Provider, r.name, s.Getenv); err != nil {
 			return nil, err
 		}
 	}
@@ -48,14 +47,6 @@ func (s *Server) resolve() ([]route, error) {
 		s.Redactor.Learn(http.Header{"Authorization": {password}}, r.base.Query())
 	}
 	return routes, nil
-}
-
-// aliases holds LangChain's names for the SDKs' variables.
-var aliases = map[string]string{"OPENAI_BASE_URL": "OPENAI_API_BASE", "ANTHROPIC_BASE_URL": "ANTHROPIC_API_URL"}
-
-// baseVariable falls back on an alias, or a gateway's key would go to the official endpoint.
-func (s *Server) baseVariable(name string) string {
-	return cmp.Or(s.Getenv(name), s.Getenv(aliases[name]))
 }
 
 // unversioned matches what Vercel's SDK asks of Anthropic, whose base URL it takes to end in /v1.

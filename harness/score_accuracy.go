@@ -1,0 +1,59 @@
+package harness
+
+import "math"
+
+// Accuracy holds a scorer's answers against the pairs' labels.
+type Accuracy struct {
+	Labelled, Right int
+	// FalseMatches are labelled different, and FalseMisses the same.
+	FalseMatches, FalseMisses int
+	// BestThreshold, in hundredths, would get BestRight pairs right. It is zero if every
+	// score is 0 or 1.
+	BestThreshold float64
+	BestRight     int
+}
+
+// AccuracyOf counts the labelled pairs. A pair that missed though it scored as high as one
+// that matched failed on something else, such as a changed number, so it is taken to miss
+// at any threshold.
+func AccuracyOf(pairs []ScoredPair) (a Accuracy) {
+	lowestMatch, graded := math.Inf(1), false
+	var labelled []ScoredPair
+	for _, p := range pairs {
+		if p.Match {
+			lowestMatch = min(lowestMatch, p.Score)
+		}
+		switch {
+		case p.Same == nil:
+			continue
+		case p.Match == *p.Same:
+			a.Right++
+		case p.Match:
+			a.FalseMatches++
+		default:
+			a.FalseMisses++
+		}
+		labelled, graded = append(labelled, p), graded || 0 < p.Score && p.Score < 1
+	}
+	if a.Labelled = len(labelled); !graded {
+		return a
+	}
+	var best []float64
+	for hundredths := 1; hundredths <= 100; hundredths++ {
+		threshold, right := float64(hundredths)/100, 0
+		for _, p := range labelled {
+			if *p.Same == (p.Score >= threshold && (p.Match || p.Score < lowestMatch)) {
+				right++
+			}
+		}
+		if right > a.BestRight {
+			a.BestRight, best = right, nil
+		}
+		if right == a.BestRight {
+			best = append(best, threshold)
+		}
+	}
+	// The middle of a tie leaves the most room on both sides.
+	a.BestThreshold = best[len(best)/2]
+	return a
+}
