@@ -3,6 +3,7 @@ package scorers
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -28,14 +29,47 @@ func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, g
 	if c.text == nil {
 		return nil, nil
 	}
-	score, err := c.text.Compare(ctx, Pair{Golden: golden, Candidate: candidate})
+	score, err := c.text.Compare(ctx, Pair{golden, candidate, contextFor(c.text, request)})
 	if err != nil {
 		return nil, fmt.Errorf("comparing the text by %s: %w", nameOf(c.text), err)
 	}
 	if score.Match {
 		return nil, nil
 	}
-	return []Miss{{Reply, textPath, quoted(golden), quoted(candidate), nameOf(c.text), score.Reason}}, nil
+	aspect := Reply
+	if score.Fault == Omits {
+		aspect = Omission
+	}
+	return []Miss{{aspect, textPath, quoted(golden), quoted(candidate), nameOf(c.text), score.Reason}}, nil
+}
+
+// contextFor returns what a request tells the model, oldest first, unless the scorer has no use for it.
+func contextFor(text Text, request corpus.Request) string {
+	switch text.(type) {
+	case strict, tolerance:
+		return ""
+	}
+	var all strings.Builder
+	add := func(source, text string) {
+		if text != "" {
+			all.WriteString(source + ": " + text + "\n")
+		}
+	}
+	add("system", request.Prompt())
+	for _, tool := range request.Functions() {
+		add("tool "+tool.Name, tool.Description)
+	}
+	for _, raw := range request.Messages {
+		message := request.API.Read(raw)
+		add(message.Role, message.Text)
+		for _, call := range message.Calls {
+			add("call "+call.Name, call.Arguments)
+		}
+		for _, result := range message.Results {
+			add("result", result.Content)
+		}
+	}
+	return all.String()
 }
 
 func (c *Comparer) compareJSON(ctx context.Context, golden, candidate *tree.Node) (misses []Miss, err error) {

@@ -1,33 +1,119 @@
 package scorers
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
 
-	"github.com/goldtape/goldtape/scorers/internal/words"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/goldtape/goldtape/scorers/internal/meaning"
 )
-
-// An Embedder returns one vector for each text. It must be safe for concurrent use.
-type Embedder func(ctx context.Context, texts []string) ([][]float64, error)
 
 // SemanticOptions configure Semantic.
 type SemanticOptions struct {
 	Reader Reader
-	// Embedder stands in for Reader.
+	// Embedder stands in for Reader. It tells subjects apart, but seldom opposites.
 	Embedder Embedder
-	// Threshold is the least Score that matches; 0 means the default.
+	// Threshold is the least Score that matches. 0 means 0.5, or with an Embedder 0.7.
 	Threshold float64
 }
 
-// Semantic matches texts that state the same facts.
-func Semantic(o SemanticOptions) Text { return &semantic{o} }
+const (
+	readerThreshold = 0.5
+	cosineThreshold = 0.7
+	cachedScores    = 1 << 14
+)
 
-type semantic struct{ SemanticOptions }
+// Semantic forgives wording and catches a changed fact. Rules compare amounts, dates, ids
+// and negations, and a model is asked only about sentences that they leave open. A miss
+// has a Fault. The Score is 0 if a rule found it, and otherwise that of the weakest sentence.
+func Semantic(o SemanticOptions) Text {
+	s := &semantic{reader: o.Reader, threshold: cmp.Or(o.Threshold, readerThreshold), contexts: meaning.NewContexts()}
+	if o.Embedder != nil {
+		s.embeddings, s.threshold = newEmbeddings(o.Embedder), cmp.Or(o.Threshold, cosineThreshold)
+	}
+	s.scores, _ = lru.New[[sha256.Size]byte, Score](cachedScores) // fails only for a size under 1
+	return s
+}
+
+type semantic struct {
+	reader     Reader
+	embeddings *embeddings
+	threshold  float64
+	contexts   meaning.Contexts
+	scores     *lru.Cache[[sha256.Size]byte, Score]
+}
 
 func (*semantic) String() string { return "semantic" }
 
-func (*semantic) Compare(_ context.Context, p Pair) (Score, error) {
-	if reason := words.Disagreement(words.Read(p.Golden), words.Read(p.Candidate)); reason != "" {
-		return Score{Reason: reason, Fault: Contradicts}, nil
+func (s *semantic) check() error {
+	if s.reader == nil && s.embeddings == nil {
+		return errors.New("the semantic scorer has no model; give it a Reader, such as LocalModel, or an Embedder")
 	}
-	return Score{Match: true, Score: 1, Reason: "the facts agree", Unsure: true}, nil
+	return checkThreshold(s.threshold)
+}
+
+var faults = map[meaning.Fault]Fault{
+	meaning.Omits: Omits, meaning.Invents: Invents, meaning.Contradicts: Contradicts, meaning.Refuses: Refuses,
+}
+
+func (s *semantic) Compare(ctx context.Context, p Pair) (Score, error) {
+	if err := s.check(); err != nil {
+		return Score{}, err
+	}
+	key := digestOf(p.Golden, p.Candidate, p.Context)
+	if score, ok := s.scores.Get(key); ok {
+		return score, nil
+	}
+	read := s.read
+	if s.embeddings != nil {
+		read = s.embeddings.read
+	}
+	v, err := meaning.Compare(p.Golden, p.Candidate, meaning.Options{
+		Read:      func(claims []meaning.Claim) ([]meaning.Reading, error) { return read(ctx, claims) },
+		Cosine:    s.embeddings != nil,
+		Threshold: s.threshold,
+		Context:   s.contexts.Of(p.Context),
+	})
+	if err != nil {
+		return Score{}, err
+	}
+	score := Score{Match: v.Fault == meaning.None, Score: v.Score, Reason: v.Reason, Fault: faults[v.Fault], Unsure: v.Unsure}
+	s.scores.Add(key, score)
+	return score, nil
+}
+
+func (s *semantic) read(ctx context.Context, asked []meaning.Claim) ([]meaning.Reading, error) {
+	claims := make([]Claim, len(asked))
+	for i, claim := range asked {
+		claims[i] = Claim(claim)
+	}
+	answers, err := s.reader(ctx, claims)
+	if err != nil {
+		return nil, err
+	}
+	if len(answers) != len(claims) {
+		return nil, fmt.Errorf("the model gave %d answers to %d claims", len(answers), len(claims))
+	}
+	readings := make([]meaning.Reading, len(answers))
+	for i, a := range answers {
+		if !(a.Contradiction >= 0 && a.Entailment >= 0) {
+			return nil, fmt.Errorf("the model answered %+v, which are not probabilities", a)
+		}
+		readings[i] = meaning.Reading{Contradiction: a.Contradiction, Support: a.Entailment}
+	}
+	return readings, nil
+}
+
+func digestOf(texts ...string) [sha256.Size]byte {
+	h := sha256.New()
+	for _, text := range texts {
+		fmt.Fprintf(h, "%d:", len(text))
+		_, _ = io.WriteString(h, text) // a hash never fails
+	}
+	return [sha256.Size]byte(h.Sum(nil))
 }

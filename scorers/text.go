@@ -62,8 +62,18 @@ func (t tolerance) Compare(_ context.Context, p Pair) (Score, error) {
 }
 
 func checkText(text Text) error {
-	if t, ok := text.(tolerance); ok && (t < 0 || t > 1 || math.IsNaN(float64(t))) {
-		return fmt.Errorf("the threshold %g is out of range; use a number from 0 to 1", float64(t))
+	switch t := text.(type) {
+	case tolerance:
+		return checkThreshold(float64(t))
+	case *semantic:
+		return t.check()
+	}
+	return nil
+}
+
+func checkThreshold(threshold float64) error {
+	if threshold < 0 || threshold > 1 || math.IsNaN(threshold) {
+		return fmt.Errorf("the threshold %g is out of range; use a number from 0 to 1", threshold)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (t *Text) readField(field string) {
 		switch {
 		case isAddress:
 			found = strings.TrimRight(found, ".,;:!?*_/")
-			t.addFact(lowerHost(found), found)
+			t.addFact(LowerHost(found), found)
 		case isEmail:
 			t.addFact(strings.ToLower(found), found)
 		case done > 0 && before == "", strings.HasSuffix(before, "%"), strings.HasSuffix(before, "."):
@@ -65,8 +65,8 @@ func (t *Text) readField(field string) {
 	t.readWords(field[done:])
 }
 
-// lowerHost keeps the case of a URL's path, which servers tell apart.
-func lowerHost(url string) string {
+// LowerHost keeps the case of a URL's path, which servers tell apart.
+func LowerHost(url string) string {
 	start := strings.Index(url, "//") + len("//")
 	if end := strings.IndexAny(url[start:], "/?#"); end >= 0 {
 		return strings.ToLower(url[:start+end]) + url[start+end:]

@@ -5,12 +5,12 @@ import (
 	"unicode/utf8"
 )
 
-// A negation is a word such as "not".
-type negation struct {
-	// of is the first word after it that carries meaning, or "".
-	of string
-	// phrase is the words around it.
-	phrase string
+// A Negation is a word such as "not".
+type Negation struct {
+	// Of is the first word after it that carries meaning, or "".
+	Of string
+	// Phrase is the words around it.
+	Phrase string
 }
 
 var (
@@ -25,6 +25,9 @@ var (
 	fillers    = count(strings.Fields("a an the any be been being to yet have has had able currently longer"))
 )
 
+// Negations returns the negations in order.
+func (t *Text) Negations() []Negation { return t.negations }
+
 func (t *Text) findNegations() {
 	for i, word := range t.words {
 		if !t.negates(i, word) {
@@ -34,11 +37,11 @@ func (t *Text) findNegations() {
 		for next < len(t.words) && fillers[t.words[next]] > 0 {
 			next++
 		}
-		n := negation{phrase: strings.Join(t.words[max(i-2, 0):min(next+1, len(t.words))], " ")}
+		n := Negation{Phrase: strings.Join(t.words[max(i-2, 0):min(next+1, len(t.words))], " ")}
 		if next < len(t.words) {
-			n.of = t.words[next]
+			n.Of = t.words[next]
 		}
-		if courtesies[n.of] == 0 {
+		if courtesies[n.Of] == 0 {
 			t.negations = append(t.negations, n)
 		}
 	}
@@ -60,15 +63,15 @@ func (t *Text) deniedOnlyHere(other *Text) string {
 	}
 	denied := map[string]int{}
 	for _, n := range other.negations {
-		denied[n.of]++
+		denied[n.Of]++
 	}
 	here, there := count(t.words), count(other.words)
 	for _, n := range t.negations {
-		if denied[n.of]--; denied[n.of] >= 0 {
+		if denied[n.Of]--; denied[n.Of] >= 0 {
 			continue
 		}
-		if len(t.negations) > len(other.negations) || n.of != "" && there[n.of] >= here[n.of] {
-			return n.phrase
+		if len(t.negations) > len(other.negations) || n.Of != "" && there[n.Of] >= here[n.Of] {
+			return n.Phrase
 		}
 	}
 	return ""

@@ -31,13 +31,13 @@ func Disagreement(golden, candidate *Text) string {
 		return "units differ: " + contrast(lost, added)
 	}
 	if first, second, found := swapped(golden, candidate); found {
-		return fmt.Sprintf("%s and %s have changed places", quote(first.written), quote(second.written))
+		return fmt.Sprintf("%s and %s have changed places", Quote(first.written), Quote(second.written))
 	}
 	if phrase := candidate.deniedOnlyHere(golden); phrase != "" {
-		return "a negation differs: only the candidate has " + quote(phrase)
+		return "a negation differs: only the candidate has " + Quote(phrase)
 	}
 	if phrase := golden.deniedOnlyHere(candidate); phrase != "" {
-		return "a negation differs: only the golden has " + quote(phrase)
+		return "a negation differs: only the golden has " + Quote(phrase)
 	}
 	return ""
 }
@@ -57,7 +57,7 @@ func FirstDifference(golden, candidate string) string {
 	for start > 0 && start < len(golden) && !utf8.RuneStart(golden[start]) {
 		start--
 	}
-	return fmt.Sprintf("the golden has %s where the candidate has %s", quote(golden[start:]), quote(candidate[start:]))
+	return fmt.Sprintf("the golden has %s where the candidate has %s", Quote(golden[start:]), Quote(candidate[start:]))
 }
 
 func distinct(all []string) []string { return slices.Compact(slices.Sorted(slices.Values(all))) }
@@ -65,18 +65,19 @@ func distinct(all []string) []string { return slices.Compact(slices.Sorted(slice
 func contrast(golden, candidate []string) string {
 	var parts []string
 	if len(golden) > 0 {
-		parts = append(parts, "only the golden has "+list(golden))
+		parts = append(parts, "only the golden has "+List(golden))
 	}
 	if len(candidate) > 0 {
-		parts = append(parts, "only the candidate has "+list(candidate))
+		parts = append(parts, "only the candidate has "+List(candidate))
 	}
 	return strings.Join(parts, "; ")
 }
 
-func list(all []string) string {
+// List quotes the first few texts.
+func List(all []string) string {
 	var quotes []string
 	for _, text := range all[:min(len(all), maxQuotes)] {
-		quotes = append(quotes, quote(text))
+		quotes = append(quotes, Quote(text))
 	}
 	if len(all) > maxQuotes {
 		return fmt.Sprintf("%s and %d more", strings.Join(quotes, ", "), len(all)-maxQuotes)
@@ -84,7 +85,8 @@ func list(all []string) string {
 	return strings.Join(quotes, ", ")
 }
 
-func quote(text string) string {
+// Quote quotes the start of a text.
+func Quote(text string) string {
 	if utf8.RuneCountInString(text) > maxQuoted {
 		text = fmt.Sprintf("%.*s…", maxQuoted, text)
 	}

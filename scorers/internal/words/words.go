@@ -20,14 +20,14 @@ type Text struct {
 	facts []fact
 	// units holds the currency and percent signs.
 	units     []string
-	negations []negation
+	negations []Negation
 }
 
 // Read splits prose.
 func Read(prose string) *Text {
 	t := &Text{words: make([]string, 0, len(prose)/4)}
 	items := 0
-	for line := range strings.Lines(strings.Map(plain, norm.NFKC.String(prose))) {
+	for line := range strings.Lines(Plain(prose)) {
 		// A number out of sequence, as in "42. That is the total", is a fact.
 		if m := listNumber.FindStringSubmatch(line); m != nil {
 			if n, _ := strconv.Atoi(m[1]); n <= items+1 {
@@ -44,7 +44,12 @@ func Read(prose string) *Text {
 
 var listNumber = regexp.MustCompile(`^[\s#>*_(]*(\d{1,3})(?:[.)][*_]*[ \t]+|、)(\S(?s:.*))`)
 
-// plain gives one spelling to apostrophes, hyphens and the digits of all scripts.
+// Plain gives one spelling to apostrophes, hyphens, wide forms and the digits of all scripts.
+func Plain(prose string) string { return strings.Map(plain, norm.NFKC.String(prose)) }
+
+// Words returns the words in order and in lower case, with "n't" as "not".
+func (t *Text) Words() []string { return t.words }
+
 func plain(r rune) rune {
 	switch {
 	case r < utf8.RuneSelf:
@@ -53,6 +58,10 @@ func plain(r rune) rune {
 		return '\''
 	case r == '−' || r == '–' || r == '‐':
 		return '-'
+	case r == '٫':
+		return '.'
+	case r == '٬':
+		return ','
 	case unicode.IsDigit(r):
 		// Unicode keeps digits in runs of ten, from zero.
 		zero := r
