@@ -28,7 +28,11 @@ func JUnit(w io.Writer, r *harness.Result) error {
 	s := suite{names: map[string]int{}}
 	s.Name, s.Time = "goldtape", fmt.Sprintf("%.3f", r.Spent.Seconds)
 	for _, t := range r.Traces {
-		s.addTrace(t)
+		if r.Compared != nil {
+			s.addPair(digest.PairOf(t))
+		} else {
+			s.addTrace(t)
+		}
 	}
 	var run page
 	run.notes(r.Notes)
@@ -105,15 +109,18 @@ func message(t harness.TraceResult, d *digest.Digest, detailed []digest.Step) st
 		if s.Number > 0 {
 			part += fmt.Sprintf(" at step %d", s.Number)
 		}
-		part += ": " + plain.Cut(s.Evidence, maxValue)
-		if len(s.Misses) > 0 {
-			m := s.Misses[0]
-			golden, sample := pair(m.Golden, m.Candidate, maxName, plain.Cut)
-			part += fmt.Sprintf("; %s: golden %s, %s %s", name(m.Path), golden, s.Side(), sample)
-		}
-		parts = append(parts, part)
+		parts = append(parts, part+": "+plain.Cut(s.Evidence, maxValue)+firstMiss(s))
 	}
 	return strings.Join(parts, "; then ")
+}
+
+func firstMiss(s digest.Step) string {
+	if len(s.Misses) == 0 {
+		return ""
+	}
+	m := s.Misses[0]
+	golden, sample := pair(m.Golden, m.Candidate, maxName, plain.Cut)
+	return fmt.Sprintf("; %s: %s %s, %s %s", name(m.Path), s.Reference(), golden, s.Side(), sample)
 }
 
 // add takes a body that is already escaped: the library copies it into CDATA as it is.

@@ -34,6 +34,12 @@ func Markdown(w io.Writer, r *harness.Result) error {
 		head += fmt.Sprintf("**The corpus as a whole:** %s: %s\n\n", word(string(c.Verdict)), prose(c.Evidence))
 	}
 
+	body := func(room int) string { return failures(d.Failed, room) }
+	if r.Compared != nil {
+		// A comparison lists traces, not steps.
+		d, body = &digest.Digest{}, func(room int) string { return pairSections(digest.Pairs(r), room) }
+	}
+
 	var tail strings.Builder
 	for _, s := range d.Sections() {
 		fmt.Fprintf(&tail, "### %s (%s)\n\n", s.Title, digest.Count(s.Steps, "step"))
@@ -51,7 +57,7 @@ func Markdown(w io.Writer, r *harness.Result) error {
 		fmt.Fprintf(&tail, "- **%s:** %s\n", f.Label, f.Text)
 	}
 
-	_, err := io.WriteString(w, head+failures(d.Failed, maxMarkdown-len(head)-tail.Len())+tail.String())
+	_, err := io.WriteString(w, head+body(maxMarkdown-len(head)-tail.Len())+tail.String())
 	return err
 }
 
@@ -63,24 +69,28 @@ func failures(steps []digest.Step, room int) string {
 	if len(steps) == 0 {
 		return ""
 	}
-	out := fmt.Sprintf("### Failures (%s)\n\n", digest.Count(len(steps), "step"))
-	const others = "#### Other failures\n\n"
+	title := fmt.Sprintf("### Failures (%s)\n\n", digest.Count(len(steps), "step"))
+	return title + details(steps, room-len(title), failure, "#### Other failures\n\n", stepLine)
+}
+
+// details gives the first of some items a section each, and the others a line under a title.
+func details[T any](items []T, room int, full func(T) string, others string, line func(T) string) (out string) {
 	for range maxTables {
-		// A quarter of the room is kept for naming the failures that get no table.
+		// A quarter of the room is kept for naming those that get no section.
 		kept := room / 4
-		if len(steps) == 1 {
+		if len(items) == 1 {
 			kept = 0
 		}
-		section := failure(steps[0])
+		section := full(items[0])
 		if len(out)+len(section) > room-kept {
 			break
 		}
 		out += section
-		if steps = steps[1:]; len(steps) == 0 {
+		if items = items[1:]; len(items) == 0 {
 			return out
 		}
 	}
-	return out + others + bullets(steps, room-len(out)-len(others), stepLine, one)
+	return out + others + bullets(items, room-len(out)-len(others), line, one)
 }
 
 func failure(s digest.Step) string {
@@ -94,15 +104,15 @@ func failure(s digest.Step) string {
 		fmt.Fprintf(&out, "**Input:** %s\n\n", gfm.Code(s.Input, maxValue))
 	}
 	if s.Sample != nil {
-		out.WriteString(gfm.SideBySide("golden", digest.Answer(s.Golden), s.Side(), digest.Answer(s.Sample), maxAnswer) + "\n\n")
+		out.WriteString(gfm.SideBySide(s.Reference(), digest.Answer(s.Golden), s.Side(), digest.Answer(s.Sample), maxAnswer) + "\n\n")
 	}
 	if len(s.Misses) > 0 {
-		out.WriteString(bullets(s.Misses, maxSection, func(m harness.Miss) string { return missLine(m, s.Side()) }, one))
+		out.WriteString(bullets(s.Misses, maxSection, func(m harness.Miss) string { return missLine(m, s) }, one))
 	}
 	return out.String()
 }
 
-func missLine(m harness.Miss, side string) string {
+func missLine(m harness.Miss, s digest.Step) string {
 	text := code(m.Path)
 	if m.Reason != "" {
 		text += ": " + gfm.Prose(m.Reason, maxValue)
@@ -111,7 +121,7 @@ func missLine(m harness.Miss, side string) string {
 		text += " (rule " + code(m.Rule) + ")"
 	}
 	golden, sample := pair(m.Golden, m.Candidate, maxName, gfm.Code)
-	return fmt.Sprintf("%s\n  - golden: %s\n  - %s: %s", text, golden, side, sample)
+	return fmt.Sprintf("%s\n  - %s: %s\n  - %s: %s", text, s.Reference(), golden, s.Side(), sample)
 }
 
 func stepLine(s digest.Step) string { return groupLine([]digest.Step{s}) }

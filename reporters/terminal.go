@@ -19,6 +19,20 @@ const (
 // the verdict last, where the eye lands. It uses ANSI colours only if colored is set.
 func Terminal(w io.Writer, r *harness.Result, colored bool) error {
 	d, p := digest.Of(r.Traces...), &page{color: colored}
+	if r.Compared != nil {
+		p.pairs(digest.Pairs(r))
+	} else {
+		p.steps(d)
+	}
+	p.notes(r.Notes)
+	p.facts(d, r)
+	p.gap()
+	p.line(outcomeColor(r.Exit, color.FgGreen), "%s: %s", digest.Headline(r, name), sentence(r.Summary))
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func (p *page) steps(d *digest.Digest) {
 	p.failures(d.Failed)
 	for _, s := range d.Sections() {
 		p.section(s, maxListed)
@@ -27,12 +41,6 @@ func Terminal(w io.Writer, r *harness.Result, colored bool) error {
 		p.gap()
 		p.line(color.Faint, "Noise: %s missed, but no more than chance explains", digest.Count(len(d.Noise), "step"))
 	}
-	p.notes(r.Notes)
-	p.facts(d, r)
-	p.gap()
-	p.line(outcomeColor(r.Exit, color.FgGreen), "%s: %s", digest.Headline(r, name), sentence(r.Summary))
-	_, err := io.WriteString(w, p.String())
-	return err
 }
 
 func (p *page) failures(steps []digest.Step) {

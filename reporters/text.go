@@ -73,11 +73,11 @@ func (p *page) finding(s digest.Step) {
 	}
 	for _, m := range s.Misses[:min(len(s.Misses), maxMisses)] {
 		p.line(color.Reset, "  %s", describe(m))
-		p.values(m.Golden, m.Candidate, s.Side())
+		p.values(m.Golden, m.Candidate, s)
 	}
 	p.more("  ", len(s.Misses)-maxMisses)
 	if len(s.Misses) == 0 && s.Sample != nil {
-		p.values(digest.Answer(s.Golden), digest.Answer(s.Sample), s.Side())
+		p.values(digest.Answer(s.Golden), digest.Answer(s.Sample), s)
 	}
 }
 
@@ -104,10 +104,10 @@ func pair(golden, sample string, runes int, show func(string, int) string) (stri
 	return one(golden), one(sample)
 }
 
-func (p *page) values(golden, sample, side string) {
+func (p *page) values(golden, sample string, s digest.Step) {
 	before, after := pair(golden, sample, maxValue, plain.Cut)
-	p.line(color.FgRed, "    - %-10s %s", "golden:", before)
-	p.line(color.FgGreen, "    + %-10s %s", side+":", after)
+	p.line(color.FgRed, "    - %-10s %s", s.Reference()+":", before)
+	p.line(color.FgGreen, "    + %-10s %s", s.Side()+":", after)
 	golden, sample = diff.Focus(golden, sample, maxValue)
 	if golden != sample && min(utf8.RuneCountInString(golden), utf8.RuneCountInString(sample)) >= minDiffed {
 		p.wordDiff(plain.Cut(golden, maxDiffed), plain.Cut(sample, maxDiffed))

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"iter"
-	"os"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,7 +26,7 @@ func (a *app) showCommand() *cobra.Command {
 		Args:  needs("a trace's id, a folder or a file"),
 		RunE: func(_ *cobra.Command, names []string) error {
 			for _, name := range names {
-				for t, err := range a.traces(name) {
+				for t, err := range harness.Traces(a.config, name) {
 					if err == nil && asJSON {
 						err = a.printJSON(shownOf(t))
 					} else if err == nil {
@@ -46,27 +43,6 @@ func (a *app) showCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON a trace")
 	cmd.Flags().BoolVar(&full, "full", false, "print prompts and tool results whole")
 	return cmd
-}
-
-// traces yields the traces that a name stands for. A file wins over an id, and an id
-// over a folder, since a trace may well be called "docs" or "tests".
-func (a *app) traces(name string) iter.Seq2[*corpus.Trace, error] {
-	info, missing := os.Stat(name)
-	if name == "-" || missing == nil && !info.IsDir() {
-		return corpus.Import(name, corpus.ImportOptions{})
-	}
-	var t *corpus.Trace
-	goldens, err := harness.OpenCorpus(a.config)
-	if err == nil {
-		t, err = goldens.Find(name)
-	}
-	if err != nil && missing == nil {
-		return corpus.Import(name, corpus.ImportOptions{})
-	}
-	if errors.Is(err, corpus.ErrNotFound) {
-		err = fmt.Errorf("%q is no file or folder, and %w", name, err)
-	}
-	return func(yield func(*corpus.Trace, error) bool) { yield(t, err) }
 }
 
 type shownTrace struct {

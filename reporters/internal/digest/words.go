@@ -65,10 +65,18 @@ func (s Step) Place(name Escape) string {
 
 // Side names the side that the step's sample came from.
 func (s Step) Side() string {
-	if s.SampleSide == "baseline" {
-		return "baseline"
+	if s.SampleSide == "baseline" || s.SampleSide == "bad" {
+		return s.SampleSide
 	}
 	return "candidate"
+}
+
+// Reference names what the step's sample is held to.
+func (s Step) Reference() string {
+	if s.SampleSide == "bad" {
+		return "good"
+	}
+	return "golden"
 }
 
 // Places names the first few steps of a group.
@@ -109,6 +117,9 @@ type Fact struct{ Label, Text string }
 // Facts says what was checked, how far the run can be trusted and what it cost. Names
 // go through name, and sentences through prose.
 func (d *Digest) Facts(r *harness.Result, name, prose Escape) []Fact {
+	if r.Compared != nil {
+		return comparedFacts(r, name, prose)
+	}
 	facts := []Fact{{"Changed", few(r.Changed, prose)}, {"Steps", d.steps()}}
 	if c := r.Corpus; c != nil {
 		facts = append(facts,

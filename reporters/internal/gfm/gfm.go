@@ -90,6 +90,14 @@ func SideBySide(leftTitle, left, rightTitle, right string, runes int) string {
 		cell(spans, func(s diff.Span) string { return s.New }, added, runes) + "</tr></table>"
 }
 
+// Cell returns at most that many runes of s as a cell of an HTML table.
+func Cell(s string, runes int) string {
+	if s == "" {
+		return "<td></td>"
+	}
+	return plain.Line("<td><code>" + html.EscapeString(line(s, runes)) + "</code></td>")
+}
+
 func cell(spans []diff.Span, side func(diff.Span) string, mark string, runes int) string {
 	var out strings.Builder
 	for _, s := range spans {

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/reporters"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	var o harness.CompareOptions
+	var reports reportFlags
+	cmd := &cobra.Command{
+		Use:   "compare GOOD BAD",
+		Short: "Judge finished runs by their outcome, and name the first divergence",
+		Long: `Compare aligns the steps of finished runs and judges them by outcome: the writes that
+succeeded, and what was finally said. GOOD and BAD are each an id, a folder or any
+importable file. Traces are paired by id, and two single traces with each other.
+
+Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not judged.`,
+		Example: `  goldtape compare refund-17 incident.json
+  goldtape compare golden tonight.jsonl --trajectory superset --junit junit.xml`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("name two ids, folders or files: %s", cmd.UseLine())
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			o.Config = a.config
+			return a.compare(args[0], args[1], o, reports)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	filterFlags(flags, &o.Filter)
+	flags.BoolVar(&o.Strict, "strict", false, "fail on any step that differs")
+	flags.StringVar(&o.Trajectory, "trajectory", "", "also hold the tool calls to a `MODE`: strict, unordered, subset or superset")
+	flags.BoolVar(&reports.asJSON, "json", false, "print the result as JSON")
+	flags.StringVar(&reports.junit, "junit", "", "write JUnit XML to `FILE`")
+	flags.StringVar(&reports.markdown, "markdown", "", "write a markdown report to `FILE`")
+	return cmd
+}
+
+func (a *app) compare(good, bad string, o harness.CompareOptions, reports reportFlags) error {
+	ctx, stop := interruptible()
+	defer stop()
+	progress := newProgress(a.stderr)
+	o.Progress = progress.update
+	result, err := harness.Compare(ctx, good, bad, o)
+	progress.clear()
+	if err != nil {
+		// Or CI would publish an earlier run's report, or none.
+		failed := &harness.Result{
+			Verdict: harness.Error, Exit: harness.ExitError, Summary: "The comparison could not be made: " + err.Error(),
+			Compared: &harness.Compared{Good: good, Bad: bad},
+		}
+		return errors.Join(err, writeReport(reports.junit, reporters.JUnit, failed), writeReport(reports.markdown, reporters.Markdown, failed))
+	}
+	return a.conclude(result, reports)
+}
+
+// conclude sets the exit status and writes the reports.
+func (a *app) conclude(result *harness.Result, reports reportFlags) error {
+	a.exit = result.Exit
+	if result.Exit == harness.ExitError {
+		a.warn("goldtape: %s", result.Summary)
+	}
+	err := a.report(result, reports)
+	if err != nil && result.Exit == harness.ExitRegressed {
+		a.warn("goldtape: %v", err) // a regression outranks an error
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,167 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/redact"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+// CompareOptions are the settings of one Compare.
+type CompareOptions struct {
+	// Config is the config file; the default is goldtape.yaml, if there is one.
+	Config string
+	// Filter picks among the good traces.
+	Filter Filter
+	// Strict fails on any step that differs.
+	Strict bool
+	// Trajectory also holds the tool calls to "strict", "unordered", "subset" or "superset".
+	Trajectory string
+	// Progress is told how far each stage has come, from many goroutines. A total of -1
+	// is not known.
+	Progress func(stage string, done, total int)
+}
+
+// A comparison is one run of Compare.
+type comparison struct {
+	options  CompareOptions
+	config   *config.Config
+	rules    outcome.Rules
+	expect   *expectations
+	renames  *change.Change
+	redactor *redact.Redactor
+	// stopScorers keeps a failure that every pair would meet from being met again.
+	stopScorers context.CancelCauseFunc
+
+	mu     sync.Mutex
+	result Result
+	// gaps has a note for each trace whose source lacked something.
+	gaps []string
+}
+
+// Compare judges finished runs by their outcome: the writes that succeeded, and what was
+// finally said. Good and bad are names as for Traces. Their traces are paired by id, and
+// two single traces with each other. No agent's model is asked and no tool runs.
+//
+// An error means that the traces could not be read or paired. A failing scorer shows in
+// the Result as Error.
+func Compare(ctx context.Context, good, bad string, o CompareOptions) (*Result, error) {
+	started := time.Now()
+	c, err := newComparison(o)
+	if err != nil {
+		return nil, err
+	}
+	c.result.Compared = &Compared{good, bad, o.Trajectory, o.Strict}
+	scoring, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	c.stopScorers = stop
+
+	var workers errgroup.Group
+	workers.SetLimit(max(1, c.config.Provider.Concurrency))
+	p := &pairing{good: newSource(o.Config, good), bad: newSource(o.Config, bad), filter: o.Filter}
+	p.found = func(good, bad *corpus.Trace) {
+		workers.Go(func() error {
+			c.add(c.judge(scoring, good, bad))
+			return nil
+		})
+	}
+	c.tell(0)
+	err = p.run(ctx)
+	_ = workers.Wait() // a pair's failure is in its result
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("the comparison was interrupted: %w", ctx.Err())
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.finish(p)
+	c.result.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	return &c.result, nil
+}
+
+func newComparison(o CompareOptions) (*comparison, error) {
+	modes := []outcome.Trajectory{"", outcome.Strict, outcome.Unordered, outcome.Subset, outcome.Superset}
+	if !slices.Contains(modes, outcome.Trajectory(o.Trajectory)) {
+		return nil, fmt.Errorf("--trajectory is %q; use strict, unordered, subset or superset", o.Trajectory)
+	}
+	cfg, err := loadOptional(o.Config)
+	if err != nil {
+		return nil, err
+	}
+	c := &comparison{options: o, config: cfg, redactor: redact.New(cfg, os.Environ())}
+	if c.rules, err = outcomeRules(cfg, scoringEnv{progress: o.Progress, spend: c.spend}); err != nil {
+		return nil, err
+	}
+	if c.expect, err = newExpectations(cfg); err != nil {
+		return nil, err
+	}
+	// The candidate plays no part, so its files need not exist.
+	c.renames, err = change.Load(&config.Config{Tools: cfg.Tools}, c.redactor)
+	return c, err
+}
+
+func outcomeRules(c *config.Config, env scoringEnv) (r outcome.Rules, err error) {
+	if r.Comparer, err = newComparer(c, env); err == nil && c.ToolErrors != "" {
+		r.Errors, err = regexp.Compile(c.ToolErrors)
+	}
+	return r, err
+}
+
+func (c *comparison) spend(usage wire.Usage) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	spent := &c.result.Spent
+	spent.Calls++
+	spent.InputTokens += usage.Input
+	spent.OutputTokens += usage.Output
+	return nil
+}
+
+func (c *comparison) add(t TraceResult) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.result.Traces = append(c.result.Traces, t)
+	c.tell(len(c.result.Traces))
+}
+
+func (c *comparison) tell(done int) {
+	if c.options.Progress != nil {
+		c.options.Progress("compare", done, -1)
+	}
+}
+
+// scorerFailed returns the error to report: the first fatal one, for those that it cut short.
+func (c *comparison) scorerFailed(ctx context.Context, err error) error {
+	if stopsRun(err) {
+		c.stopScorers(err)
+	} else if errors.Is(err, context.Canceled) {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return err
+}
+
+func (c *comparison) exit(v Verdict) int {
+	switch {
+	case v == Regressed, c.options.Strict && v == Changed:
+		return ExitRegressed
+	case v == Error:
+		return ExitError
+	case v == Unchecked && !c.config.Gate.AllowUnchecked:
+		return ExitInconclusive
+	}
+	return ExitPass
+}

@@ -1,0 +1,76 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/corpus"
+)
+
+// note keeps what the whole result says of one trace.
+func (c *comparison) note(t *corpus.Trace, side string, models *[]string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range t.Steps {
+		*models = including(*models, cmp.Or(s.Response.Model, s.Request.Model))
+	}
+	if len(t.Gaps) > 0 {
+		c.gaps = including(c.gaps, fmt.Sprintf("The %s run %s is incomplete, so its verdict may be wrong: %s.", side, t.ID, strings.Join(t.Gaps, "; ")))
+	}
+}
+
+// finish adds the traces that found no partner, and the verdict on them all.
+func (c *comparison) finish(p *pairing) {
+	r := &c.result
+	for _, id := range p.good.unpaired(p.paired) {
+		why := "the bad side has no trace with this id"
+		t := TraceResult{ID: c.redactor.Text(id), Verdict: Unchecked, Exit: c.exit(Unchecked), Comparison: &Comparison{Evidence: why}}
+		for i := range p.good.kept[id] {
+			t.Steps = append(t.Steps, StepResult{Step: i + 1, Verdict: t.Verdict, Exit: t.Exit, Finding: &Finding{Evidence: why}})
+		}
+		r.Traces = append(r.Traces, t)
+	}
+	slices.SortFunc(r.Traces, func(a, b TraceResult) int { return cmp.Compare(a.ID, b.ID) })
+	r.Verdict = Unchanged
+	for _, t := range r.Traces {
+		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, t.Verdict, t.Exit)
+	}
+	if extra := slices.DeleteFunc(p.bad.unpaired(p.paired), func(id string) bool { return p.good.seen[id] }); len(extra) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("Not compared: %s that only the bad side has (%s).", count(len(extra), "trace"), c.redactor.Text(firstFew(extra))))
+	}
+	r.Notes = slices.Concat(r.Notes, c.gaps)
+	if r.Verdict == Regressed && len(c.config.Tools) == 0 && slices.ContainsFunc(r.Traces, differsInWrites) {
+		r.Notes = append(r.Notes, "No tool is declared, so every call counts as a write. Mark the look-ups in goldtape.yaml, as in `tools: {get_*: {effect: read}}`.")
+	}
+	r.Summary = summarizeComparison(r)
+}
+
+func differsInWrites(t TraceResult) bool {
+	return slices.ContainsFunc(t.Steps, func(s StepResult) bool { return s.Verdict == Regressed && s.Finding.Aspect == "write" })
+}
+
+func summarizeComparison(r *Result) string {
+	found := slices.DeleteFunc(slices.Clone(r.Traces), func(t TraceResult) bool { return t.Verdict != r.Verdict })
+	some := fmt.Sprintf("%d of %s", len(found), count(len(r.Traces), "trace"))
+	switch {
+	case r.Verdict == Unchecked, r.Verdict == Error:
+		return fmt.Sprintf("%s could not be judged: %s.", some, strings.TrimSuffix(found[0].Comparison.Evidence, "."))
+	case r.Verdict == Unchanged:
+		return fmt.Sprintf("No step differs in %s.", count(len(r.Traces), "trace"))
+	case r.Exit == ExitPass:
+		return fmt.Sprintf("No regression; %s %s.", some, r.Verdict)
+	case r.Verdict != Regressed:
+		return fmt.Sprintf("%s %s, and --strict fails on any step that differs.", some, r.Verdict)
+	}
+	return some + " regressed."
+}
+
+func firstFew(ids []string) string {
+	const most = 3
+	if len(ids) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most], ", "), len(ids)-most)
+	}
+	return strings.Join(ids, ", ")
+}
