@@ -1,0 +1,145 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/plain"
+)
+
+// calibrated is what --json prints.
+type calibrated struct {
+	*harness.Calibration `json:",inline"`
+	// AcceptCommands has one for all the answers with no warning, and then one for each of the others.
+	AcceptCommands []string `json:"accept_commands"`
+}
+
+func (a *app) calibrateCommand() *cobra.Command {
+	var o harness.CalibrateOptions
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "calibrate",
+		Short: "Measure the baseline's own noise, and propose tolerances for it",
+		Long: `Calibrate asks the model each golden step several times, as it was recorded. It shows which
+steps are steady, flaky or drifted, and proposes rules and further accepted answers.
+Neither the agent nor a tool is run, and nothing changes without --accept.
+
+Exit status: 0 measured, 1 tampered, 2 error, 3 samples are lacking.`,
+		Example: `  goldtape calibrate --runs 20 --tag refunds --journal noise.jsonl
+  goldtape calibrate --samples noise.jsonl --tag refunds --accept T00001:2`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("calibrate takes no arguments; to calibrate one trace, use --id %s", args[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			o.Config = a.config
+			return a.calibrate(o, cmd.Flag("directory").Value.String(), asJSON)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.IntVar(&o.Runs, "runs", 0, "draw `N` samples of each step (default 10, or all that --samples holds)")
+	filterFlags(flags, &o.Filter)
+	flags.BoolVar(&o.LiveWrites, "live-writes", false, "ask requests with tools that the provider runs itself, such as remote MCP")
+	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
+	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
+	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
+	flags.Uint64Var(&o.Seed, "seed", 0, "fix the placebos with the number `N`")
+	flags.StringVar(&o.Journal, "journal", "", "write the samples to `FILE` (default: under .goldtape/samples)")
+	flags.BoolVar(&o.Resume, "resume", false, "go on from the samples of the last run, or of --journal")
+	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
+	flags.StringArrayVar(&o.Accept, "accept", nil, "write the answer proposed for `TRACE:STEP` into its golden, or all those with no warning; repeatable")
+	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
+	return cmd
+}
+
+func (a *app) calibrate(o harness.CalibrateOptions, dir string, asJSON bool) error {
+	ctx, stop := interruptible()
+	defer stop()
+	progress := newProgress(a.stderr)
+	o.Progress = progress.update
+	result, err := harness.Calibrate(ctx, o)
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	if a.exit = result.Exit; result.Exit == harness.ExitError {
+		a.warn("goldtape: %s", result.Problem)
+	}
+	report := calibrated{Calibration: result}
+	for _, name := range acceptable(result.Answers) {
+		report.AcceptCommands = append(report.AcceptCommands, acceptCommand(o, dir, result, name))
+	}
+	if asJSON {
+		return a.printJSON(report)
+	}
+	a.printCalibration(report, len(o.Accept) > 0)
+	return nil
+}
+
+// acceptable returns the values of --accept that would change something.
+func acceptable(answers []harness.ProposedAnswer) []string {
+	var all, warned []string
+	for _, answer := range answers {
+		switch {
+		case answer.Accepted:
+		case answer.Warning == "":
+			all = []string{"all"}
+		default:
+			warned = append(warned, answer.Name)
+		}
+	}
+	return append(all, warned...)
+}
+
+// acceptCommand repeats every flag that decides which answers are proposed.
+func acceptCommand(o harness.CalibrateOptions, dir string, result *harness.Calibration, name string) string {
+	words := []string{"goldtape"}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag, value)
+			}
+		}
+	}
+	add("-C", dir)
+	words = append(words, "calibrate")
+	add("--config", o.Config)
+	add("--id", o.Filter.IDs...)
+	for _, tag := range o.Filter.Tags {
+		if strings.ContainsAny(tag, `,"`) { // the flag reads CSV
+			tag = `"` + strings.ReplaceAll(tag, `"`, `""`) + `"`
+		}
+		add("--tag", tag)
+	}
+	if o.Runs != 0 {
+		add("--runs", strconv.Itoa(o.Runs))
+	}
+	if o.LiveWrites {
+		words = append(words, "--live-writes")
+	}
+	add("--samples", result.Journal)
+	add("--accept", name)
+	for i, word := range words {
+		words[i] = printableWord(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// printableWord quotes a word so that making it safe for a terminal does not change it.
+func printableWord(word string) string {
+	if plain.Line(word) == word {
+		return shellWords(word)
+	}
+	var escaped strings.Builder
+	for _, b := range []byte(word) {
+		fmt.Fprintf(&escaped, `\x%02x`, b)
+	}
+	return "$'" + escaped.String() + "'"
+}

@@ -1,0 +1,150 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/propose"
+	"github.com/goldtape/goldtape/internal/config"
+)
+
+// CalibrateOptions are the settings of one Calibrate. Those that CheckOptions has too
+// mean the same.
+type CalibrateOptions struct {
+	Config string
+	// Runs is the number of samples a step. Zero means 10 or, with Samples, as many as were saved.
+	Runs int
+	// Accept names proposed answers to write into the goldens: TRACE:STEP, an answer's
+	// Name, or "all" for those with no warning. It needs Samples.
+	Accept []string
+
+	Filter      Filter
+	BaseURL     string
+	Concurrency int
+	MaxCalls    int
+	LiveWrites  bool
+	Seed        uint64
+	Journal     string
+	Resume      bool
+	Samples     string
+	Progress    func(stage string, done, total int)
+}
+
+const (
+	defaultRuns = 10
+	maxRuns     = 1000
+)
+
+// A calibration is a check with no candidate, whose steps are all sampled alike.
+type calibration struct {
+	*check
+	runs int
+	// sampled is in the order of asked.
+	sampled []sampledStep
+}
+
+// Calibrate samples the baseline, says how steady each step is, and proposes the rules
+// and further answers that would cover its misses. Neither the agent nor a tool runs,
+// and no golden changes unless Accept says so.
+//
+// As with Check, an error means that the run could not start, or that nothing was accepted.
+func Calibrate(ctx context.Context, o CalibrateOptions) (*Calibration, error) {
+	started := time.Now()
+	c, err := newCalibration(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	c.sampleAll(ctx)
+	if err := c.sampler.journal.Close(); err != nil {
+		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
+	}
+	if o.Samples == "" {
+		journal.FolderOf(c.config.Dir).Tidy()
+	}
+	before := c.scoreFirst(ctx)
+	r := c.describe(before)
+	if err := c.suggest(ctx, r, before); err != nil {
+		err = c.sampler.scored(ctx, err)
+		r.stop(verdictOn(err), "Nothing could be proposed: "+err.Error())
+	} else if err := c.accept(r, o.Accept); err != nil {
+		return nil, err
+	}
+	r.Notes, r.Spent = slices.Concat(c.notes, c.comparer.Notes()), c.sampler.total()
+	r.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	return r, nil
+}
+
+func newCalibration(ctx context.Context, o CalibrateOptions) (*calibration, error) {
+	switch {
+	case o.Runs < 0 || o.Runs == 1 || o.Runs > maxRuns:
+		return nil, fmt.Errorf("--runs must be from 2 to %d, since one sample cannot tell flaky from drifted", maxRuns)
+	case len(o.Accept) > 0 && o.Samples == "":
+		return nil, errors.New("--accept needs --samples FILE, so that it writes the answers that you saw; run `goldtape calibrate` first, which prints the command")
+	}
+	options := CheckOptions{
+		Config: o.Config, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, All: true,
+		LiveWrites: o.LiveWrites, Seed: o.Seed, Journal: o.Journal, Resume: o.Resume, Samples: o.Samples, Progress: o.Progress,
+	}
+	cfg, err := options.load()
+	if err != nil {
+		return nil, err
+	}
+	cfg.Candidate, cfg.Agent.Command = config.Candidate{}, nil
+	c := &calibration{check: &check{config: cfg}, runs: o.Runs}
+	if c.plan, err = newPlan(ctx, cfg, options); err != nil {
+		return nil, err
+	}
+	// A step that went wrong has no right answer to measure against.
+	c.asked = slices.DeleteFunc(c.asked, func(ref stepRef) bool { return ref.index+1 == ref.trace.failsAt })
+	samples, err := c.openJournal(journal.FolderOf(cfg.Dir))
+	if err != nil {
+		return nil, err
+	}
+	if o.Samples != "" && o.Runs == 0 {
+		c.runs = c.savedRuns(ctx, newSampler(cfg, samples, c.redactor, options))
+	}
+	c.runs, c.sampler = cmp.Or(c.runs, defaultRuns), newSampler(cfg, samples, c.redactor, options)
+	c.spend = c.sampler.judged
+	return c, nil
+}
+
+// suggest fills in the proposal and the further answers.
+func (c *calibration) suggest(ctx context.Context, r *Calibration, before []propose.Step) error {
+	if r.Baseline.Samples == 0 {
+		return nil
+	}
+	trial := propose.Trial{
+		Config: c.config, IsWrite: c.comparer.IsWrite,
+		Score: func(cfg *config.Config, only func(propose.Step) bool) ([]propose.Step, error) {
+			return c.scoreAgain(ctx, cfg, before, only)
+		},
+	}
+	proposal, after, err := trial.Propose(before)
+	if err != nil {
+		return err
+	}
+	r.YAML, r.Proposed = proposal.YAML(), tallyOf(after...)
+	for _, line := range proposal {
+		key, value := line.Setting()
+		r.Rules = append(r.Rules, ProposedRule{line.Tool, cmp.Or(line.Rule.Path, key), value, line.Evidence, line.Held})
+	}
+	scorer := c.plan
+	if slices.ContainsFunc(r.Rules, func(rule ProposedRule) bool { return rule.Warning == "" }) {
+		if scorer, err = c.scorerFor(proposal.Apply(c.config)); err != nil {
+			return err
+		}
+	}
+	for n, s := range after {
+		answers, err := c.furtherAnswers(ctx, scorer, n, s)
+		if err != nil {
+			return err
+		}
+		r.Answers = append(r.Answers, answers...)
+	}
+	return nil
+}

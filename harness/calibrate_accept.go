@@ -1,0 +1,116 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/propose"
+	"github.com/goldtape/goldtape/scorers"
+)
+
+// furtherAnswers groups the samples that still miss by whether they match one another.
+// One that breaks a schema or an expect rule is wrong however often it comes.
+func (c *calibration) furtherAnswers(ctx context.Context, scorer *plan, n int, scored propose.Step) (groups []ProposedAnswer, err error) {
+	if tallyOf(scored).Misses < 2 {
+		return nil, nil
+	}
+	s, err := c.step(n)
+	if err != nil {
+		return nil, err
+	}
+	answers, ref := c.sampled[n].answers, c.asked[n]
+samples:
+	for i, sample := range scored.Samples {
+		if len(sample.Misses) == 0 || len(answers[i].invalid) > 0 {
+			continue
+		}
+		for g, group := range groups {
+			if misses, err := guardedMisses(ctx, scorer, s, answers[group.sample].Output, answers[i].reply); err != nil {
+				return nil, err
+			} else if len(misses) == 0 {
+				groups[g].Times += sample.Times
+				continue samples
+			}
+		}
+		groups = append(groups, ProposedAnswer{
+			Trace: ref.trace.id, Step: ref.index + 1, Times: sample.Times, asked: n, sample: i,
+			Golden: AnswerOf(scored.Goldens[0]), Answer: AnswerOf(sample.Output), Warning: writeWarning(sample.Misses),
+		})
+	}
+	groups = slices.DeleteFunc(groups, func(a ProposedAnswer) bool { return a.Times < 2 })
+	slices.SortStableFunc(groups, func(a, b ProposedAnswer) int { return b.Times - a.Times })
+	for i := range groups {
+		if groups[i].Name = groups[i].stepName(); len(groups) > 1 {
+			groups[i].Name = groups[i].fullName()
+		}
+	}
+	return groups, nil
+}
+
+func (a ProposedAnswer) stepName() string { return fmt.Sprintf("%s:%d", a.Trace, a.Step) }
+
+// fullName counts among all the step's different samples, so that accepting one answer
+// does not pass its name to another.
+func (a ProposedAnswer) fullName() string { return fmt.Sprintf("%s/%d", a.stepName(), a.sample+1) }
+
+func writeWarning(misses []scorers.Miss) string {
+	var paths []string
+	for _, m := range misses {
+		if m.Aspect == scorers.Write || m.Aspect == scorers.WriteText {
+			paths = including(paths, m.Path)
+		}
+	}
+	if paths == nil {
+		return ""
+	}
+	return "a write differs (" + strings.Join(paths, ", ") + "); a wrong answer is not noise, so accept it only if it is right"
+}
+
+// accept writes the named answers into their goldens, all or none.
+func (c *calibration) accept(r *Calibration, names []string) error {
+	var ids []string
+	for _, name := range names {
+		found := name == "all"
+		for i, a := range r.Answers {
+			if name == a.fullName() || name == a.stepName() || name == "all" && a.Warning == "" {
+				r.Answers[i].Accepted, found, ids = true, true, append(ids, a.Trace)
+			}
+		}
+		if !found {
+			return fmt.Errorf("no further answer is proposed for %q, so nothing was accepted; it may be accepted already. Leave out --accept to see those that are proposed, as TRACE:STEP", name)
+		}
+	}
+	if ids == nil {
+		return nil
+	}
+	// The steps as they were sampled are read first: under the lock they may be newer.
+	sampled := map[int]string{}
+	for _, a := range r.Answers {
+		s, err := c.step(a.asked)
+		if err != nil {
+			return err
+		}
+		sampled[a.asked] = c.sampler.digest(gate.Baseline, s.golden.Request)
+	}
+	err := c.corpus.Update(ids, func(t *corpus.Trace) error {
+		for _, a := range r.Answers {
+			if !a.Accepted || a.Trace != t.ID {
+				continue
+			}
+			if a.Step > len(t.Steps) || c.sampler.digest(gate.Baseline, t.Steps[a.Step-1].Request) != sampled[a.asked] {
+				return fmt.Errorf("trace %s was replaced during the run, so nothing was accepted; calibrate again", t.ID)
+			}
+			answer := corpus.Response{Messages: c.sampled[a.asked].answers[a.sample].messages}
+			t.Steps[a.Step-1].Accept(c.redactor.Response(answer).Messages)
+		}
+		return nil
+	})
+	if err == nil && trust(c.config).Required {
+		c.notes = append(c.notes, "The corpus has changed since it was signed; run `goldtape sign`.")
+	}
+	return err
+}
