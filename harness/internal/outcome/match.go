@@ -13,8 +13,12 @@ import (
 
 // reach bounds the work on long runs. Equal calls are paired wherever they are, but one
 // that matches only under a rule is looked for this far to each side, among the calls
-// to its tool.
-const reach = 64
+// to its tool. Once as many have found no partner, the runs are far apart, and the search
+// narrows to shortReach.
+const (
+	reach      = 64
+	shortReach = 4
+)
 
 // key is equal for calls that are the same under any rules.
 func key(call corpus.ToolCall) string {
@@ -48,7 +52,7 @@ func (r Rules) unmatched(ctx context.Context, good, bad []Call) (lost, extra []C
 	_, goods := byTool(good)
 	_, bads := byTool(bad)
 	for _, tool := range tools {
-		m := matching{good: goods[tool], bad: bads[tool], known: map[[2]int]bool{}}
+		m := matching{good: goods[tool], bad: bads[tool], known: map[[2]int]bool{}, reach: reach}
 		m.compare = func(g, b Call) ([]scorers.Miss, error) { return r.differ(ctx, g, b) }
 		lost = append(lost, m.run()...)
 		if m.err != nil {
@@ -74,6 +78,7 @@ type matching struct {
 	near  []int
 	known map[[2]int]bool
 	tried map[int]bool
+	reach int
 	err   error
 }
 
@@ -100,8 +105,8 @@ func (m *matching) run() (lost []Call) {
 		// What a failed search has tried stays a dead end until the pairs change.
 		if m.place(i) {
 			clear(m.tried)
-		} else {
-			lost = append(lost, call)
+		} else if lost = append(lost, call); len(lost) == reach {
+			m.reach = shortReach
 		}
 	}
 	return lost
@@ -111,7 +116,7 @@ func (m *matching) pair(i, j int) { m.partner[j], m.near[i] = i, j }
 
 // place finds a free partner for a good call, or one whose own can move.
 func (m *matching) place(i int) bool {
-	from, to := max(0, m.near[i]-reach), min(len(m.bad), m.near[i]+reach+1)
+	from, to := max(0, m.near[i]-m.reach), min(len(m.bad), m.near[i]+m.reach+1)
 	for j := from; j < to; j++ {
 		if m.partner[j] < 0 && m.same(i, j) {
 			m.pair(i, j)
