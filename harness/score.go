@@ -51,6 +51,8 @@ type ScoredPair struct {
 	Unsure bool          `json:"unsure,omitzero"`
 	// Same is the pair's label, or nil.
 	Same *bool `json:"same,omitzero"`
+	// Firm marks a labelled miss that no threshold would forgive, such as a changed number.
+	Firm bool `json:"-"`
 }
 
 // Score tries a scorer on pairs, and returns its answers in their order. Bad input fails
@@ -71,6 +73,10 @@ func Score(ctx context.Context, o ScoreOptions) ([]ScoredPair, error) {
 		kit.dir = ""
 	}
 	text := kit.text(c.Text)
+	var loosest scorers.Text
+	if c.Text.Scorer == "semantic" || c.Text.Scorer == "tolerance" {
+		loosest = kit.text(config.Text{Scorer: c.Text.Scorer, Threshold: 0.01})
+	}
 	comparer, err := scorers.New(scorers.Options{Text: text, Output: output})
 	if err != nil {
 		return nil, err
@@ -91,10 +97,14 @@ func Score(ctx context.Context, o ScoreOptions) ([]ScoredPair, error) {
 		}
 		group.Go(func() error {
 			s, err := p.score(running, text, comparer)
+			loose := scorers.Score{Match: true}
+			if err == nil && !s.Match && p.same != nil && loosest != nil {
+				loose, err = p.score(running, loosest, comparer)
+			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", p.origin, err)
 			}
-			scored[i] = ScoredPair{p.line, s.Match, s.Score, kit.redactor.Text(s.Reason), s.Fault, s.Unsure, p.same}
+			scored[i] = ScoredPair{p.line, s.Match, s.Score, kit.redactor.Text(s.Reason), s.Fault, s.Unsure, p.same, !loose.Match}
 			progress(done.Add(1))
 			return nil
 		})

@@ -1,7 +1,5 @@
 package harness
 
-import "math"
-
 // Accuracy holds a scorer's answers against the pairs' labels.
 type Accuracy struct {
 	Labelled, Right int
@@ -13,16 +11,11 @@ type Accuracy struct {
 	BestRight     int
 }
 
-// AccuracyOf counts the labelled pairs. A pair that missed though it scored as high as one
-// that matched failed on something else, such as a changed number, so it is taken to miss
-// at any threshold.
+// AccuracyOf counts the labelled pairs.
 func AccuracyOf(pairs []ScoredPair) (a Accuracy) {
-	lowestMatch, graded := math.Inf(1), false
+	graded := false
 	var labelled []ScoredPair
 	for _, p := range pairs {
-		if p.Match {
-			lowestMatch = min(lowestMatch, p.Score)
-		}
 		switch {
 		case p.Same == nil:
 			continue
@@ -42,7 +35,7 @@ func AccuracyOf(pairs []ScoredPair) (a Accuracy) {
 	for hundredths := 1; hundredths <= 100; hundredths++ {
 		threshold, right := float64(hundredths)/100, 0
 		for _, p := range labelled {
-			if *p.Same == (p.Score >= threshold && (p.Match || p.Score < lowestMatch)) {
+			if *p.Same == (p.Score >= threshold && !p.Firm) {
 				right++
 			}
 		}
