@@ -32,15 +32,6 @@ type ModelOptions struct {
 // ErrNoModel means that the text model could not be fetched or loaded.
 var ErrNoModel = errors.New("the text model is not available")
 
-var defaultModel = hub.Model{
-	Name: "cross-encoder/nli-MiniLM2-L6-H768",
-	Files: []hub.File{
-		{Name: "config.json", Size: 875, SHA256: "8b0e41caff7567c0f53e6983f35591c3dec59507c9173ab125c5823394fb57f3"},
-		{Name: "tokenizer.json", Size: 1356048, SHA256: "82139106e603ee4e1d5bc99d056ccbed5a92bc24848b1b5a7137c26e00d0dbf6"},
-		{Name: "model.safetensors", Size: 328499560, SHA256: "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35"},
-	},
-}
-
 // cachedClaims take about 20 MB.
 const cachedClaims = 1 << 16
 
@@ -105,7 +96,7 @@ func (m *lazyModel) get(ctx context.Context) (*nli.Model, error) {
 		m.err = fmt.Errorf("%w: %w\n"+
 			"Download config.json, tokenizer.json and model.safetensors from https://huggingface.co/%s elsewhere "+
 			"and set `semantic.model_dir` to their folder; or set `semantic.embeddings`; or choose `text: tolerance` or `text: judge`",
-			ErrNoModel, err, defaultModel.Name)
+			ErrNoModel, err, nli.DefaultModel.Name)
 	}
 	return m.model, m.err
 }
@@ -114,7 +105,7 @@ func loadModel(ctx context.Context, o ModelOptions) (*nli.Model, error) {
 	dir := cmp.Or(o.Dir, os.Getenv("GOLDTAPE_MODEL_DIR"))
 	if dir == "" {
 		var err error
-		if dir, err = hub.Fetch(ctx, defaultModel, hub.Options{Progress: o.Progress}); err != nil {
+		if dir, err = hub.Fetch(ctx, nli.DefaultModel, hub.Options{Progress: o.Progress}); err != nil {
 			return nil, err
 		}
 	}

@@ -38,14 +38,19 @@ func (e *encoder) classify(ctx context.Context, w *workspace, inputs [][]int, ou
 		l.mix.addTo(x, w.mixed)
 		l.attentionNorm.apply(x)
 		l.widen.apply(&w.wide, x)
-		e.gelu.apply(w.wide.Data)
+		for r := range w.wide.Rows {
+			e.gelu.apply(w.wide.Row(r))
+		}
 		l.narrow.addTo(x, w.wide)
 		l.outputNorm.apply(x)
 	}
 
 	e.pool.apply(&w.mixed, x)
-	for i, v := range w.mixed.Data {
-		w.mixed.Data[i] = float32(math.Tanh(float64(v)))
+	for r := range w.mixed.Rows {
+		row := w.mixed.Row(r)
+		for i, v := range row {
+			row[i] = float32(math.Tanh(float64(v)))
+		}
 	}
 	e.logits.apply(&w.scores, w.mixed)
 	for i := range out {

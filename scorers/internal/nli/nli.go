@@ -1,5 +1,5 @@
 // Package nli runs a RoBERTa entailment model from its safetensors and tokenizer files,
-// without cgo. It imports internal/jsonx and internal/textfile.
+// without cgo. It imports internal/hub, internal/jsonx and internal/textfile.
 //
 // The encoder is written here because no Go library is fast enough. On a model a quarter
 // of this one's cost, hugot's pure Go backend takes 380 ms for 32 tokens and returns one

@@ -98,7 +98,7 @@ func (l *loader) vector(name string, n int) (v []float32) {
 
 func (l *loader) read(into *matrix.View, name string, rows, cols int) {
 	if offset := l.find(name, rows, cols); l.err == nil {
-		into.Resize(rows, cols)
+		into.ResizeDense(rows, cols)
 		l.err = l.tensors.readAt(into.Data, offset)
 	}
 }

@@ -20,9 +20,15 @@ type View struct {
 	Rows, Cols, Stride int
 }
 
-// Resize makes v a dense matrix of undefined content, in its old memory if that is enough.
-func (v *View) Resize(rows, cols int) {
-	*v = View{slices.Grow(v.Data[:0], rows*cols)[:rows*cols], rows, cols, cols}
+// Resize gives v a shape and undefined content, in its old memory if that is enough.
+// Rows are a cache line apart, or those of 768 or 3072 would compete for the same cache sets.
+func (v *View) Resize(rows, cols int) { v.resize(rows, cols, cols+16) }
+
+// ResizeDense is Resize with no gap between the rows.
+func (v *View) ResizeDense(rows, cols int) { v.resize(rows, cols, cols) }
+
+func (v *View) resize(rows, cols, stride int) {
+	*v = View{slices.Grow(v.Data[:0], rows*stride)[:rows*stride], rows, cols, stride}
 }
 
 // Row returns row i, which shares v's memory.
@@ -89,18 +95,20 @@ func MulAdd(c, a View, b *Packed) {
 		for left := 0; left < b.cols; left += tileCols {
 			width := min(tileCols, b.cols-left)
 			for r := 0; r < a.Rows; r += tileRows {
+				// The first eight tiles each prefetch an eighth of the next panel.
+				ahead := k*tileCols + min(r/tileRows, 7)*k*tileCols/8
 				in, stride := a.Data[r*a.Stride+top:], a.Stride
 				if r == whole {
 					in, stride = edgeA[:], depth
 				} else if width == tileCols {
-					tile(k, in, stride, panels, c.Data[r*c.Stride+left:], c.Stride)
+					tile(k, in, stride, panels, c.Data[r*c.Stride+left:], c.Stride, ahead)
 					continue
 				}
 				height := min(tileRows, a.Rows-r)
 				for i := range height {
 					copy(edgeC[i*tileCols:], c.Row(r + i)[left:left+width])
 				}
-				tile(k, in, stride, panels, edgeC[:], tileCols)
+				tile(k, in, stride, panels, edgeC[:], tileCols, ahead)
 				for i := range height {
 					copy(c.Row(r + i)[left:left+width], edgeC[i*tileCols:])
 				}

@@ -1,11 +1,12 @@
 package matrix
 
 // tile adds to a tile of c the product of tileRows rows of a, k long, and the panel b.
-func tile(k int, a []float32, aStride int, b, c []float32, cStride int) {
+// It may prefetch from b[ahead] on, which need not exist.
+func tile(k int, a []float32, aStride int, b, c []float32, cStride, ahead int) {
 	// Assembly checks no bounds.
 	_, _, _ = a[(tileRows-1)*aStride+k-1], b[k*tileCols-1], c[(tileRows-1)*cStride+tileCols-1]
 	if hasVectors {
-		vectorTile(k, &a[0], aStride, &b[0], &c[0], cStride)
+		vectorTile(k, &a[0], aStride, &b[0], &c[0], cStride, ahead)
 		return
 	}
 	portableTile(k, a, aStride, b, c, cStride)

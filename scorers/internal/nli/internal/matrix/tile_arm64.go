@@ -6,4 +6,4 @@ package matrix
 const hasVectors = true
 
 //go:noescape
-func vectorTile(k int, a *float32, aStride int, b, c *float32, cStride int)
+func vectorTile(k int, a *float32, aStride int, b, c *float32, cStride, ahead int)

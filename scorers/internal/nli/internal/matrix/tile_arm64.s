@@ -11,8 +11,8 @@
 	VFMLA   V26.S4, V28.S4, r; \
 	VFMLA   V27.S4, V28.S4, s
 
-// func vectorTile(k int, a *float32, aStride int, b, c *float32, cStride int)
-TEXT ·vectorTile(SB), NOSPLIT, $0-48
+// func vectorTile(k int, a *float32, aStride int, b, c *float32, cStride, ahead int)
+TEXT ·vectorTile(SB), NOSPLIT, $0-56
 	MOVD   k+0(FP), R0
 	MOVD   a+8(FP), R1
 	MOVD   aStride+16(FP), R7

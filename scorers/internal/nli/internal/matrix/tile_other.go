@@ -4,4 +4,4 @@ package matrix
 
 const hasVectors = false
 
-func vectorTile(int, *float32, int, *float32, *float32, int) { panic("matrix: no vector kernel") }
+func vectorTile(int, *float32, int, *float32, *float32, int, int) { panic("matrix: no vector kernel") }
