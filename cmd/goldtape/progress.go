@@ -19,29 +19,45 @@ type progress struct {
 	out      io.Writer
 	terminal bool
 
-	mu      sync.Mutex
-	bar     *progressbar.ProgressBar
-	printed time.Time
+	mu          sync.Mutex
+	bar         *progressbar.ProgressBar
+	stage       string
+	downloading bool
+	printed     time.Time
 }
 
 func newProgress(out io.Writer) *progress {
 	return &progress{out: out, terminal: isTerminal(out), printed: time.Now()}
 }
 
-// update takes a count of zero as the start of a stage.
+// update takes a count of zero as the start of a stage, and a negative total as unknown.
+// A download interrupts the stage that needed the model, and keeps the bar until it ends.
 func (p *progress) update(stage string, done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	download := stage == "download"
+	if p.downloading && !download {
+		return
+	}
+	p.downloading = download && done < total
+	if download {
+		stage = "downloading the text model (MB)"
+	}
 	switch {
-	case p.terminal && done == 0:
-		p.clear()
-		p.bar = progressbar.NewOptions(total,
-			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetRenderBlankState(true),
-			progressbar.OptionSetWidth(30), progressbar.OptionClearOnFinish())
 	case p.terminal:
-		_ = p.bar.Add(1)
-	case time.Since(p.printed) >= quietFor:
+		if stage != p.stage || done == 0 {
+			p.clear()
+			p.stage, p.bar = stage, progressbar.NewOptions(total,
+				progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
+				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetRenderBlankState(true),
+				progressbar.OptionSetWidth(30), progressbar.OptionClearOnFinish())
+		}
+		_ = p.bar.Set(done)
+	case time.Since(p.printed) < quietFor && (!download || done > 0):
+	case total < 0:
+		p.printed = time.Now()
+		fmt.Fprintf(p.out, "%s: %d\n", stage, done)
+	default:
 		p.printed = time.Now()
 		fmt.Fprintf(p.out, "%s: %d of %d\n", stage, done, total)
 	}
