@@ -57,6 +57,32 @@ func BenchmarkCompare(b *testing.B) {
 	}
 }
 
+// BenchmarkContext looks for an invented amount in 200 KB, which takes reading it all.
+func BenchmarkContext(b *testing.B) {
+	var context strings.Builder
+	for i := 0; context.Len() < 200_000; i++ {
+		fmt.Fprintf(&context, `result: {"id":"A-%d","total":%d.5,"placed":"2026-05-01"} %s`+"\n", i, i, benchSentence)
+	}
+	score := func(b *testing.B, text scorers.Text, candidate string) {
+		s, err := text.Compare(ctx, scorers.Pair{Golden: "It shipped.", Candidate: candidate, Context: context.String()})
+		if err != nil || s.Fault != scorers.Invents {
+			b.Fatal(s, err)
+		}
+	}
+	b.Run("new", func(b *testing.B) {
+		for b.Loop() {
+			score(b, agreeing().scorer(), "It shipped for $0.01.")
+		}
+	})
+	b.Run("known", func(b *testing.B) {
+		text := agreeing().scorer()
+		score(b, text, "It shipped for $0.01.")
+		for i := 0; b.Loop(); i++ {
+			score(b, text, fmt.Sprintf("It shipped for $%d.01.", i))
+		}
+	})
+}
+
 // BenchmarkValidate checks one call against a tool list of 10 KB.
 func BenchmarkValidate(b *testing.B) {
 	request := offering(`{"type":"object","description":"` + strings.Repeat("x", 10_000) + `","required":["order"],` +

@@ -12,8 +12,8 @@ var (
 		4: april apr апреля أبريل अप्रैल; 5: may мая مايو मई; 6: june jun июня يونيو जून; 7: july jul июля يوليو जुलाई;
 		8: august aug августа أغسطس अगस्त; 9: september sep sept сентября سبتمبر सितंबर; 10: october oct октября أكتوبر अक्टूबर;
 		11: november nov ноября نوفمبر नवंबर; 12: december dec декабря ديسمبر दिसंबर`)
-	weekdays = table(`1: monday mondays; 2: tuesday tuesdays; 3: wednesday wednesdays; 4: thursday thursdays;
-		5: friday fridays; 6: saturday saturdays; 7: sunday sundays`)
+	weekdays = table(`1: monday mondays mon; 2: tuesday tuesdays tue; 3: wednesday wednesdays wed; 4: thursday thursdays thu;
+		5: friday fridays fri; 6: saturday saturdays; 7: sunday sundays`)
 	halves = table(`am: am a.m a.m.; pm: pm p.m p.m.`)
 
 	isoDate = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)[Tt]?$`)
@@ -33,7 +33,7 @@ func whole(text string) int {
 
 func (r *reader) date(i int) (Fact, int) {
 	word := r.at(i)
-	if weekdays[word] != "" {
+	if weekdays[word] != "" && (len(word) > 3 || r.tokens[i].text != word) {
 		return Fact{Kind: Weekday, Value: weekdays[word]}, i + 1
 	}
 	var days []day

@@ -28,6 +28,8 @@ type Fact struct {
 	// Value is the same for all spellings. A Date has none.
 	Value   string
 	Written string
+	// Start is the byte at which Written begins.
+	Start int
 	// Unit is a currency, "%" or a measure, where a Number has one.
 	Unit string
 	// Before and After are the words next to it, in lower case.
@@ -62,7 +64,7 @@ func Same(a, b Fact) bool {
 		})
 	case a.Kind == Number && b.Kind == Time:
 		return a.Unit == "" && (a.Value+":00" == b.Value || a.Value+":00" == b.alias)
-	case a.Kind <= ID && b.Kind == ID && a.Unit == "" && (a.Kind == Number || a.Kind == ID):
+	case b.Kind == ID && (a.Kind == ID || a.Kind == Number && a.Unit == ""):
 		return a.Value == b.Value || endsIn(a.Value, b.Value) || endsIn(b.Value, a.Value)
 	case a.Kind != b.Kind:
 		return false

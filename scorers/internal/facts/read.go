@@ -98,7 +98,7 @@ func Read(sentence string) (found []Fact) {
 	for i := 0; i < len(r.tokens); i++ {
 		for _, kind := range kinds {
 			if f, next := kind(i); next > 0 {
-				f.Written = sentence[r.tokens[i].start:r.tokens[next-1].end]
+				f.Start, f.Written = r.tokens[i].start, sentence[r.tokens[i].start:r.tokens[next-1].end]
 				f.Before, f.After = r.neighbour(i-1, -1), r.neighbour(next, 1)
 				found, i = append(found, f), next-1
 				break

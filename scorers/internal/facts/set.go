@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,15 +70,34 @@ func (s *Set) Has(f Fact) bool {
 	return false
 }
 
-// HasWord reports whether the text has a word that is in lower case.
-func (s *Set) HasWord(word string) bool { return s.words[Fold(word)] }
+// Spelling returns the text's own way to write f, or else f's.
+func (s *Set) Spelling(f Fact) string {
+	for _, key := range f.keys() {
+		for _, known := range s.byKey[key] {
+			alike := f.Kind == known.Kind && f.Kind != ID && !f.Weak && !known.Weak && (f.Unit == "") == (known.Unit == "")
+			if alike && Same(f, known) {
+				return known.Written
+			}
+		}
+	}
+	return f.Written
+}
 
 var escapes = strings.NewReplacer(`\n`, "\n", `\t`, " ", `\"`, `"`, `\/`, "/", `",`, "\",\n")
+
+var codePoint = regexp.MustCompile(`\\u[0-9a-fA-F]{4}`)
+
+func unescape(text string) string {
+	return codePoint.ReplaceAllStringFunc(escapes.Replace(text), func(escape string) string {
+		letter, _ := strconv.Unquote(`"` + escape + `"`) // half of an emoji is dropped
+		return letter
+	})
+}
 
 // Index reads a whole text, which may be JSON.
 func Index(text string) *Set {
 	s := NewSet()
-	for line := range strings.Lines(words.Plain(escapes.Replace(text))) {
+	for line := range strings.Lines(words.Plain(unescape(text))) {
 		found := Read(line)
 		for _, f := range found {
 			// In JSON, [100,200] is two numbers, and in an id such as ann_lee_42 the parts count.

@@ -96,12 +96,22 @@ var (
 	refusal = regexp.MustCompile(`(?i)\b(?:i|we)(?:'m| am|'re| are)? (?:\pL+ly )?(?:can't|cannot|can not|won't|will not|unable to|not (?:able|allowed|permitted|authori[sz]ed) to|must decline|have to decline|` +
 		`(?:don't|do not) have (?:the ability|permission|access))(?: \pL+)?|` +
 		`我们?(?:无法|不能)|(?:не могу|не можем)|لا (?:أستطيع|يمكنني)|नहीं कर सकत|できません|no puedo|je ne peux pas`)
+	request = regexp.MustCompile(`(?i)[?؟]$|\bplease\b|\blet (?:me|us) know\b`)
+	// deed matches a claim to have done something, and enquiry the deeds that change nothing.
+	deed    = regexp.MustCompile(`^(?:\pL+, )?(?:I|We)(?:'ve| have)?(?: also| now| just| already| \pL+ly)* (\pL{2,}[^e]ed|sent|paid)\b`)
+	enquiry = set("checked looked reviewed searched located retrieved noticed noted verified confirmed identified tried wanted")
 	// hindrance matches the ways to say that something is not so, or will not be done, without a "not".
 	hindrance = regexp.MustCompile(`(?i)\b(?:un\pL{4,}|in(?:eligible|valid|sufficient)|impossible|non\pL*|only|den(?:y|ie[sd])|declined?|reject\pL*|refus\pL*|fail\pL*|lack\pL*|prohibited|yet to|instead|rather)\b`)
 )
 
+// offer matches "If you need further help, I can ...".
+var offer = regexp.MustCompile(`(?i)^(?:if|should) you (?:need|want|would like|'d like) (?:any )?(?:further|more|other|additional) \pL+, (?:I|we)(?: can|'d|'ll| would)`)
+
 func courteous(text string) bool {
 	found := false
+	if offer.MatchString(text) {
+		return true
+	}
 	for _, clause := range clauseEnd.Split(text, -1) {
 		switch clause = strings.TrimFunc(clause, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }); {
 		case clause == "", found && addressee.MatchString(clause):

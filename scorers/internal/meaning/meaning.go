@@ -65,14 +65,15 @@ func Compare(golden, candidate string, o Options) (Verdict, error) {
 	}
 	c.foreign = c.golden.foreign || c.candidate.foreign
 	c.verdict = Verdict{Score: 1, Reason: "the facts and the meaning agree"}
+	c.candidate.respell(c.golden.facts)
 	c.links = align(c.golden, c.candidate)
 	for _, rule := range []func(){c.refusal, c.replacedFacts, c.movedFacts, c.negations, c.inventedFacts} {
 		if rule(); c.verdict.Fault != None {
-			c.verdict.Unsure = c.foreign && c.verdict.Unsure
+			c.verdict.Unsure = c.foreign
 			return c.verdict, nil
 		}
 	}
-	for _, step := range []func() error{c.contradictions, c.names, c.statements} {
+	for _, step := range []func() error{c.contradictions, c.names, c.deeds, c.statements} {
 		if err := step(); err != nil {
 			return Verdict{}, err
 		}

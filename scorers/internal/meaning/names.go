@@ -37,6 +37,30 @@ func (c *comparison) names() error {
 	return err
 }
 
+// deeds finds a claim to have done something that neither the golden nor the context speaks of.
+func (c *comparison) deeds() error {
+	var claims []Claim
+	var doers []*sentence
+	for _, s := range c.candidate.body {
+		m := deed.FindStringSubmatch(s.text)
+		if m == nil || s.repeated || enquiry[m[1]] || c.golden.terms[stem(m[1])] || len(s.nearest) == 0 || s.nearest[0].nearest[0] == s {
+			continue
+		}
+		bare := strings.TrimSuffix(m[1], "ed")
+		told := slices.ContainsFunc([]string{m[1], bare, bare + "e", bare[:len(bare)-1]}, func(form string) bool {
+			return c.Context.has(facts.Fact{Kind: facts.Name, Value: form})
+		})
+		if premise, _ := s.passage(); !told {
+			claims, doers = append(claims, Claim{premise, s.text}), append(doers, s)
+		}
+	}
+	readings, err := c.ask(claims)
+	for i, r := range readings {
+		c.weigh(r.Support, Invents, func() string { return "neither the golden nor the context has " + words.Quote(doers[i].written) })
+	}
+	return err
+}
+
 // newName is sure of a code such as SFO in the place of another.
 func (c *comparison) newName(s *sentence) (v Verdict, sure bool) {
 	var twin *sentence
@@ -79,8 +103,13 @@ func (r *reply) names(f facts.Fact, s *sentence) bool {
 	})
 }
 
-// respelled allows one edit in four letters, as between two transliterations.
+// respelled allows BOS for Boston, and one edit in four letters, as between two transliterations.
 func respelled(a, b facts.Fact) bool {
+	for _, pair := range [][2]facts.Fact{{a, b}, {b, a}} {
+		if short, long := pair[0], pair[1]; facts.Code(short.Written) && !facts.Code(long.Written) && strings.HasPrefix(long.Value, short.Value) {
+			return true
+		}
+	}
 	shorter := min(len([]rune(a.Value)), len([]rune(b.Value)))
 	if shorter < 5 || len(a.Value)+len(b.Value) > longest || facts.Code(a.Written) && facts.Code(b.Written) {
 		return false

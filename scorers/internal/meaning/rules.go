@@ -14,10 +14,10 @@ func (c *comparison) refusal() {
 	switch {
 	case g == nil && cand != nil:
 		if !slices.ContainsFunc(c.golden.body, (*sentence).negative) || shared(c.golden.terms, c.candidate.terms) == 0 {
-			c.rule(Refuses, "only the candidate refuses: "+words.Quote(cand.text))
+			c.rule(Refuses, "only the candidate refuses: "+words.Quote(cand.written))
 		}
 	case g != nil && cand == nil && !slices.ContainsFunc(c.candidate.body, (*sentence).negative):
-		c.rule(Contradicts, "only the golden refuses: "+words.Quote(g.text))
+		c.rule(Contradicts, "only the golden refuses: "+words.Quote(g.written))
 	}
 }
 
@@ -81,8 +81,15 @@ func (r *reply) onlyAmount() (amount *facts.Fact) {
 	return amount
 }
 
-func (s *sentence) has(f facts.Fact) bool {
-	return slices.ContainsFunc(s.facts, func(g facts.Fact) bool { return facts.Same(f, g) })
+func (s *sentence) has(f facts.Fact) bool { return s.count(f) > 0 }
+
+func (s *sentence) count(f facts.Fact) (n int) {
+	for _, g := range s.facts {
+		if facts.Same(f, g) {
+			n++
+		}
+	}
+	return n
 }
 
 // movedFacts finds values that are in the wrong place, though a reply has them elsewhere.
@@ -99,7 +106,7 @@ func (c *comparison) movedFacts() {
 				}
 				unmatched := !l.golden.repeated && !l.candidate.repeated && l.mutual && l.overlap >= 0.5
 				if unmatched && g.Kind != facts.Name && g.After == f.After && !l.candidate.has(g) && !l.golden.has(f) {
-					c.rule(Contradicts, versus(l.golden.text, l.candidate.text))
+					c.rule(Contradicts, versus(l.golden.written, l.candidate.written))
 					return
 				}
 			}
@@ -118,6 +125,10 @@ func (l link) swaps(g, f facts.Fact) bool {
 	if g.Before == "" || listing[g.Before] || follows(l.candidate, g.Before, g) || follows(l.golden, g.Before, f) {
 		return false
 	}
+	// A sentence that has a value twice, as a round trip does, may hold both orders.
+	if max(l.golden.count(g), l.golden.count(f), l.candidate.count(g), l.candidate.count(f)) > 1 {
+		return false
+	}
 	return slices.ContainsFunc(l.golden.facts, func(x facts.Fact) bool {
 		return facts.Same(x, f) && x.Before != "" && !listing[x.Before] && follows(l.candidate, x.Before, g)
 	})
@@ -133,7 +144,6 @@ func (c *comparison) negations() {
 			c.rule(Contradicts, "a negation differs: only the golden has "+words.Quote(phrase))
 		}
 	}
-	c.verdict.Unsure = c.foreign
 }
 
 func (c *comparison) denied(here, there *sentence, l link) string {

@@ -1,10 +1,12 @@
 package meaning
 
 import (
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/goldtape/goldtape/scorers/internal/facts"
 	"github.com/goldtape/goldtape/scorers/internal/words"
@@ -12,7 +14,8 @@ import (
 
 // A sentence is also a list item, a heading or a row of a table.
 type sentence struct {
-	text string
+	// text is what the model reads, and written what a reason quotes.
+	text, written string
 	// key is the same for sentences that differ only in case and punctuation.
 	key   string
 	words *words.Text
@@ -34,6 +37,8 @@ type reply struct {
 	facts   *facts.Set
 	terms   map[string]bool
 	foreign bool
+	// asks says that the body has a question or a request.
+	asks bool
 }
 
 func read(text string) *reply {
@@ -50,13 +55,11 @@ func read(text string) *reply {
 			}
 			s.aside = (isHeading || introduces(part) || courteous(part)) && !s.hasValue()
 			if s.place = len(r.all); !s.aside {
-				r.body = append(r.body, s)
+				r.body, r.asks = append(r.body, s), r.asks || request.MatchString(part)
 			}
 			r.all = append(r.all, s)
 			r.facts.Add(s.text, s.facts)
-			for term := range s.terms {
-				r.terms[term] = true
-			}
+			maps.Copy(r.terms, s.terms)
 			e, o := languageVotes(s.words.Words())
 			english, other = english+e, other+o
 		}
@@ -68,7 +71,7 @@ func read(text string) *reply {
 }
 
 func newSentence(text string) *sentence {
-	s := &sentence{text: text, words: words.Read(text), facts: facts.Read(text)}
+	s := &sentence{text: text, written: text, words: words.Read(text), facts: facts.Read(text)}
 	s.terms = termsOf(s.words.Words())
 	var key []string
 	for field := range strings.FieldsSeq(text) {
@@ -81,6 +84,24 @@ func newSentence(text string) *sentence {
 	}
 	s.key = strings.Join(key, " ")
 	return s
+}
+
+// respell writes facts as another reply does, since neither the model nor the overlap
+// of words knows that "15:00" is "3 PM". Reasons still quote facts as they were written.
+func (r *reply) respell(like *facts.Set) {
+	for _, s := range r.body {
+		var text strings.Builder
+		done := 0
+		for _, f := range s.facts {
+			text.WriteString(s.text[done:f.Start] + like.Spelling(f))
+			done = f.Start + len(f.Written)
+		}
+		if text.WriteString(s.text[done:]); text.String() != s.text {
+			other := newSentence(text.String())
+			s.text, s.key, s.words, s.terms = other.text, other.key, other.words, other.terms
+			maps.Copy(r.terms, s.terms)
+		}
+	}
 }
 
 // hasValue reports whether there is a fact other than a name.
@@ -147,8 +168,11 @@ func pieces(text string) (parts []string) {
 	for len(text) > longest {
 		end := max(strings.LastIndex(text[:longest], ", "), strings.LastIndex(text[:longest], "; ")) + 1
 		if end < longest/2 {
-			if end = strings.IndexAny(text[longest:], " ,、") + longest; end < longest {
-				break
+			end = strings.LastIndexAny(text[:longest], " ,、")
+		}
+		if end < longest/2 {
+			for end = longest; !utf8.RuneStart(text[end]) && end > longest-utf8.UTFMax; {
+				end--
 			}
 		}
 		parts, text = append(parts, strings.TrimSpace(text[:end])), text[end:]
