@@ -71,7 +71,7 @@ var _ = Describe("LocalModel", func() {
 			defer cancel()
 			onRequest = cancel
 			read := scorers.LocalModel(scorers.ModelOptions{})
-			Expect(read(doomed, claims)).Error().To(Equal(context.Canceled))
+			Expect(read(doomed, claims)).Error().To(And(MatchError(context.Canceled), Not(MatchError(scorers.ErrNoModel))))
 			Expect(read(ctx, claims)).Error().To(MatchError(ContainSubstring("404")))
 		})
 
