@@ -127,13 +127,13 @@ func (d *decoder) header(body jsontext.Value) {
 		d.fail(errors.New(`the trace has no "id"`))
 	}
 	d.ID, d.Tags, d.Metadata, d.UserTemplate = b.ID, b.Tags, d.value(b.Metadata), d.text(b.UserTemplate).String
-	if d.Gaps, d.FailsAt = b.Gaps, b.FailsAt; b.Run != nil {
+	if d.Gaps, d.FailsAt, d.Parent = b.Gaps, b.FailsAt, b.Parent; b.Run != nil {
 		d.run(*b.Run)
 	}
 }
 
 func (d *decoder) run(b runBody) {
-	d.Run = &Run{Command: b.Command}
+	d.Run = &Run{Command: b.Command, Hooks: b.Hooks}
 	switch {
 	case b.Stdin != nil && b.Binary != nil:
 		d.fail(errors.New(`the run has both "stdin" and "stdin_base64"; keep one`))
@@ -169,7 +169,7 @@ func (d *decoder) step(body jsontext.Value) {
 	s := Step{Agent: b.Agent, Request: base.Request, Response: b.Response, Vars: base.Vars, Trailing: eachValue(b.Trailing, d.value)}
 	d.inherit(&s, &template, b)
 	s.Response.Messages, s.Response.Extra = eachValue(b.Response.Messages, d.value), d.value(b.Response.Extra)
-	s.Accepted = eachAnswer(b.Accepted, d.value)
+	s.Accepted, s.Sources = eachAnswer(b.Accepted, d.value), b.Sources
 
 	kept := min(b.Keep, len(asked))
 	if kept != len(*thread) {

@@ -36,7 +36,7 @@ func (e *encoder) encode(t *Trace) ([]byte, blob.Set, error) {
 		return nil, nil, fmt.Errorf("a trace needs an id in UTF-8, and has %q", t.ID)
 	}
 	e.blobs, e.events, e.err = blob.Set{}, nil, nil
-	e.add(kindTrace, traceBody{t.ID, t.Tags, e.value(t.Metadata), e.text(t.UserTemplate), e.run(t.Run), t.Gaps, t.FailsAt})
+	e.add(kindTrace, traceBody{t.ID, t.Tags, e.value(t.Metadata), e.text(t.UserTemplate), e.run(t.Run), t.Gaps, t.FailsAt, t.Parent})
 	e.fail(t.checkFailsAt())
 	past, events := newHistory(), t.Events
 	for n := 0; e.err == nil; n++ {
@@ -79,9 +79,9 @@ func (e *encoder) run(r *Run) *runBody {
 	case r == nil:
 		return nil
 	case utf8.Valid(r.Stdin):
-		return &runBody{Command: r.Command, Stdin: e.text(string(r.Stdin))}
+		return &runBody{Command: r.Command, Hooks: r.Hooks, Stdin: e.text(string(r.Stdin))}
 	}
-	return &runBody{Command: r.Command, Binary: e.text(base64.StdEncoding.EncodeToString(r.Stdin))}
+	return &runBody{Command: r.Command, Hooks: r.Hooks, Binary: e.text(base64.StdEncoding.EncodeToString(r.Stdin))}
 }
 
 func (e *encoder) event(event Event) {
@@ -99,7 +99,7 @@ func (e *encoder) step(s, base Step, from, keep int) stepBody {
 	b := stepBody{
 		From: from, Keep: keep, Agent: s.Agent, Response: s.Response,
 		Messages: eachValue(r.Messages[keep:], e.message), Trailing: eachValue(s.Trailing, e.message),
-		Accepted: eachAnswer(s.Accepted, e.message),
+		Accepted: eachAnswer(s.Accepted, e.message), Sources: s.Sources,
 	}
 	b.Response.Messages, b.Response.Extra = eachValue(s.Response.Messages, e.message), e.value(s.Response.Extra)
 	isNew := func(name string, same, absent bool) bool {

@@ -26,6 +26,7 @@ type traceBody struct {
 	Run          *runBody       `json:"run,omitzero"`
 	Gaps         []string       `json:"gaps,omitempty"`
 	FailsAt      int            `json:"fails_at,omitzero"`
+	Parent       *Parent        `json:"parent,omitzero"`
 }
 
 // A runBody has Stdin for text, and Binary for anything that a JSON string would change.
@@ -33,6 +34,7 @@ type runBody struct {
 	Command []string       `json:"command,omitempty"`
 	Stdin   jsontext.Value `json:"stdin,omitzero"`
 	Binary  jsontext.Value `json:"stdin_base64,omitzero"`
+	Hooks   []string       `json:"hooks,omitempty"`
 }
 
 // A stepBody is a step as it differs from the earlier step From. The members from API
@@ -58,6 +60,7 @@ type stepBody struct {
 	Response Response           `json:"response"`
 	Accepted [][]jsontext.Value `json:"accepted,omitempty"`
 	Trailing []jsontext.Value   `json:"trailing,omitempty"`
+	Sources  []string           `json:"sources,omitempty"`
 	Started  string             `json:"started,omitzero"`
 	Duration string             `json:"duration,omitzero"`
 }

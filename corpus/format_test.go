@@ -74,11 +74,18 @@ func anyTrace(r *rapid.T) *corpus.Trace {
 	message := rapid.OneOf(rapid.Just(say("user", "again")), value)
 	messages := func() []jsontext.Value { return append(list(), rapid.SliceOfN(message, 0, 2).Draw(r, "messages")...) }
 	optional := rapid.OneOf(rapid.Just(jsontext.Value(nil)), value)
+	texts := func(label string) []string {
+		return append([]string(nil), rapid.SliceOfN(text, 0, 2).Draw(r, label)...)
+	}
 	t := &corpus.Trace{ID: "t" + text.Draw(r, "id"), Metadata: optional.Draw(r, "metadata"), UserTemplate: text.Draw(r, "user")}
 	if rapid.Bool().Draw(r, "recorded") {
 		stdin := append([]byte(text.Draw(r, "stdin")), rapid.SliceOfN(rapid.Byte(), 0, 3).Draw(r, "binary")...)
 		t.Run = &corpus.Run{Command: rapid.SliceOfN(text, 1, 3).Draw(r, "command"), Stdin: append([]byte(nil), stdin...)}
 		t.Gaps = rapid.SliceOfN(text, 1, 2).Draw(r, "gaps")
+		t.Run.Hooks = texts("hooks")
+	}
+	if rapid.Bool().Draw(r, "branch") {
+		t.Parent = &corpus.Parent{ID: text.Draw(r, "parent"), At: rapid.IntRange(0, 9).Draw(r, "at"), Changes: texts("what-ifs")}
 	}
 	for n := range rapid.IntRange(0, 6).Draw(r, "steps") {
 		s := corpus.Step{Request: corpus.Request{API: rapid.SampledFrom(apis).Draw(r, "api")}}
@@ -89,7 +96,7 @@ func anyTrace(r *rapid.T) *corpus.Trace {
 		s.Request.Messages = slices.Concat(past[:rapid.IntRange(0, len(past)).Draw(r, "keep")], messages())
 		s.Response = corpus.Response{Messages: messages(), Extra: optional.Draw(r, "extra")}
 		s.Agent, s.Trailing, s.Duration = rapid.SampledFrom([]string{"", "sub"}).Draw(r, "agent"), messages(), time.Duration(rapid.Int64().Draw(r, "ns"))
-		s.Accepted = nil
+		s.Accepted, s.Sources = nil, texts("sources")
 		for range rapid.IntRange(0, 2).Draw(r, "accepted") {
 			s.Accepted = append(s.Accepted, messages())
 		}

@@ -19,7 +19,10 @@ func (t *Trace) Redact(r *redact.Redactor) {
 	t.ID, t.Tags, t.Gaps = r.Text(t.ID), c.texts(t.Tags), c.texts(t.Gaps)
 	t.Metadata, t.UserTemplate = r.JSON(t.Metadata), r.Text(t.UserTemplate)
 	if t.Run != nil {
-		t.Run = &Run{Command: r.Arguments(t.Run.Command), Stdin: c.input(t.Run.Stdin)}
+		t.Run = &Run{Command: r.Arguments(t.Run.Command), Stdin: c.input(t.Run.Stdin), Hooks: c.texts(t.Run.Hooks)}
+	}
+	if p := t.Parent; p != nil {
+		t.Parent = &Parent{ID: r.Text(p.ID), At: p.At, Changes: c.texts(p.Changes)}
 	}
 	threads := c.threads(t.Steps)
 	t.Steps, t.Events = slices.Clone(t.Steps), slices.Clone(t.Events)
@@ -31,7 +34,7 @@ func (t *Trace) Redact(r *redact.Redactor) {
 		}
 		q.Model, q.System, q.Tools, q.Params, q.Transport = r.Text(q.Model), c.value(q.System), c.value(q.Tools), c.value(q.Params), c.value(q.Transport)
 		s.Agent, s.Response, s.Trailing = r.Text(s.Agent), r.Response(s.Response), eachValue(s.Trailing, c.value)
-		s.Accepted = eachAnswer(s.Accepted, c.value)
+		s.Accepted, s.Sources = eachAnswer(s.Accepted, c.value), c.texts(s.Sources)
 		c.template(s, !bytes.Equal(system, q.System))
 	}
 	for i := range t.Events {

@@ -39,7 +39,9 @@ type Trace struct {
 	// FailsAt is the step at which the run went wrong, or zero for a good run. That step
 	// is judged by expect rules alone, and those after it not at all.
 	FailsAt int
-	Steps   []Step
+	// Parent is set in a branch, which is a trace that a fork made.
+	Parent *Parent
+	Steps  []Step
 	// Events is what happened between the steps, in order.
 	Events []Event
 }
@@ -55,11 +57,22 @@ func (t *Trace) checkFailsAt() error {
 	}
 }
 
+// A Parent says where a branch came from.
+type Parent struct {
+	// ID is the trace that was forked, and At the branch's first live step.
+	ID string `json:"id"`
+	At int    `json:"at,omitzero"`
+	// Changes says in words what the fork did differently.
+	Changes []string `json:"changes,omitempty"`
+}
+
 // A Run is what a recorded program was given. The command is kept to be compared with
 // the config's, and is never run.
 type Run struct {
 	Command []string
 	Stdin   []byte
+	// Hooks names the hooks that the program announced, clock and random aside.
+	Hooks []string
 }
 
 // A Step is one model call. Steps are numbered from 1.
@@ -73,6 +86,9 @@ type Step struct {
 	// Trailing holds messages that followed the reply and that no later request
 	// carries, such as the result of a last tool call.
 	Trailing []jsontext.Value
+	// Sources says, in a branch, where the result of each tool call came from: "tape",
+	// "override", "live" or "off tape".
+	Sources []string
 	// Template and Vars are the system prompt with {{name}} placeholders and their
 	// values, if a prompt file matched it when the trace entered the corpus.
 	Template string

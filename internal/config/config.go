@@ -150,9 +150,25 @@ type Tool struct {
 	// Effect is "read", "write", or "" if not said.
 	Effect string
 	// Was is the name that the tool has in older traces.
-	Was    string
-	Args   []Rule
+	Was  string
+	Args []Rule
+	// Live lets the tool really run in a replay. See Config.IsLive.
+	Live bool
+	// Stubs answer the calls that a tape lacks, in the file's order.
+	Stubs  []Stub
 	Origin string
+
+	// neverLive is `live: false`, which overrides a glob.
+	neverLive bool
+}
+
+// A Stub is a result for calls that were not recorded.
+type Stub struct {
+	// Args is a JSON object that a call's arguments must hold, or nil for any call.
+	Args jsontext.Value
+	// Result is any JSON. A string stands for its text.
+	Result jsontext.Value
+	Error  bool
 }
 
 // A Rule says how the values at a JSONPath are compared.

@@ -15,6 +15,8 @@ var toolKeys = newSection("tools.NAME", section[Tool]{
 	"effect": func(v value, t *Tool) { t.Effect = v.choice("read", "write") },
 	"was":    func(v value, t *Tool) { t.Was = v.text("the tool's name in older traces") },
 	"args":   func(v value, t *Tool) { t.Args = readRules(v) },
+	"live":   readLive,
+	"stubs":  readStubs,
 })
 
 func readTools(v value) (tools []Tool) {
