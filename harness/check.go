@@ -121,5 +121,8 @@ func (c *check) draw(ctx context.Context, d gate.Draw) (answer gate.Answer[reply
 	}
 	got := c.read(s, d.Side, response)
 	missed, err := c.missed(ctx, s, got)
+	if err == nil {
+		c.logSample(d, s, got, missed)
+	}
 	return gate.Answer[reply]{Value: got, Missed: missed}, c.sampler.scored(ctx, err)
 }

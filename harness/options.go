@@ -55,6 +55,8 @@ type CheckOptions struct {
 	Resume bool
 	// Samples names a journal to score again. No model is called.
 	Samples string
+	// SampleLog, if set, is given every sample that is judged, for ViewResult.
+	SampleLog *SampleLog
 
 	// Progress is told how far each stage has come, from many goroutines.
 	Progress func(stage string, done, total int)
