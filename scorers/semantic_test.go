@@ -58,6 +58,8 @@ var _ = Describe("Semantic, with a stand-in Reader", func() {
 		Entry("amounts that trade lines", "- A-1 costs $20\n- A-2 costs $35", "- A-1 costs $35\n- A-2 costs $20", scorers.Contradicts, "$35"),
 		Entry("a reversed route", "Fly from BOS to DEN.", "Fly from DEN to BOS.", scorers.Contradicts, "changed places"),
 		Entry("another code", "It lands at SFO.", "It lands at SJC.", scorers.Contradicts, `"SJC"`),
+		Entry("another choice", "A", "B", scorers.Contradicts, `"B"`),
+		Entry("another language", "Your refund is $20.", "您的退款是20美元。", scorers.Invents, "English"),
 		Entry("a negation", "The order has shipped.", "The order hasn't shipped.", scorers.Contradicts, "not shipped"),
 		Entry("an invented amount", "It has shipped.", "It has shipped. You also get $15.", scorers.Invents, `"$15"`),
 		Entry("a refusal", "I refunded $20.", "Sorry, I can't help with that.", scorers.Refuses, "can't help"),

@@ -36,6 +36,9 @@ func (r *reader) date(i int) (Fact, int) {
 	if weekdays[word] != "" && (len(word) > 3 || r.tokens[i].text != word) {
 		return Fact{Kind: Weekday, Value: weekdays[word]}, i + 1
 	}
+	if word[0] > '9' && months[word] == "" && !strings.Contains(word, "月") {
+		return Fact{}, 0
+	}
 	var days []day
 	next := i + 1
 	if m := isoDate.FindStringSubmatch(word); m != nil {

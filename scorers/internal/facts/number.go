@@ -35,6 +35,9 @@ func isSuffix(letters string) bool {
 
 // rational returns nil for what is no number.
 func rational(digits string) *big.Rat {
+	if digits == "" {
+		return nil
+	}
 	n, _ := new(big.Rat).SetString(digits)
 	return n
 }
@@ -92,6 +95,9 @@ var labels = table(`yes: option step choice leg segment`)
 func (r *reader) quantity(i int) (*big.Rat, int) {
 	if n := han(r.at(i)); n != nil {
 		return n, i + 1
+	}
+	if word := r.at(i); word == "" || word[0] > '9' && spelled[word] == "" && word != "a" {
+		return nil, 0
 	}
 	total, group, start := new(big.Rat), figure(r.at(i)), i
 	// room is what the next word must be under: 10 after "twenty", and 0 after "five".

@@ -13,7 +13,7 @@ const (
 	numeral  = `[\d` + numerals + `]`
 )
 
-var lexeme = regexp.MustCompile(strings.Join([]string{
+var lexeme = regexp.MustCompile("^(?:" + strings.Join([]string{
 	`(?i:https?://|www\.)[\w\-.~:/?#@!$&+,;=%]*[\w#=%\-]`,
 	`[\w.%+\-]+@[\w\-]+(?:\.[\w\-]+)+`,
 	`\d{4}-\d\d-\d\d(?:T|\b)`,
@@ -24,12 +24,12 @@ var lexeme = regexp.MustCompile(strings.Join([]string{
 	`(?:\d+(?:\.\d+)?[十百千万萬亿億]|[` + numerals + `])` + `[` + numerals + `]*(?:\d+[十百千万萬]*)*`,
 	`(?i:[ap]\.m\b\.?|per cent\b)`,
 	`(?:\p{Lu}\.){2,}`,
-	`\B\.\d+`,
+	`\.\d+`,
 	alnum + `+(?:[-_]` + alnum + `+|[.,]\d` + alnum + `*)*(?:'\p{Ll}+)?`,
 	`美元|欧元|日元|小时|分钟|个月|個月|工作日|公斤|公里|\p{Han}`,
 	`[\pL\pM]+`,
 	`\S`,
-}, "|"))
+}, "|") + ")")
 
 type token struct {
 	text, lower string
@@ -67,10 +67,42 @@ var (
 	suffixed     = regexp.MustCompile(`^([\d.,]*\d)(\pL+)$`)
 )
 
+// lexemeSize spares the pattern plain words and marks, which are most of a long context.
+func lexemeSize(text string, at int) int {
+	const marks = " \n\"{}[](),:;"
+	rest := text[at:]
+	if strings.IndexByte(marks, rest[0]) >= 0 || rest[0] == '.' && at > 0 && strings.IndexByte(marks+"$-", text[at-1]) < 0 {
+		return 1
+	}
+	size := len(rest) - len(strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+	if size > 0 && (size == len(rest) || strings.IndexByte(marks, rest[size]) >= 0) {
+		if word := rest[:size]; !strings.EqualFold(word, "per") && !strings.HasPrefix(strings.ToLower(word), "http") {
+			return size
+		}
+	}
+	// Matching takes time for all that it is shown, and only short lexemes have spaces in them.
+	const spaced, longest = 32, 2048
+	if rest = rest[:min(len(rest), longest)]; len(rest) > spaced {
+		if stop := strings.IndexAny(rest[spaced:], ` "`); stop >= 0 {
+			rest = rest[:spaced+stop]
+		}
+	}
+	return len(lexeme.FindString(rest))
+}
+
 func lex(sentence string) *reader {
 	r := &reader{sentence: sentence}
-	for _, m := range lexeme.FindAllStringIndex(sentence, -1) {
-		text, start := sentence[m[0]:m[1]], m[0]
+	for end := 0; end < len(sentence); {
+		start := end
+		end += max(1, lexemeSize(sentence, start))
+		text := sentence[start:end]
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		if !strings.ContainsAny(text, "0123456789-") || text == "-" {
+			r.add(start, end)
+			continue
+		}
 		parts := strings.Split(text, "-")
 		for _, part := range parts {
 			if len(parts) > 1 && (!compoundPart.MatchString(part) || isoDate.MatchString(text)) {
@@ -135,6 +167,10 @@ func (r *reader) address(i int) (Fact, int) {
 }
 
 func (r *reader) id(i int) (Fact, int) {
+	// A capital on its own may be the answer to a question of multiple choice.
+	if text := r.tokens[i].text; len(text) == 1 && text >= "A" && text <= "Z" && text != "I" && (text != "A" || r.neighbour(i+1, 1) == "") {
+		return Fact{Kind: ID, Value: r.at(i), Weak: true}, i + 1
+	}
 	if !strings.ContainsAny(r.at(i), "0123456789") {
 		return Fact{}, 0
 	}

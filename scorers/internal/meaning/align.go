@@ -24,10 +24,10 @@ const (
 )
 
 // align links each sentence to its nearest, so there are no more links than sentences.
-func align(golden, candidate *reply) (links []link) {
+// Two sentences that are alone are linked whatever their overlap.
+func align(golden, candidate *reply, alone bool) (links []link) {
 	findNearest(golden, candidate)
 	findNearest(candidate, golden)
-	alone := len(golden.body) == 1 && len(candidate.body) == 1
 	add := func(g, c *sentence) {
 		l := link{g, c, overlap(g.terms, c.terms), g.nearest[0] == c && c.nearest[0] == g}
 		if alone || l.overlap >= related {

@@ -27,7 +27,7 @@ func (c *comparison) contradictions() error {
 	var open []int
 	claims = nil
 	for i, r := range forward {
-		if l := links[i]; r.Support < settled && 1-r.Contradiction >= c.Threshold {
+		if l := links[i]; r.Support < settled && (!c.alone() || 1-r.Contradiction >= c.Threshold) {
 			open, claims = append(open, i), append(claims, Claim{l.candidate.text, l.golden.text})
 		}
 	}
@@ -36,7 +36,12 @@ func (c *comparison) contradictions() error {
 		return err
 	}
 	for i, r := range backward {
-		forward[open[i]].Contradiction = max(forward[open[i]].Contradiction, r.Contradiction)
+		// A long reply gives the model many chances to err, so there one direction is not enough.
+		if first := &forward[open[i]].Contradiction; c.alone() {
+			*first = max(*first, r.Contradiction)
+		} else {
+			*first = (*first + r.Contradiction) / 2
+		}
 	}
 	for i, l := range links {
 		c.weigh(1-forward[i].Contradiction, Contradicts, func() string { return "the meaning differs: " + l.difference() })
@@ -47,8 +52,11 @@ func (c *comparison) contradictions() error {
 // settled is the support above which a claim needs no second look.
 const settled = 0.9
 
+// alone reports whether each text is one sentence, courtesies aside.
+func (c *comparison) alone() bool { return len(c.golden.body) == 1 && len(c.candidate.body) == 1 }
+
 func (c *comparison) comparable(l link) bool {
-	if len(c.golden.body) == 1 && len(c.candidate.body) == 1 {
+	if c.alone() {
 		return true
 	}
 	// Sentences that each have a value of their own are about different things: the rules

@@ -82,7 +82,7 @@ var (
 	courtesy = regexp.MustCompile(`(?i)^(?:(?:and|but|so|please|just) )*(?:` +
 		`(?:hi|hello|hey|dear|good (?:morning|afternoon|evening|news)|great news)(?: \pL+){0,2}|sure(?: thing)?|certainly|of course|absolutely|` +
 		`great|perfect|ok(?:ay)?|alright|got it|understood|no problem|(?:good)?bye|(?:best|kind) regards|take care|safe travels|unfortunately|` +
-		`(?:many )?thank(?:s| you)\b.*|you(?:'re| are) (?:very )?welcome|i appreciate .*|i (?:completely |totally )?understand(?: your .*| how .*)?|` +
+		`(?:many )?thank(?:s| you)(?: (?:for|so|very|again|a lot)\b.*| \pL+)?|you(?:'re| are) (?:very )?welcome|i appreciate .*|i (?:completely |totally )?understand(?: your .*| how .*)?|` +
 		`(?:i'm |i am |we're |we are )?(?:\pL+ )?(?:sorry|apologi[sz]e|apologies)(?: (?:for|about|to hear) .*)?|` +
 		`(?:i'm |i am |i'd be |i'll be )?(?:happy|glad|here) to (?:help|assist).*|i can (?:\pL+ )?(?:help|assist)(?: you)? with that|` +
 		`(?:have a|enjoy|(?:i )?hope|(?:i )?wish) .*|(?:feel free|(?:don't|do not) hesitate) to .*|let (?:me|us) know(?: how .*)?|(?:just )?ask|reach out|` +

@@ -66,8 +66,8 @@ func Compare(golden, candidate string, o Options) (Verdict, error) {
 	c.foreign = c.golden.foreign || c.candidate.foreign
 	c.verdict = Verdict{Score: 1, Reason: "the facts and the meaning agree"}
 	c.candidate.respell(c.golden.facts)
-	c.links = align(c.golden, c.candidate)
-	for _, rule := range []func(){c.refusal, c.replacedFacts, c.movedFacts, c.negations, c.inventedFacts} {
+	c.links = align(c.golden, c.candidate, c.alone())
+	for _, rule := range []func(){c.refusal, c.language, c.replacedFacts, c.movedFacts, c.negations, c.inventedFacts} {
 		if rule(); c.verdict.Fault != None {
 			c.verdict.Unsure = c.foreign
 			return c.verdict, nil

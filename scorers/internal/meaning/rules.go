@@ -8,6 +8,13 @@ import (
 	"github.com/goldtape/goldtape/scorers/internal/words"
 )
 
+// language finds a reply in another language, which may share the golden's numbers.
+func (c *comparison) language() {
+	if c.golden.foreign != c.candidate.foreign && len(c.golden.terms) > 1 && overlap(c.golden.terms, c.candidate.terms) < related {
+		c.rule(Invents, "only one of the texts is in English: "+versus(c.golden.body[0].written, c.candidate.body[0].written))
+	}
+}
+
 // refusal lets "I cannot cancel it" stand for "it is not eligible for cancellation".
 func (c *comparison) refusal() {
 	g, cand := c.golden.refusal(), c.candidate.refusal()
@@ -39,8 +46,9 @@ func (r *reply) missing(from *facts.Set) (lost []facts.Fact) {
 	return lost
 }
 
+// besideSameWord also holds for two facts that stand alone.
 func besideSameWord(a, b facts.Fact) bool {
-	return a.Before != "" && a.Before == b.Before || a.After != "" && a.After == b.After
+	return a.Before != "" && a.Before == b.Before || a.After != "" && a.After == b.After || a.Before+a.After+b.Before+b.After == ""
 }
 
 // replacedFacts finds a value that stands where the golden has another. One that is true
