@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// listen takes HOST:PORT, :PORT or PORT. It resolves no name, since one could lead anywhere.
-func listen(address string) (net.Listener, error) {
+// Listen serves loopback only. It takes HOST:PORT, :PORT or PORT. It resolves no name, since one could lead anywhere.
+func Listen(address string) (net.Listener, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		host, port = "", address
@@ -22,7 +22,7 @@ func listen(address string) (net.Listener, error) {
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		return nil, fmt.Errorf("cannot listen on %q, which has no port; write an address such as 127.0.0.1:8787", address)
 	}
-	if !loopback(host) {
+	if !Loopback(host) {
 		return nil, fmt.Errorf("will not listen on %s: keys pass through the proxy, so it serves loopback only; use 127.0.0.1:%s", address, port)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
@@ -32,7 +32,8 @@ func listen(address string) (net.Listener, error) {
 	return listener, nil
 }
 
-func loopback(host string) bool {
+// Loopback reports whether host is this machine, without resolving it.
+func Loopback(host string) bool {
 	ip, err := netip.ParseAddr(host)
 	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
 }
@@ -44,7 +45,7 @@ func Refusal(r *http.Request) string {
 	switch {
 	case r.Method == http.MethodConnect || !strings.HasPrefix(r.RequestURI, "/"):
 		return "this is no general HTTP proxy; give its address to the SDK as a base URL, and not in HTTP_PROXY"
-	case !loopback((&url.URL{Host: r.Host}).Hostname()):
+	case !Loopback((&url.URL{Host: r.Host}).Hostname()):
 		return "the Host header is not a loopback address; call 127.0.0.1 or localhost"
 	case origin != "" && origin != "http://"+r.Host, site == "cross-site", site == "same-site":
 		return "it came from a web page; call the model from the server's side"

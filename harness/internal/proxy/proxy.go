@@ -63,7 +63,7 @@ type Server struct {
 
 // Start listens and serves until Close.
 func Start(o Options) (*Server, error) {
-	listener, err := listen(cmp.Or(o.Listen, "127.0.0.1:0"))
+	listener, err := Listen(cmp.Or(o.Listen, "127.0.0.1:0"))
 	if err != nil {
 		return nil, err
 	}
