@@ -54,21 +54,11 @@ func (p CallPattern) String() string { return strings.TrimSpace(p.Tool + " " + s
 
 func (p CallPattern) matches(call corpus.ToolCall) bool {
 	globbed, _ := path.Match(p.Tool, call.Name)
-	return (globbed || p.Tool == call.Name) && (p.Args == nil || holds(jsontext.Value(call.Arguments), p.Args))
+	return (globbed || p.Tool == call.Name) && (p.Args == nil || jsonx.Holds(jsontext.Value(call.Arguments), p.Args))
 }
 
 func (p CallPattern) in(steps []corpus.Output) bool {
 	return slices.ContainsFunc(steps, func(s corpus.Output) bool { return slices.ContainsFunc(s.Calls, p.matches) })
-}
-
-// holds is equality, except that an object may have more members than are wanted.
-func holds(value, wanted jsontext.Value) bool {
-	members, err := jsonx.ParseObject(wanted)
-	if err != nil {
-		return jsonx.Equal(value, wanted)
-	}
-	have, err := jsonx.ParseObject(value)
-	return err == nil && !slices.ContainsFunc(members, func(m jsonx.Member) bool { return !holds(have.Get(m.Name), m.Value) })
 }
 
 // always is for rules that one call breaks. The function is given the steps before the call's.

@@ -23,11 +23,7 @@ var stubKeys = newSection("a stub in tools.NAME.stubs", section[Stub]{
 })
 
 func readStubs(v value, t *Tool) {
-	if v.Kind != tree.List && v.Kind != tree.Null {
-		v.want("a list, such as [{args: {id: 7}, result: ok}]")
-		return
-	}
-	for _, item := range v.items("") {
+	for _, item := range v.items("[{args: {id: 7}, result: ok}]") {
 		if item.Kind != tree.Map {
 			item.want("a map, such as {args: {id: 7}, result: ok}")
 			continue

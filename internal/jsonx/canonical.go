@@ -21,6 +21,16 @@ func Equal(a, b jsontext.Value) bool {
 	return errA == nil && errB == nil && bytes.Equal(x, y)
 }
 
+// Holds is Equal, except that an object may have more members than are wanted.
+func Holds(value, wanted jsontext.Value) bool {
+	members, err := ParseObject(wanted)
+	if err != nil {
+		return Equal(value, wanted)
+	}
+	have, err := ParseObject(value)
+	return err == nil && !slices.ContainsFunc(members, func(m Member) bool { return !Holds(have.Get(m.Name), m.Value) })
+}
+
 // Canonical returns the one spelling of v: members sorted, the last of a repeated
 // name kept, and numbers as Number spells them. The JSON library's own canonical form
 // rounds numbers to float64, which would make two long ids equal.
