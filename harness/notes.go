@@ -15,12 +15,19 @@ func (c *check) allNotes(r *Result) []string {
 		}
 	}
 	var guessed, inferred int
-	var lost, doubts, breaking []string
+	var lost, doubts, breaking, stopped, unfinished []string
 	for _, t := range c.traces {
 		if t.guessed {
 			guessed++
 		}
-		inferred += len(t.inferred)
+		if t.stopped == nil {
+			inferred += len(t.inferred)
+		} else {
+			stopped = append(stopped, fmt.Sprintf("%s: %v", t.id, t.stopped))
+		}
+		if t.unfinished != nil {
+			unfinished = append(unfinished, fmt.Sprintf("%s: %v", t.id, t.unfinished))
+		}
 		for _, loss := range t.lost {
 			lost = including(lost, loss)
 		}
@@ -36,6 +43,12 @@ func (c *check) allNotes(r *Result) []string {
 		"No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt or --model.")
 	note(len(lost) > 0, "Not carried over as it was to the other API: %s.", strings.Join(lost, "; "))
 	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", count(inferred, "later step"))
+	if len(stopped) > 0 {
+		note(true, "The agent was not played through every step of %s, so the other requests are inferred or unknown. In %s.", count(len(stopped), "trace"), stopped[0])
+	}
+	if len(unfinished) > 0 {
+		note(true, "The agent made every step of %s, but did not end as recorded. In %s.", count(len(unfinished), "trace"), unfinished[0])
+	}
 	note(len(doubts) > 0, "The agent's requests may differ for a reason other than the change: %s.", strings.Join(doubts, "; "))
 	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
 	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, import again with --replace while the file is as recorded.", count(guessed, "trace"))

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/agent"
@@ -23,6 +26,7 @@ const brokenAfter = 6
 // An observer runs the config's agent for each trace.
 type observer struct {
 	agent.Program
+	config   *config.Config
 	failures atomic.Int64
 	worked   atomic.Bool
 }
@@ -31,7 +35,7 @@ func newObserver(c *config.Config, r *redact.Redactor) *observer {
 	if len(c.Agent.Command) == 0 {
 		return nil
 	}
-	o := &observer{Program: agent.Program{Agent: c.Agent, Dir: c.Dir, Environ: os.Environ(), Learn: r.Learn}}
+	o := &observer{config: c, Program: agent.Program{Agent: c.Agent, Dir: c.Dir, Environ: os.Environ(), Redactor: r, Renames: change.Renames(c)}}
 	for _, p := range []*config.Provider{&c.Provider, c.Candidate.Provider} {
 		if p != nil {
 			o.KeyVariables = append(o.KeyVariables, p.APIKeyEnv)
@@ -45,9 +49,11 @@ func newObserver(c *config.Config, r *redact.Redactor) *observer {
 
 var errNotPlayed = errors.New("this trace was not recorded from agent.command, and the agent did not ask about its first turn; have it read the turns in $" + agent.InputVariable + ", or record the trace again")
 
+var errStoppedEarly = errors.New("the agent was stopped before its first model call")
+
 // ofOneTrace reports whether an error from observe leaves the other traces to be checked.
 func ofOneTrace(err error) bool {
-	return agentFailed(err) || errors.Is(err, errNotPlayed) || errors.Is(err, errStarved)
+	return agentFailed(err) || errors.Is(err, errNotPlayed) || errors.Is(err, errStarved) || errors.Is(err, errStoppedEarly)
 }
 
 func agentFailed(err error) bool {
@@ -55,29 +61,52 @@ func agentFailed(err error) bool {
 	return failed
 }
 
-// observe learns the requests with which the agent now opens a trace's run.
+// observe learns the requests that the agent now makes for a trace: all of them if its
+// hooks let it be given the golden's replies, and otherwise those that it opens with.
 func (p *plan) observe(ctx context.Context, t *corpus.Trace, into *plannedTrace) error {
-	opening, err := p.agent.Open(ctx, t, len(change.Openers(t)))
-	if failure, ok := errors.AsType[*agent.Failure](err); ok {
-		failure.Why = p.redactor.Text(failure.Why)
+	c := p.agent.config
+	run := &watchedRun{recordedRun: newRecordedRun(t, c, p.comparer, true), held: map[string]jsontext.Value{}}
+	opening, ending := p.agent.Open(ctx, t, run, agent.PlayOptions{Live: liveTools(c, p.comparer, p.options.LiveWrites)}, len(change.Openers(t)))
+	switch {
+	case opening == nil || ctx.Err() != nil || stopsRun(ending):
+		return cmp.Or(ctx.Err(), ending)
+	case len(opening.Requests) == 0 && !agentFailed(ending):
+		return fmt.Errorf("%w: %w", errStoppedEarly, ending)
+	case len(opening.Requests) == 0:
 		if p.agent.failures.Add(1) >= brokenAfter && !p.agent.worked.Load() {
-			return fmt.Errorf("for %d traces in a row, %s", brokenAfter, failure.Error())
+			return fmt.Errorf("for %d traces in a row, %s", brokenAfter, ending.Error())
 		}
-	}
-	if err != nil {
-		return err
+		return ending
 	}
 	p.agent.worked.Store(true)
-	for i, r := range opening.Requests {
-		opening.Requests[i] = p.redactor.Request(r)
-	}
 	if !p.agent.Ran(t) && !slices.ContainsFunc(opening.Requests, func(r corpus.Request) bool { return agent.Asks(r, t) }) {
 		return errNotPlayed
 	}
-	if into.observed = p.change.Observe(t, opening.Requests); p.change.Differs(t, into.observed) {
+	if into.observed = run.observations(); into.observed == nil {
+		into.observed = p.change.Observe(t, opening.Requests)
+	}
+	if opening.Hooked {
+		if into.stopped = run.shortfall(ending); into.stopped == nil {
+			into.unfinished = ending
+		}
+	}
+	if p.change.Differs(t, into.observed) {
 		return into.doubt(t, opening.Refused)
 	}
 	return nil
+}
+
+// unseen says why a step's request is unknown, in the light of how far the agent was played.
+func (t *plannedTrace) unseen(s *change.Step) error {
+	switch {
+	case t.stopped == nil || !s.Inferred:
+		return s.Unknown
+	case agentFailed(t.stopped):
+		return t.stopped
+	case change.Unreached(s.Unknown):
+		return fmt.Errorf("the agent could not be played as far as this step: %w", t.stopped)
+	}
+	return s.Unknown
 }
 
 // doubt is for a request that differs: the check's own guards may be the cause, and not

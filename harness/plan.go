@@ -49,6 +49,9 @@ type plannedTrace struct {
 	// observed is what the agent asked, and inferred the steps that were made from that.
 	observed []change.Observation
 	inferred []int
+	// stopped says why an agent with hooks was not seen to make every step, and unfinished
+	// why one that made them all was not played to its end.
+	stopped, unfinished error
 	// lost lists what a translation to another API left behind.
 	lost []string
 	// doubts lists what, other than the change, may have altered the agent's request.

@@ -89,7 +89,8 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 		r.tell(Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Upgraded()))})
 		return nil
 	}
-	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin}, append(t.Tags, c.Tags...)
+	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin, Hooks: server.Hooks()}, append(t.Tags, c.Tags...)
+	addHooked(t, server.Reports())
 	metadata := jsonx.Members(t.Metadata)
 	for _, m := range jsonx.Members(c.Metadata) {
 		metadata = metadata.With(m.Name, m.Value)

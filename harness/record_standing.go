@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/agent"
+	"github.com/goldtape/goldtape/harness/internal/proxy"
 	"github.com/goldtape/goldtape/harness/internal/standing"
 )
 
@@ -17,6 +19,7 @@ const defaultIdle = 5 * time.Minute
 // A stand is one recording of a long-lived service.
 type stand struct {
 	*recorder
+	server  atomic.Pointer[proxy.Server]
 	sorting sync.Mutex
 	sorter  standing.Sorter
 	filing  sync.Mutex
@@ -30,6 +33,7 @@ func (r *recorder) stand() error {
 	if err != nil {
 		return err
 	}
+	s.server.Store(server)
 	if r.Listening != nil {
 		r.mu.Lock()
 		r.Listening(env)
@@ -107,6 +111,9 @@ func (s *stand) fileAll(traces []*corpus.Trace, problem error) {
 		id, err := s.freeID(s.redactor.Text(t.ID))
 		replace := s.Replace && id == t.ID
 		t.ID = id
+		if server := s.server.Load(); server != nil && len(server.Hooks()) > 0 {
+			t.Run = &corpus.Run{Hooks: server.Hooks()}
+		}
 		s.file(t, errors.Join(problem, err), replace)
 		s.filing.Unlock()
 	}

@@ -81,7 +81,7 @@ func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, err
 		} else if s.failing {
 			unruled = errors.New("the trace fails at this step, but the recorded answer breaks no expect rule, so a fix could not be told from it; add a rule that it breaks")
 		}
-		t.note(i, s, cmp.Or(unobserved, s.candidate.Unknown, p.unsafe(s), unruled))
+		t.note(i, s, cmp.Or(unobserved, t.unseen(s.candidate), p.unsafe(s), unruled))
 	}
 	p.loaded.offer(t, loaded)
 	return t, nil

@@ -1,6 +1,6 @@
-// Package agent runs the user's program far enough to learn the requests that it now
-// makes, and no further: it gets no reply, so it has nothing to act on. It imports
-// corpus, the proxy's variables and the module's internal packages.
+// Package agent runs the user's program so that it cannot act on the world. One with hooks
+// is answered by a play.Director; any other gets no reply, and only shows its first
+// requests. It imports corpus, play, the proxy's protocol and the module's internal packages.
 package agent
 
 import (
@@ -47,9 +47,9 @@ func WriteInput(in Input) (path string, remove func(), err error) {
 // TurnsKey is the key of a trace's metadata that holds the turns which its case was given.
 const TurnsKey = "turns"
 
-// inputOf prefers those turns to the messages that the program made of them, which come
-// from the longest conversation that opens as the run does.
-func inputOf(t *corpus.Trace) Input {
+// InputOf returns a trace's input. It prefers those turns to the messages that the program
+// made of them, which come from the longest conversation that opens as the run does.
+func InputOf(t *corpus.Trace) Input {
 	in := Input{ID: t.ID, Metadata: t.Metadata}
 	if metadata := jsonx.Members(t.Metadata); jsonx.Unmarshal(metadata.Get(TurnsKey), &in.Turns) == nil && len(in.Turns) > 0 {
 		in.Metadata = metadata.Without(TurnsKey).OrNil()

@@ -3,9 +3,9 @@ package agent
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/redact"
 )
 
 const (
@@ -31,18 +33,32 @@ type Program struct {
 	Environ []string
 	// KeyVariables names more variables that get a dummy key.
 	KeyVariables []string
-	// Learn is shown the credentials of each call.
-	Learn func(http.Header, url.Values)
+	// Redactor learns the credentials of each call, and cleans all that a Director sees.
+	Redactor *redact.Redactor
+	// Renames maps a tool's name in older traces to its present one.
+	Renames map[string]string
+}
+
+// PlayOptions are the settings of one run.
+type PlayOptions struct {
+	// Input is nil for the trace's.
+	Input *Input
+	// Live says which tools may run for real: with no hook, or when a Director says so.
+	// If it is nil, none may.
+	Live   func(tool string) bool
+	Stdout io.Writer
 }
 
 // An Opening is how a run of the program began.
 type Opening struct {
 	Requests []corpus.Request
+	// Hooked is whether the program or its recording has any hook.
+	Hooked bool
 	// Refused lists the hosts, and the providers' other paths, that it asked for in vain.
 	Refused []string
 }
 
-// A Failure means that the program made no request for one trace.
+// A Failure means that the program crashed, fell silent or could not be understood, for one trace.
 type Failure struct{ Why string }
 
 func (f *Failure) Error() string { return "the agent " + f.Why }
@@ -53,80 +69,87 @@ func (p *Program) Ran(t *corpus.Trace) bool {
 	return t.Run != nil && len(t.Run.Command) >= len(p.Command) && slices.Equal(t.Run.Command[:len(p.Command)], p.Command)
 }
 
-// Open runs the program on a trace's input, and ends it once it has made its first
-// model call, or up to n that it makes at once. Errors other than a *Failure would
-// meet every trace.
-func (p *Program) Open(ctx context.Context, t *corpus.Trace, n int) (*Opening, error) {
-	trap, err := newTrap(p.Learn)
+// Play runs the program on a trace's input, with d answering its model calls and hooked
+// calls. It returns nil if the program ended well by itself. Otherwise the program and all
+// that it started were killed, and the error is d's, ErrNoHooks, an *Unhooked or a *Failure.
+// d is not called once Play has returned.
+func (p *Program) Play(ctx context.Context, t *corpus.Trace, d play.Director, o PlayOptions) error {
+	_, err := p.Open(ctx, t, d, o, 1)
+	return err
+}
+
+// Open is Play that also says how the run began. A program that may get no reply is
+// ended once it has made its first model call, or up to n that it makes at once. The
+// Opening is nil if the program did not start, which would be so for every trace.
+func (p *Program) Open(ctx context.Context, t *corpus.Trace, d play.Director, o PlayOptions, n int) (*Opening, error) {
+	s := newSession(ctx, p, t, d, o, n)
+	defer s.stop(nil)
+	trap, err := newTrap(s)
 	if err != nil {
 		return nil, err
 	}
 	defer trap.close()
-	inputFile, remove, err := WriteInput(inputOf(t))
+	if o.Input == nil {
+		o.Input = new(InputOf(t))
+	}
+	inputFile, remove, err := WriteInput(*o.Input)
 	if err != nil {
 		return nil, err
 	}
 	defer remove()
 
+	var output tail
+	cmd := p.command(t, p.environment(trap.address, inputFile), &output, o.Stdout)
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("agent.command cannot be started: %w; correct it in the config", err)
+	}
+	defer tether(cmd)()
+	trap.serve()
+	ended := make(chan struct{})
+	go func() { _ = cmd.Wait(); close(ended) }()
+	s.wait(ended)
+	killAll(cmd, InputVariable+"="+inputFile)
+	<-ended
+	opening, err := s.finish(cmd.ProcessState)
+	opening.Refused = trap.refusals()
+	if ctx.Err() != nil {
+		return opening, ctx.Err()
+	}
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		p.explain(failure, opening.Refused, output.String())
+	}
+	return opening, err
+}
+
+func (p *Program) command(t *corpus.Trace, env []string, output, stdout io.Writer) *exec.Cmd {
 	cmd := exec.Command(p.Command[0], p.Command[1:]...)
 	if p.Ran(t) {
 		cmd.Args = append(cmd.Args, t.Run.Command[len(p.Command):]...)
 		cmd.Stdin = bytes.NewReader(t.Run.Stdin)
 	}
-	var output tail
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, p.environment(trap.address, inputFile), &output, &output
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, env, output, output
+	if stdout != nil {
+		cmd.Stdout = io.MultiWriter(output, stdout)
+	}
 	cmd.WaitDelay = time.Second // a process that left the group may hold the pipes open
 	isolate(cmd)
-	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("agent.command cannot be started: %w; correct it in the config", err)
-	}
-	ended := make(chan struct{})
-	go func() { _ = cmd.Wait(); close(ended) }()
-	requests, why := p.collect(ctx, trap, ended, n)
-	killAll(cmd, InputVariable+"="+inputFile)
-	<-ended
-
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case len(requests) > 0:
-		return &Opening{requests, trap.refusals()}, nil
-	case why == "":
-		why = fmt.Sprintf("ended (%s) with no model call through the SDKs' base-URL variables; if it needs a variable, list it under agent.env", cmd.ProcessState)
-	}
-	if refused := trap.refusals(); len(refused) > 0 {
-		why += "; it was refused calls to " + strings.Join(refused[:min(3, len(refused))], ", ")
-	}
-	if last := strings.Join(strings.Fields(output.String()), " "); last != "" {
-		why += "; its last output: " + last
-	}
-	return nil, &Failure{why}
+	return cmd
 }
 
-// collect says why there are no requests, unless that is because the program ended.
-func (p *Program) collect(ctx context.Context, trap *trap, ended <-chan struct{}, n int) (requests []corpus.Request, why string) {
-	for wait := p.Timeout; len(requests) < n; wait = linger {
-		select {
-		case c := <-trap.caught:
-			if c.err != nil {
-				return requests, fmt.Sprintf("sent a request that cannot be read: %v", c.err)
-			}
-			requests = append(requests, c.request)
-		case <-time.After(wait):
-			return requests, fmt.Sprintf("made no model call in %v; raise agent.timeout if it starts slowly", p.Timeout)
-		case <-ended:
-			return requests, ""
-		case <-ctx.Done():
-			return nil, ""
-		}
+func (p *Program) explain(f *Failure, refused []string, output string) {
+	if len(refused) > 0 {
+		f.Why += "; it was refused calls to " + strings.Join(refused[:min(3, len(refused))], ", ")
 	}
-	return requests, ""
+	if last := strings.Join(strings.Fields(output), " "); last != "" {
+		f.Why += "; its last output: " + last
+	}
+	f.Why = p.Redactor.Text(f.Why)
 }
 
 // Asks reports whether a request holds what the user first said in the trace. It shows
 // that a program which had only the Input file did read it.
 func Asks(r corpus.Request, t *corpus.Trace) bool {
-	turns := inputOf(t).Turns
+	turns := InputOf(t).Turns
 	return len(turns) == 0 || slices.ContainsFunc(userTexts(r), func(text string) bool { return strings.Contains(text, turns[0]) })
 }
 

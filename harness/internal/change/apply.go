@@ -2,7 +2,6 @@ package change
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 
@@ -109,7 +108,7 @@ func (ch *Change) translate(s *Step) {
 
 // reached notes that a prompt file stands in for what the agent could not be seen to ask.
 func (s *Step) reached() {
-	if errors.Is(s.Unknown, errUnreached) {
+	if Unreached(s.Unknown) {
 		s.Unknown = nil
 	}
 }

@@ -28,12 +28,14 @@ const (
 	Params
 	Tools
 	Provider
+	// History is how the program words replies and tool results.
+	History
 )
 
 // Names lists the parts in words.
 func (p Parts) Names() []string {
 	names := []string{}
-	for i, name := range []string{"prompt", "user template", "model", "parameters", "tools", "provider"} {
+	for i, name := range []string{"prompt", "user template", "model", "parameters", "tools", "provider", "history"} {
 		if p&(1<<i) != 0 {
 			names = append(names, name)
 		}
@@ -68,15 +70,10 @@ type Change struct {
 func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 	ch := &Change{
 		vars: c.Candidate.Vars, model: c.Candidate.Model, params: jsonx.Members(c.Candidate.Params),
-		renames: map[string]string{}, masks: mask.New(c.Masks), redactor: redactor,
+		renames: Renames(c), masks: mask.New(c.Masks), redactor: redactor,
 	}
 	if other := c.Candidate.Provider; other != nil {
 		ch.api, ch.elsewhere = wire.API(other.API), !samePlace(*other, c.Provider)
-	}
-	for _, tool := range c.Tools {
-		if tool.Was != "" {
-			ch.renames[tool.Was] = tool.Name
-		}
 	}
 	for _, p := range c.Candidate.Prompts {
 		file, err := ch.readPrompt(c, p)
@@ -100,6 +97,17 @@ func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 		}
 	}
 	return ch, nil
+}
+
+// Renames maps a tool's name in older traces to its present one.
+func Renames(c *config.Config) map[string]string {
+	renames := map[string]string{}
+	for _, tool := range c.Tools {
+		if tool.Was != "" {
+			renames[tool.Was] = tool.Name
+		}
+	}
+	return renames
 }
 
 func samePlace(a, b config.Provider) bool {

@@ -16,7 +16,8 @@ import (
 // An Observation is the request that the real agent now makes in place of a step's.
 type Observation struct {
 	// Index counts steps from 0.
-	Index   int
+	Index int
+	// Request is zero where it is the recorded one, to save holding a copy.
 	Request corpus.Request
 }
 
@@ -99,8 +100,11 @@ func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step
 		s.Unknown = errUnreached
 		return s
 	}
+	if observed[at].Request.API == "" {
+		return s
+	}
 	was, now := t.Steps[observed[at].Index].Request, observed[at].Request
-	if len(was.Functions()) > 0 && len(now.Functions()) == 0 && was.Prompt() != now.Prompt() {
+	if anotherCall(was, now) {
 		s.Unknown = errAnotherCall
 		return s
 	}
@@ -129,7 +133,7 @@ func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step
 	}
 	before := jsonx.Array(was.Messages)
 	if opening := ch.masks.JSON(jsonx.Array(now.Messages), before); !jsonx.Equal(opening, before) {
-		switch s.Changed |= User; {
+		switch s.Changed |= partOf(was.API, was.Messages, jsonx.Elements(opening)); {
 		case !opensWith(recorded.Messages, was.Messages):
 			s.Unknown = errUnshared
 		case lastUserText(was.API, was.Messages) != lastUserText(was.API, jsonx.Elements(opening)) &&
@@ -141,6 +145,20 @@ func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step
 	}
 	return s
 }
+
+// partOf names a change to the messages: History if it lies only after the first reply,
+// and not in the user's last words.
+func partOf(api wire.API, was, now []jsontext.Value) Parts {
+	replied := slices.IndexFunc(was, func(m jsontext.Value) bool { return api.Read(m).Role == wire.RoleAssistant })
+	answers := slices.ContainsFunc(was, func(m jsontext.Value) bool { return len(api.Read(m).Results) > 0 })
+	if answers && replied >= 0 && opensWith(now, was[:replied]) && lastUserText(api, was) == lastUserText(api, now) {
+		return History
+	}
+	return User
+}
+
+// Unreached reports whether a step is unknown only because the agent did not get that far.
+func Unreached(err error) bool { return errors.Is(err, errUnreached) }
 
 // carryParams goes member by member, since later steps often differ in one (tool_choice).
 func (ch *Change) carryParams(s *Step, was, now jsonx.Object, carry func(Parts, *jsontext.Value, jsontext.Value, jsontext.Value)) {
@@ -173,6 +191,10 @@ func (ch *Change) moved(s Step, now corpus.Request) Step {
 	}
 	s.Request = now
 	return s
+}
+
+func anotherCall(was, now corpus.Request) bool {
+	return len(was.Functions()) > 0 && len(now.Functions()) == 0 && was.Prompt() != now.Prompt()
 }
 
 func opensWith(messages, opening []jsontext.Value) bool {

@@ -43,7 +43,7 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest 
 		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		c = s.calls.begin(api, corpus.Exchange{
 			Path: target.RequestURI(), Header: r.Header, Body: body, Started: time.Now(),
-			Conversation: cmp.Or(r.Header.Get(traceHeader), r.Header.Get(s.TraceHeader)), Agent: r.Header.Get(agentHeader),
+			Conversation: cmp.Or(r.Header.Get(traceHeader), r.Header.Get(s.TraceHeader)), Agent: AgentOf(r, s.hooks.calling()),
 		})
 		defer c.end()
 	} else {

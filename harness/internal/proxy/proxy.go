@@ -56,6 +56,7 @@ type Server struct {
 	// serving is held for reading by every handler, so that Close can wait for them.
 	serving sync.RWMutex
 	calls   *calls
+	hooks   hookLog
 
 	warned   sync.Map
 	upgraded atomic.Bool
@@ -90,9 +91,9 @@ var silent = log.New(io.Discard, "", 0)
 // Address is the server's URL, with no path.
 func (s *Server) Address() string { return "http://" + s.address.String() }
 
-// Env returns the variables that send a program's model calls through the server.
+// Env returns the variables that send a program's model calls and hooks through the server.
 func (s *Server) Env() []string {
-	return slices.Concat(Env(s.Address()), CloudEnv(s.Address(), s.Getenv), NoProxyEnv(s.Getenv))
+	return slices.Concat(Env(s.Address()), CloudEnv(s.Address(), s.Getenv), NoProxyEnv(s.Getenv), []string{HooksVariable + "=" + s.Address()})
 }
 
 // Upgraded reports whether a client opened a WebSocket, whose calls are not recorded.
@@ -119,6 +120,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	if why := Refusal(r); why != "" {
 		s.refuse(w, http.StatusForbidden, why)
+		return
+	}
+	if IsHook(r) {
+		s.serveHook(w, r)
 		return
 	}
 	if r.URL.Path == "/v1/traces" || r.URL.Path == "/v1/logs" || r.URL.Path == "/v1/metrics" {

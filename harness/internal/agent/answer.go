@@ -1,0 +1,127 @@
+package agent
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/play"
+	"github.com/goldtape/goldtape/harness/internal/proxy"
+)
+
+// model answers a model call, if the guard lets it.
+func (s *session) model(r *http.Request) (answer, error) {
+	defer s.direct()()
+	s.Redactor.Learn(r.Header, r.URL.Query())
+	sent, err := readCall(r)
+	if err != nil {
+		return nil, &Failure{fmt.Sprintf("sent a request that cannot be read: %v", err)}
+	}
+	var whole corpus.Request
+	var agent string
+	s.locked(func() {
+		whole, agent = s.Redactor.Request(s.served.Whole(sent)), proxy.AgentOf(r, s.agent)
+		if len(s.requests) < s.openers {
+			s.requests = append(s.requests, whole)
+		}
+	})
+	if err := s.guard.admit(s.ctx); err != nil {
+		s.locked(func() {
+			if s.denied = err; len(s.requests) == s.openers {
+				s.stop(err)
+			}
+		})
+		return nil, nil
+	}
+	response, err := s.director.Model(s.ctx, whole, s.Redactor.Text(agent))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.guard.deliver(s.ctx, sent.API, response); err != nil {
+		return nil, err
+	}
+	contentType, body := sent.API.ReplyBody(response, sent)
+	// The body may have ids that the response lacked, and the next request names those.
+	if given, err := sent.API.ParseResponse(body); err == nil {
+		s.locked(func() { s.served.Add(sent, given) })
+	}
+	return func(w http.ResponseWriter) {
+		w.Header().Set("Content-Type", contentType)
+		_, _ = w.Write(body)
+	}, nil
+}
+
+func (s *session) hook(r *http.Request) (answer, error) {
+	m, err := proxy.ReadHook(r)
+	if err != nil {
+		return nil, &Failure{fmt.Sprintf("sent %s a message that cannot be used: %v", r.URL.Path, err)}
+	}
+	var reply proxy.HookReply
+	if r.URL.Path == proxy.HelloPath {
+		s.guard.announce(m.Announced())
+		return reply.Send, nil
+	}
+	defer s.direct()()
+	switch r.URL.Path {
+	case proxy.CallPath:
+		m.Arguments = s.Redactor.JSON(m.Arguments)
+		reply, err = s.call(m.Call)
+	case proxy.ResultPath:
+		s.ran(m.ID, m.Result)
+	case proxy.MarkPath:
+		reply.State, err = s.mark(m.Event())
+	}
+	return reply.Send, err
+}
+
+func (s *session) call(c play.Call) (reply proxy.HookReply, err error) {
+	a, err := s.director.Call(s.ctx, c)
+	switch {
+	case err != nil:
+		return reply, err
+	case a.Source == play.Live && (c.Kind == play.Clock || c.Kind == play.Random || s.guard.isLive(c.Name)):
+		s.locked(func() {
+			s.lastID++
+			s.running[s.lastID], reply = c, proxy.HookReply{Action: "run", ID: s.lastID}
+		})
+	case a.Source == play.Live:
+		return reply, fmt.Errorf("%s may not run for real; %s", c.Name, liveHint)
+	case a.Source != play.Tape && a.Source != play.Override:
+		return reply, fmt.Errorf("the call to %s is off the tape", c.Name)
+	case a.Error != nil:
+		reply.Action, reply.Error = "raise", a.Error
+	default:
+		if reply.Action, reply.Value = "return", a.Value; len(a.Value) == 0 {
+			reply.Value = jsontext.Value("null")
+		}
+	}
+	return reply, nil
+}
+
+func (s *session) ran(id int, result play.Result) {
+	var call play.Call
+	var known bool
+	s.locked(func() {
+		call, known = s.running[id]
+		delete(s.running, id)
+	})
+	if !known {
+		return
+	}
+	if result.Value = s.Redactor.JSON(result.Value); result.Error != nil {
+		result.Error.Message = s.Redactor.Text(result.Error.Message)
+	}
+	s.director.Ran(call, result)
+}
+
+func (s *session) mark(e corpus.Event) (jsontext.Value, error) {
+	e.Name, e.Data = s.Redactor.Text(e.Name), s.Redactor.JSON(e.Data)
+	s.locked(func() {
+		if e.Agent = s.agent; e.Kind == corpus.EventHandoff {
+			s.agent = e.Name
+		}
+	})
+	return s.director.Mark(s.ctx, e)
+}

@@ -1,0 +1,80 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
+)
+
+// A watchedRun plays a golden to the changed program, and keeps the request that it makes
+// for each step.
+type watchedRun struct {
+	*recordedRun
+	observed []change.Observation
+	// held has one copy of each message, since the observations last for the whole check.
+	held map[string]jsontext.Value
+}
+
+func (w *watchedRun) Model(_ context.Context, request corpus.Request, agent string) (corpus.Response, error) {
+	p, err := w.pair(request, agent)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err != nil {
+		// A call that was added may have been taken for the step that this one stands for.
+		for i, o := range w.observed {
+			if o.Request.API != "" && w.matcher.Closer(o.Index, request, o.Request) {
+				w.observed[i].Request = w.keep(request, o.Index)
+				break
+			}
+		}
+		return corpus.Response{}, err
+	}
+	o := change.Observation{Index: p.index}
+	if !p.exact {
+		o.Request = w.keep(request, p.index)
+	}
+	w.observed = append(w.observed, o)
+	return w.reply(p, request)
+}
+
+func (w *watchedRun) keep(r corpus.Request, index int) corpus.Request {
+	r = w.matcher.Align(r, w.matcher.Recorded(index))
+	r.System, r.Tools, r.Params = w.hold(r.System), w.hold(r.Tools), w.hold(r.Params)
+	for i, message := range r.Messages {
+		r.Messages[i] = w.hold(message)
+	}
+	return r
+}
+
+func (w *watchedRun) hold(v jsontext.Value) jsontext.Value {
+	if _, known := w.held[string(v)]; !known {
+		w.held[string(v)] = slices.Clone(v)
+	}
+	return w.held[string(v)]
+}
+
+// observations are in the order of the steps.
+func (w *watchedRun) observations() []change.Observation {
+	return slices.SortedFunc(slices.Values(w.observed), func(a, b change.Observation) int { return cmp.Compare(a.Index, b.Index) })
+}
+
+// shortfall says why some steps were not seen, given how the run ended, or is nil if all were.
+func (w *watchedRun) shortfall(ending error) error {
+	unused := w.matcher.Unused()
+	switch {
+	case len(unused) == 0:
+		return nil
+	case ending != nil:
+		return ending
+	}
+	if name := hiddenSteps(w.trace)[unused[0]]; name != "" {
+		return fmt.Errorf("step %d is made inside %s, which is answered from the tape and does not run", unused[0]+1, name)
+	}
+	return fmt.Errorf("the agent ended without making step %d", unused[0]+1)
+}
