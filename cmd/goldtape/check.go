@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/reporters"
@@ -17,8 +18,17 @@ import (
 
 // reportFlags say where a Result goes.
 type reportFlags struct {
-	asJSON          bool
-	junit, markdown string
+	asJSON                bool
+	junit, markdown, html string
+	// samples are a check's, for the HTML report.
+	samples *harness.SampleLog
+}
+
+func (reports *reportFlags) register(flags *pflag.FlagSet) {
+	flags.BoolVar(&reports.asJSON, "json", false, "print the result as JSON")
+	flags.StringVar(&reports.junit, "junit", "", "write JUnit XML to `FILE`")
+	flags.StringVar(&reports.markdown, "markdown", "", "write a markdown report to `FILE`")
+	flags.StringVar(&reports.html, "html", "", "write a self-contained web page to `FILE`")
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -72,9 +82,7 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	flags.StringVar(&o.Journal, "journal", "", "write the samples to `FILE` (default: under .goldtape/samples)")
 	flags.BoolVar(&o.Resume, "resume", false, "go on from the samples of the last run, or of --journal")
 	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
-	flags.BoolVar(&reports.asJSON, "json", false, "print the result as JSON")
-	flags.StringVar(&reports.junit, "junit", "", "write JUnit XML to `FILE`")
-	flags.StringVar(&reports.markdown, "markdown", "", "write a markdown report to `FILE`")
+	reports.register(flags)
 	return cmd
 }
 
@@ -83,22 +91,18 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 	defer stop()
 	progress := newProgress(a.stderr)
 	o.Progress = progress.update
+	if reports.html != "" {
+		reports.samples = &harness.SampleLog{}
+		o.SampleLog = reports.samples
+	}
 	result, err := harness.Check(ctx, o)
 	progress.clear()
 	if err != nil {
 		// Or CI would publish an earlier run's report, or none.
 		failed := &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check could not start: " + err.Error()}
-		return errors.Join(err, writeReport(reports.junit, reporters.JUnit, failed), writeReport(reports.markdown, reporters.Markdown, failed))
+		return errors.Join(err, a.writeFiles(failed, reports))
 	}
-	a.exit = result.Exit
-	if result.Exit == harness.ExitError {
-		a.warn("goldtape: %s", result.Summary)
-	}
-	if err = a.report(result, reports); err != nil && result.Exit == harness.ExitRegressed {
-		a.warn("goldtape: %v", err) // a regression outranks an error
-		return nil
-	}
-	return err
+	return a.conclude(result, reports)
 }
 
 type reporter func(io.Writer, *harness.Result) error
@@ -109,15 +113,22 @@ func (a *app) report(result *harness.Result, to reportFlags) error {
 	if to.asJSON {
 		onStdout = reporters.JSON
 	}
-	err := errors.Join(
-		writeReport(to.junit, reporters.JUnit, result),
-		writeReport(to.markdown, reporters.Markdown, result),
-		buffered(a.stdout, onStdout, result),
-	)
+	err := errors.Join(a.writeFiles(result, to), buffered(a.stdout, onStdout, result))
 	if err != nil && result.Journal != "" {
 		return fmt.Errorf("%w\nThe samples are kept: add --samples %s to make the reports again with no calls", err, result.Journal)
 	}
 	return err
+}
+
+func (a *app) writeFiles(result *harness.Result, to reportFlags) error {
+	page := func(w io.Writer, r *harness.Result) error {
+		return reporters.HTML(w, harness.ViewResult(a.config, r, to.samples))
+	}
+	return errors.Join(
+		writeReport(to.junit, reporters.JUnit, result),
+		writeReport(to.markdown, reporters.Markdown, result),
+		writeReport(to.html, page, result),
+	)
 }
 
 func writeReport(path string, write reporter, result *harness.Result) error {

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/reporters"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -39,13 +38,14 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not
 	filterFlags(flags, &o.Filter)
 	flags.BoolVar(&o.Strict, "strict", false, "fail on any step that differs")
 	flags.StringVar(&o.Trajectory, "trajectory", "", "also hold the tool calls to a `MODE`: strict, unordered, subset or superset")
-	flags.BoolVar(&reports.asJSON, "json", false, "print the result as JSON")
-	flags.StringVar(&reports.junit, "junit", "", "write JUnit XML to `FILE`")
-	flags.StringVar(&reports.markdown, "markdown", "", "write a markdown report to `FILE`")
+	reports.register(flags)
 	return cmd
 }
 
 func (a *app) compare(good, bad string, o harness.CompareOptions, reports reportFlags) error {
+	if err := checkNotInput(reports.html, good, bad); err != nil {
+		return err
+	}
 	ctx, stop := interruptible()
 	defer stop()
 	progress := newProgress(a.stderr)
@@ -58,7 +58,7 @@ func (a *app) compare(good, bad string, o harness.CompareOptions, reports report
 			Verdict: harness.Error, Exit: harness.ExitError, Summary: "The comparison could not be made: " + err.Error(),
 			Compared: &harness.Compared{Good: good, Bad: bad},
 		}
-		return errors.Join(err, writeReport(reports.junit, reporters.JUnit, failed), writeReport(reports.markdown, reporters.Markdown, failed))
+		return errors.Join(err, a.writeFiles(failed, reports))
 	}
 	return a.conclude(result, reports)
 }

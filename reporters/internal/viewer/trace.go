@@ -1,0 +1,120 @@
+package viewer
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/reporters/internal/digest"
+)
+
+// An entry is a trace's row in the list.
+type entry struct {
+	ID      string          `json:"id"`
+	Tags    []string        `json:"tags,omitempty"`
+	Steps   int             `json:"steps"`
+	Verdict harness.Verdict `json:"verdict,omitzero"`
+	Outcome string          `json:"outcome,omitzero"`
+	Bad     bool            `json:"bad,omitzero"`
+	Parent  *corpus.Parent  `json:"parent,omitzero"`
+	Marks   []string        `json:"marks,omitempty"`
+}
+
+// A trace is one block of the page.
+type trace struct {
+	Steps    []step               `json:"steps"`
+	Events   []event              `json:"events"`
+	Metadata text                 `json:"metadata,omitempty"`
+	Gaps     []string             `json:"gaps"`
+	FailsAt  int                  `json:"fails_at,omitzero"`
+	Result   *harness.TraceResult `json:"result,omitzero"`
+	Texts    []string             `json:"texts"`
+}
+
+type event struct {
+	Kind  corpus.EventKind `json:"kind"`
+	After int              `json:"after"`
+	Agent string           `json:"agent,omitzero"`
+	Name  string           `json:"name,omitzero"`
+	Data  text             `json:"data,omitempty"`
+}
+
+// A sample stands for all of one side's that gave the same answer.
+type sample struct {
+	Side   string         `json:"side"`
+	Answer harness.Answer `json:"answer"`
+	Missed []string       `json:"missed"`
+	Stages map[string]int `json:"stages"`
+	Count  int            `json:"count"`
+}
+
+func traceOf(t harness.Viewed, r *harness.TraceResult, texts *pool) trace {
+	body := trace{Result: r}
+	if t.Trace == nil {
+		return body
+	}
+	body.Steps, body.Metadata = stepsOf(t.Trace, texts), texts.add(pretty(t.Metadata))
+	body.Gaps, body.FailsAt = t.Gaps, t.FailsAt
+	for _, e := range t.Events {
+		body.Events = append(body.Events, event{e.Kind, e.After, e.Agent, e.Name, texts.add(pretty(e.Data))})
+	}
+	for _, s := range t.Samples {
+		if s.Step >= 1 && s.Step <= len(body.Steps) {
+			body.Steps[s.Step-1].addSample(s, texts)
+		}
+	}
+	body.Texts = texts.fresh
+	return body
+}
+
+func (s *step) addSample(drawn harness.Sample, texts *pool) {
+	if drawn.Side == "candidate" && s.NewPrompt == nil {
+		s.NewPrompt = new(texts.add(drawn.Prompt))
+	}
+	at := slices.IndexFunc(s.Samples, func(other sample) bool {
+		return other.Side == drawn.Side && slices.Equal(other.Missed, drawn.Missed) && other.Answer.Text == drawn.Answer.Text &&
+			slices.EqualFunc(other.Answer.ToolCalls, drawn.Answer.ToolCalls, func(a, b harness.Call) bool {
+				return a.Name == b.Name && jsonx.Equal(a.Arguments, b.Arguments)
+			})
+	})
+	if at < 0 {
+		at, s.Samples = len(s.Samples), append(s.Samples, sample{drawn.Side, drawn.Answer, drawn.Missed, map[string]int{}, 0})
+	}
+	s.Samples[at].Count++
+	s.Samples[at].Stages[drawn.Stage]++
+}
+
+func entryOf(t harness.Viewed, body trace) (e entry) {
+	if r := body.Result; r != nil {
+		e = entry{ID: r.ID, Steps: len(r.Steps), Verdict: r.Verdict, Outcome: digest.Outcome(r.Exit)}
+	}
+	if t.Trace == nil {
+		return e
+	}
+	e.ID, e.Tags, e.Steps, e.Bad, e.Parent = t.ID, t.Tags, len(t.Steps), t.Bad, t.Parent
+	mark := func(name string, has bool) {
+		if has && !slices.Contains(e.Marks, name) {
+			e.Marks = append(e.Marks, name)
+		}
+	}
+	mark("fails", t.FailsAt > 0)
+	mark("error", slices.ContainsFunc(t.Events, func(e corpus.Event) bool { return e.Kind == corpus.EventError }))
+	for _, s := range body.Steps {
+		for _, c := range s.Calls {
+			mark("loop", c.Loop != nil)
+			mark(c.Source, c.Source != "" && c.Source != "tape")
+		}
+	}
+	return e
+}
+
+// callKey is equal for calls that differ only in the spelling of their arguments.
+func callKey(c corpus.ToolCall) string {
+	if canonical, err := jsonx.Canonical(jsontext.Value(c.Arguments)); err == nil {
+		c.Arguments = string(canonical)
+	}
+	return c.Name + "\x00" + c.Arguments
+}
