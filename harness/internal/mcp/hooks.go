@@ -43,11 +43,11 @@ func (h *hooks) hello(ctx context.Context, kind play.Kind, names []string) error
 	for i, name := range names {
 		list[i] = map[string]string{"name": name, "kind": string(kind)}
 	}
-	return h.post(ctx, "/hello", map[string]any{"protocol": 1, "hooks": list}, &struct{}{})
+	return h.post(ctx, proxy.HelloPath, map[string]any{"protocol": 1, "hooks": list}, &struct{}{})
 }
 
 func (h *hooks) call(ctx context.Context, call play.Call) (o order, err error) {
-	if err := h.post(ctx, "/call", call, &o); err != nil {
+	if err := h.post(ctx, proxy.CallPath, call, &o); err != nil {
 		return o, err
 	}
 	if o.Action == "run" && !jsonx.Absent(o.ID) || o.Action == "return" || o.Action == "raise" && o.Error != nil {
@@ -57,7 +57,7 @@ func (h *hooks) call(ctx context.Context, call play.Call) (o order, err error) {
 }
 
 func (h *hooks) result(ctx context.Context, id jsontext.Value, result play.Result) error {
-	return h.post(ctx, "/result", jsonx.Members(jsonx.Marshal(result)).With("id", id).Value(), &struct{}{})
+	return h.post(ctx, proxy.ResultPath, jsonx.Members(jsonx.Marshal(result)).With("id", id).Value(), &struct{}{})
 }
 
 func (h *hooks) post(ctx context.Context, path string, body, into any) error {
@@ -112,8 +112,8 @@ func (b *bridge) announce(ctx context.Context, kind play.Kind, names []string) b
 	return b.Under.Hooks == "" || b.mayGoOn(ctx, "the MCP server's hooks", b.hooks.hello(ctx, kind, names))
 }
 
-// announceEffects comes first, so that a recording and a replay announce the same,
-// whichever of them the agent goes on to use.
-func (b *bridge) announceEffects(ctx context.Context) bool {
-	return b.announce(ctx, play.Effect, effectNames())
+// announceServer comes first. By it a replay knows that this server still has its proxy,
+// even if the agent never lists its tools.
+func (b *bridge) announceServer(ctx context.Context) bool {
+	return b.announce(ctx, play.Effect, []string{effectOf(b.Name)})
 }

@@ -32,7 +32,7 @@ func (b *bridge) serveHTTP(ctx context.Context) error {
 	}
 	defer listener.Close()
 	// Only now: had the port been taken, the agent would be talking to something else.
-	if !b.announceEffects(ctx) {
+	if !b.announceServer(ctx) {
 		return nil
 	}
 	f := &front{bridge: b, ctx: ctx, sessions: map[string]*session{}}

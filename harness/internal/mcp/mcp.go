@@ -30,7 +30,7 @@ type Options struct {
 	Header http.Header
 	// Listen is a loopback address, or "" to serve Stdin and Stdout.
 	Listen string
-	// Name tells this server's listing from another's on the tape. It has a default.
+	// Name tells this server from others on the tape. It has a default.
 	Name string
 	// Offline keeps a replay from starting or calling the server at all.
 	Offline bool
@@ -102,7 +102,7 @@ func (o *Options) complete() error {
 func (b *bridge) warnf(format string, args ...any) { b.Warn(fmt.Sprintf(format, args...)) }
 
 func (b *bridge) serveStdio(ctx context.Context) error {
-	if !b.announceEffects(ctx) {
+	if !b.announceServer(ctx) {
 		return nil
 	}
 	var mu sync.Mutex

@@ -46,17 +46,8 @@ func treatmentOf(m message) treatment {
 	return refused
 }
 
-const effectPrefix = "mcp:"
-
-func effectNames() (names []string) {
-	for method, t := range requests {
-		if (t == listed || t == hooked) && method != callTool {
-			names = append(names, effectPrefix+method)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
+// effectOf names the one effect under which a server's listings and reads are taped.
+func effectOf(server string) string { return "mcp:" + server }
 
 // callOf leaves out what varies from run to run: _meta, and what the client says of itself.
 func callOf(m message, server string) play.Call {
@@ -67,6 +58,6 @@ func callOf(m message, server string) play.Call {
 		}
 		return play.Call{Kind: play.Tool, Name: m.params.String("name"), Arguments: arguments}
 	}
-	arguments := m.params.Without("_meta", "clientInfo", "capabilities", "protocolVersion").With("server", jsonx.Quote(server))
-	return play.Call{Kind: play.Effect, Name: effectPrefix + m.method, Arguments: arguments.Value()}
+	arguments := m.params.Without("_meta", "clientInfo", "capabilities", "protocolVersion").With("method", jsonx.Quote(m.method))
+	return play.Call{Kind: play.Effect, Name: effectOf(server), Arguments: arguments.Value()}
 }

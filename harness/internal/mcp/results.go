@@ -12,8 +12,12 @@ import (
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
-// rpcError opens the type of a taped JSON-RPC error. Its code and any data follow.
-const rpcError = "JSON-RPC "
+// A taped JSON-RPC error has a type such as "JSON-RPC -32602 with data". The data is the
+// last line of its message, where secrets are looked for.
+const (
+	rpcError = "JSON-RPC "
+	withData = " with data"
+)
 
 // A catalog holds the tools that the server has listed.
 type catalog struct{ tools sync.Map }
@@ -41,11 +45,27 @@ func taped(reply message) play.Result {
 	if len(e) == 0 {
 		return play.Result{Value: reply.members.Get("result")}
 	}
-	kind := rpcError + string(e.Get("code"))
+	raised := &play.Raised{Type: rpcError + string(e.Get("code")), Message: e.String("message")}
 	if data := e.Get("data"); len(data) > 0 {
-		kind += " " + string(data)
+		raised.Type += withData
+		raised.Message += "\n" + string(data)
 	}
-	return play.Result{Error: &play.Raised{Type: kind, Message: e.String("message")}}
+	return play.Result{Error: raised}
+}
+
+// rpcFailure rebuilds a JSON-RPC error, if that is what was raised.
+func rpcFailure(id jsontext.Value, raised play.Raised) (message, bool) {
+	kind, hasData := strings.CutSuffix(raised.Type, withData)
+	number, isRPC := strings.CutPrefix(kind, rpcError)
+	code, err := strconv.Atoi(number)
+	if !isRPC || err != nil {
+		return message{}, false
+	}
+	last := strings.LastIndexByte(raised.Message, '\n')
+	if data := jsontext.Value(raised.Message[last+1:]); hasData && last >= 0 && data.IsValid() {
+		return failure(id, code, raised.Message[:last]).with(data, "error", "data"), true
+	}
+	return failure(id, code, raised.Message), true
 }
 
 // untaped is the reply to a request that goldtape has settled.
@@ -53,14 +73,7 @@ func (c *catalog) untaped(request message, o order) message {
 	var result jsonx.Object
 	switch {
 	case o.Action == "raise":
-		rest, isRPC := strings.CutPrefix(o.Error.Type, rpcError)
-		number, data, _ := strings.Cut(rest, " ")
-		code, err := strconv.Atoi(number)
-		if isRPC && err == nil {
-			reply := failure(request.id, code, o.Error.Message)
-			if jsontext.Value(data).IsValid() {
-				reply = reply.with(jsontext.Value(data), "error", "data")
-			}
+		if reply, ok := rpcFailure(request.id, *o.Error); ok {
 			return reply
 		}
 		if request.method != callTool {

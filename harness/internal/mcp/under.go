@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"strconv"
 	"strings"
+
+	"github.com/goldtape/goldtape/harness/internal/proxy"
 )
 
 // Under says which run of goldtape the proxy is part of. The zero value is none.
@@ -38,7 +40,7 @@ func Find(environ []string, proc fs.FS, parent int) Under {
 func underIn(environ []string) (u Under) {
 	for _, entry := range environ {
 		switch name, value, _ := strings.Cut(entry, "="); name {
-		case "GOLDTAPE_HOOKS":
+		case proxy.HooksVariable:
 			u.Hooks = value
 		case "GOLDTAPE_REPLAY":
 			u.Replay = value == "1"
