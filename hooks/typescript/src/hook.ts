@@ -51,13 +51,12 @@ export function ambient<T>(kind: string, name: string, read: () => T): T {
 
 function named({ kind, params, ignore = [] }: Hook, args: unknown[]): object {
   const [first] = args;
-  let entries: [string, unknown][];
+  let entries = args.map((value, i): [string, unknown] => [`arg${String(i + 1)}`, value]);
   if (params) {
     entries = params.flatMap((param, i) => (param === null ? [] : [[param, args[i]] as [string, unknown]]));
   } else if (isRecord(first) && (kind === "tool" || args.length === 1)) {
-    entries = Object.entries(first);
-  } else {
-    entries = args.map((value, i) => [`arg${String(i + 1)}`, value]);
+    // A framework's context is an object. A later string or number may decide the result.
+    entries = [...Object.entries(first), ...entries.filter(([, value]) => Object(value) !== value)];
   }
   return Object.fromEntries(entries.filter(([key]) => !ignore.includes(key)));
 }

@@ -13,7 +13,7 @@ export type { Options };
 
 /**
  * Wraps a function that the model calls by this name. Its first argument is the model's
- * arguments, and later ones are the framework's context, unless `params` says otherwise.
+ * arguments, and later objects are the framework's context, unless `params` says otherwise.
  */
 export function tool<F extends Fn>(name: string, fn: F, options: Options<F> = {}): F {
   return active ? wrap("tool", name, fn, options) : fn;

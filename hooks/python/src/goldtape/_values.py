@@ -82,7 +82,8 @@ def restore(value: Any, hint: Any = Any) -> Any:
     if issubclass(cls, Enum):
         return cls(_untyped(value))
     if issubclass(cls, date | time):
-        return cls.fromisoformat(value)
+        # Python 3.10 does not read the Z.
+        return cls.fromisoformat(value.replace("Z", "+00:00"))
     if issubclass(cls, float | Decimal | UUID | PurePath):
         return cls(value)
     if issubclass(cls, bytes | bytearray):

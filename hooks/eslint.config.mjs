@@ -1,10 +1,10 @@
 import ts from "typescript-eslint";
 
 export default ts.config(
-  { ignores: ["dist"] },
+  { ignores: ["**/dist", "examples/**/*.mjs"] },
   { files: ["**/*.mjs"], extends: [ts.configs.recommended] },
   {
-    files: ["**/*.ts"],
+    files: ["**/*.ts", "**/*.mts"],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },
