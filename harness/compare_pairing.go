@@ -16,8 +16,8 @@ import (
 const maxWaiting = 256
 
 // Traces yields the traces that a name stands for: an importable file, "-" for standard
-// input, the id of a golden, or a folder. A file wins over an id, and an id over a
-// folder, since a trace may well be called "docs" or "tests". The config file is as for
+// input, the id of a golden or a branch, or a folder. A file wins over an id, and an id over
+// a folder, since a trace may well be called "docs" or "tests". The config file is as for
 // OpenCorpus.
 func Traces(configFile, name string) iter.Seq2[*corpus.Trace, error] {
 	info, missing := os.Stat(name)
@@ -25,9 +25,9 @@ func Traces(configFile, name string) iter.Seq2[*corpus.Trace, error] {
 		return corpus.Import(name, corpus.ImportOptions{})
 	}
 	var t *corpus.Trace
-	goldens, err := OpenCorpus(configFile)
+	c, err := loadOptional(configFile)
 	if err == nil {
-		t, err = goldens.Find(name)
+		t, err = findTrace(c, name)
 	}
 	if err != nil && missing == nil {
 		return corpus.Import(name, corpus.ImportOptions{})

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,7 +23,7 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show TRACE...",
 		Short: "Print traces step by step",
-		Long:  "Show prints traces step by step. A TRACE is an id, a folder or any importable file.",
+		Long:  "Show prints traces step by step. A TRACE is a golden's or branch's id, a folder or any importable file.",
 		Args:  needs("a trace's id, a folder or a file"),
 		RunE: func(_ *cobra.Command, names []string) error {
 			for _, name := range names {
@@ -49,7 +50,19 @@ type shownTrace struct {
 	ID       string         `json:"id"`
 	Tags     []string       `json:"tags,omitempty"`
 	Metadata jsontext.Value `json:"metadata,omitzero"`
+	Parent   *corpus.Parent `json:"parent,omitzero"`
+	Gaps     []string       `json:"gaps,omitempty"`
 	Steps    []shownStep    `json:"steps"`
+	Events   []shownEvent   `json:"events,omitempty"`
+	Cuts     []harness.Cut  `json:"cuts,omitempty"`
+}
+
+type shownEvent struct {
+	Kind  corpus.EventKind `json:"kind"`
+	After int              `json:"after"`
+	Agent string           `json:"agent,omitzero"`
+	Name  string           `json:"name,omitzero"`
+	Data  jsontext.Value   `json:"data,omitzero"`
 }
 
 type shownStep struct {
@@ -63,10 +76,14 @@ type shownStep struct {
 type shownCall struct {
 	harness.Call
 	Result *string `json:"result,omitzero"`
+	Source string  `json:"source,omitzero"`
 }
 
 func shownOf(t *corpus.Trace) shownTrace {
-	shown, results := shownTrace{ID: t.ID, Tags: t.Tags, Metadata: t.Metadata}, t.Results()
+	shown, results := shownTrace{ID: t.ID, Tags: t.Tags, Metadata: t.Metadata, Parent: t.Parent, Gaps: t.Gaps, Cuts: harness.Cuts(t)}, t.Results()
+	for _, e := range t.Events {
+		shown.Events = append(shown.Events, shownEvent(e))
+	}
 	for i, step := range t.Steps {
 		answer := harness.AnswerOf(step.Output())
 		s := shownStep{Step: i + 1, Agent: step.Agent, Model: step.Request.Model, Text: answer.Text}
@@ -74,6 +91,9 @@ func shownOf(t *corpus.Trace) shownTrace {
 			s.ToolCalls = append(s.ToolCalls, shownCall{Call: call})
 			if result := results[i][k]; result != nil {
 				s.ToolCalls[k].Result = &result.Content
+			}
+			if k < len(step.Sources) {
+				s.ToolCalls[k].Source = step.Sources[k]
 			}
 		}
 		shown.Steps = append(shown.Steps, s)
@@ -89,34 +109,92 @@ func (a *app) printJSON(v any) error {
 func (a *app) printTrace(t *corpus.Trace, full bool) {
 	row := listingOf(t)
 	a.say("trace %s  model %s  tags %s", plain.Line(t.ID), cell(row.Models), cell(row.Tags))
+	if p := t.Parent; p != nil {
+		a.say("branch of %s at step %d  changes %s", plain.Line(p.ID), p.At, cell(p.Changes))
+	}
+	a.printSteps(t, 1, full)
+	for _, gap := range t.Gaps {
+		a.printEntry("", "gap", gap)
+	}
+	var cuts []string
+	for _, cut := range harness.Cuts(t) {
+		cuts = append(cuts, fmt.Sprintf("%s (step %d)", cut.Name, cut.Step))
+	}
+	if len(cuts) > 0 {
+		a.printEntry("", "cuts", strings.Join(cuts, ", "))
+	}
+	a.say("")
+}
+
+// printSteps prints the steps from one on, with the events among them.
+func (a *app) printSteps(t *corpus.Trace, from int, full bool) {
 	brief := func(text string) string {
 		if full {
 			return text
 		}
 		return plain.Cut(strings.Join(strings.Fields(text), " "), shownRunes)
 	}
+	events := map[int][]string{}
+	for _, e := range t.Events {
+		if text := describeEvent(t, e); text != "" {
+			events[e.After] = append(events[e.After], brief(text))
+		}
+	}
+	printEvents := func(after int) {
+		for _, text := range events[after] {
+			a.printEntry("", "event", text)
+		}
+	}
+	printEvents(from - 1)
 	prompt := ""
 	for i, shown := range shownOf(t).Steps {
 		request := t.Steps[i].Request
 		if now := request.Prompt(); now != prompt {
-			prompt = now
-			a.printEntry("", "system", brief(prompt))
-		}
-		for _, text := range newUserTexts(request) {
-			a.printEntry("", "user", text)
-		}
-		number := fmt.Sprint(shown.Step)
-		if shown.Text != "" || len(shown.ToolCalls) == 0 {
-			a.printEntry(number, "says", shown.Text)
-		}
-		for k, call := range shown.ToolCalls {
-			a.printEntry(fmt.Sprintf("%s.%d", number, k+1), "calls", call.Name+" "+string(call.Arguments))
-			if call.Result != nil {
-				a.printEntry("", "result", brief(*call.Result))
+			if prompt = now; shown.Step >= from {
+				a.printEntry("", "system", brief(prompt))
 			}
 		}
+		if shown.Step >= from {
+			for _, text := range newUserTexts(request) {
+				a.printEntry("", "user", text)
+			}
+			a.printStep(shown, brief)
+			printEvents(shown.Step)
+		}
 	}
-	a.say("")
+}
+
+func (a *app) printStep(s shownStep, brief func(string) string) {
+	number := fmt.Sprint(s.Step)
+	if s.Text != "" || len(s.ToolCalls) == 0 {
+		a.printEntry(number, "says", s.Text)
+	}
+	for k, call := range s.ToolCalls {
+		a.printEntry(fmt.Sprintf("%s.%d", number, k+1), "calls", call.Name+" "+string(call.Arguments))
+		var parts []string
+		if call.Source != "" {
+			parts = append(parts, "["+call.Source+"]")
+		}
+		if call.Result != nil {
+			parts = append(parts, brief(*call.Result))
+		}
+		if len(parts) > 0 {
+			a.printEntry("", "result", strings.Join(parts, " "))
+		}
+	}
+}
+
+// describeEvent returns "" for a hook's record of a call that its step shows already.
+func describeEvent(t *corpus.Trace, e corpus.Event) string {
+	kind, data := string(e.Kind), jsonx.Members(e.Data)
+	if e.Kind == corpus.EventTool && data.String("kind") != "" {
+		kind, e.Data = data.String("kind"), data.Without("kind", "name").Value()
+	}
+	if kind == string(corpus.EventTool) && e.After >= 1 && e.After <= len(t.Steps) &&
+		slices.ContainsFunc(t.Steps[e.After-1].Output().Calls, func(c corpus.ToolCall) bool { return c.Name == e.Name }) {
+		return ""
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s", kind, e.Name, e.Data))
 }
 
 // newUserTexts returns what the user has said since the model last spoke.

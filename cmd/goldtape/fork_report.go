@@ -1,0 +1,185 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/plain"
+)
+
+type shownRun struct {
+	shownTrace
+	WhatIf      string           `json:"what_if,omitzero"`
+	Saved       bool             `json:"saved"`
+	Agent       bool             `json:"agent"`
+	Ended       harness.Ending   `json:"ended"`
+	Why         string           `json:"why,omitzero"`
+	Nearest     string           `json:"nearest,omitzero"`
+	Stub        string           `json:"stub,omitzero"`
+	SameOutcome bool             `json:"same_outcome"`
+	Differences []harness.Miss   `json:"differences,omitempty"`
+	Broken      []harness.Breach `json:"broken,omitempty"`
+}
+
+func (a *app) printRuns(all []*harness.Forked) error {
+	for _, f := range all {
+		for _, run := range f.Runs {
+			off := cmp.Or(run.Off, &harness.OffTape{})
+			err := a.printJSON(shownRun{
+				shownOf(run.Trace), f.Name, run.Saved, run.Agent, run.Ended, run.Why, off.Nearest, off.Stub, run.SameOutcome, run.Differences, run.Broken,
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// printFork shows the first run of each outcome, and of each other ending, from the cut on.
+func (a *app) printFork(f *harness.Forked) {
+	stage := "without the agent's code"
+	if f.Runs[0].Agent {
+		stage = "through the agent"
+	}
+	a.say("fork of %s at step %d, %s", plain.Line(f.Parent.ID), f.At, stage)
+	if changes := f.Runs[0].Trace.Parent.Changes; len(changes) > 0 {
+		a.say("changes: %s", plain.Line(strings.Join(changes, "; ")))
+	}
+	for _, o := range f.Outcomes {
+		a.printRunGroup(f, o.Runs, outcomeName(o))
+	}
+	for _, runs := range unfinished(f) {
+		a.printRunGroup(f, runs, string(f.Runs[runs[0]].Ended))
+	}
+	t := f.Tally()
+	a.say("\nfinished           %s\nparent's outcome   %s", outOf(t.Finished, f), outOf(t.SameOutcome, f))
+	if f.Ruled {
+		a.say("kept the rules     %s (the parent breaks %d)", outOf(t.KeptRules, f), len(f.ParentBroken))
+	}
+	a.say("distinct outcomes  %d", len(f.Outcomes))
+	a.say("from the cut on    %d tape (%d inexact), %d override, %d live, %d off tape", t.Calls.Tape, t.Calls.Inexact, t.Calls.Override, t.Calls.Live, t.Calls.OffTape)
+	a.say("model calls        %d", f.Spent.Calls)
+}
+
+func outOf(n int, f *harness.Forked) string { return fmt.Sprintf("%d of %d", n, len(f.Runs)) }
+
+func outcomeName(o harness.ForkOutcome) string {
+	if o.SameOutcome {
+		return "the parent's outcome"
+	}
+	return "another outcome"
+}
+
+// unfinished groups the runs that ended early for one reason.
+func unfinished(f *harness.Forked) (groups [][]int) {
+	place := map[string]int{}
+	for i, run := range f.Runs {
+		if run.Ended == harness.RunFinished {
+			continue
+		}
+		if _, seen := place[run.Why]; !seen {
+			place[run.Why], groups = len(groups), append(groups, nil)
+		}
+		groups[place[run.Why]] = append(groups[place[run.Why]], i)
+	}
+	return groups
+}
+
+func branchID(run harness.ForkRun) string {
+	if !run.Saved {
+		return "not saved"
+	}
+	return plain.Line(run.Trace.ID)
+}
+
+func (a *app) printRunGroup(f *harness.Forked, runs []int, title string) {
+	run := f.Runs[runs[0]]
+	a.say("\n%s: %s (%s)", outOf(len(runs), f), title, branchID(run))
+	a.printSteps(run.Trace, f.At, false)
+	for _, d := range run.Differences {
+		a.printEntry("", "unlike", fmt.Sprintf("%s: %s", d.Path, d.Reason))
+	}
+	for _, b := range run.Broken {
+		a.printEntry("", "breaks", b.Reason)
+	}
+	a.printEnding(run)
+}
+
+func (a *app) printEnding(run harness.ForkRun) {
+	if run.Why != "" {
+		a.printEntry("", "ends", run.Why)
+	}
+	if run.Off == nil {
+		return
+	}
+	if run.Off.Nearest != "" {
+		a.printEntry("", "near", run.Off.Nearest)
+	}
+	a.say("To answer it, use --set %s=JSON, or add to the config:\n%s", plain.Line(run.Off.Name), strings.TrimRight(run.Off.Stub, "\n"))
+}
+
+func (a *app) printSweep(all []*harness.Forked) error {
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "WHAT-IF\tAT\tFINISHED\tAS PARENT\tKEPT RULES\tOUTCOMES\tON TAPE\tBRANCH\tCOMMONEST OUTCOME")
+	for _, f := range all {
+		t, kept, example, came := f.Tally(), "-", f.Runs[0], string(f.Runs[0].Ended)
+		if f.Ruled {
+			kept = outOf(t.KeptRules, f)
+		}
+		if len(f.Outcomes) > 0 {
+			example, came = f.Runs[f.Outcomes[0].Runs[0]], gistOf(f.Outcomes[0].Answer)
+		}
+		calls := t.Calls.Tape + t.Calls.Override + t.Calls.Live + t.Calls.OffTape
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%d\t%d of %d\t%s\t%s\n", plain.Line(f.Name), f.At, outOf(t.Finished, f), outOf(t.SameOutcome, f),
+			kept, len(f.Outcomes), t.Calls.Tape, calls, branchID(example), plain.Line(came))
+	}
+	err := table.Flush()
+	for _, f := range all {
+		for _, runs := range unfinished(f) {
+			a.say("\n%s, %s: %s (%s)", plain.Line(f.Name), outOf(len(runs), f), f.Runs[runs[0]].Ended, branchID(f.Runs[runs[0]]))
+			a.printEnding(f.Runs[runs[0]])
+		}
+	}
+	return err
+}
+
+// gistOf is an outcome's last write, or else its last words.
+func gistOf(answer harness.Answer) string {
+	const runes = 80
+	if n := len(answer.ToolCalls); n > 0 {
+		return plain.Cut(answer.ToolCalls[n-1].Name+" "+string(answer.ToolCalls[n-1].Arguments), runes)
+	}
+	return plain.Cut(answer.Text, runes)
+}
+
+// printForkNotes says a note once, and names its what-if unless all have it.
+func (a *app) printForkNotes(all []*harness.Forked) {
+	var order []string
+	names := map[string][]string{}
+	add := func(line, name string) {
+		if names[line] == nil {
+			order = append(order, line)
+		}
+		names[line] = append(names[line], name)
+	}
+	for _, f := range all {
+		for _, note := range f.Notes {
+			add("note: "+note, f.Name)
+		}
+		for _, runs := range unfinished(f) {
+			if run := f.Runs[runs[0]]; run.Ended == harness.RunFailed {
+				add("goldtape: "+run.Why, f.Name)
+			}
+		}
+	}
+	for _, line := range order {
+		if len(names[line]) < len(all) {
+			line += " (" + strings.Join(names[line], ", ") + ")"
+		}
+		a.warn("%s", line)
+	}
+}

@@ -1,0 +1,71 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/redact"
+)
+
+// ApproveOptions are the settings of one Approve.
+type ApproveOptions struct {
+	// Config is the config file; the default is goldtape.yaml, if there is one.
+	Config string
+	// Branch names one branch, as for Traces.
+	Branch string
+	// As is the golden's id. The default is that of the golden which the branch descends from.
+	As string
+	// Replace lets As name a golden other than that one.
+	Replace bool
+}
+
+// Approved says what an Approve did.
+type Approved struct {
+	Imported
+	ID    string
+	Notes []string
+}
+
+// Approve makes a branch a golden. It refuses one that left the tape or was cut short.
+func Approve(o ApproveOptions) (done Approved, err error) {
+	c, err := loadOptional(o.Config)
+	if err != nil {
+		return done, err
+	}
+	t, err := onlyTrace(o.Config, o.Branch)
+	switch {
+	case err != nil:
+		return done, err
+	case t.Parent == nil:
+		return done, fmt.Errorf("%s is no branch; `goldtape list --forks` lists them, and `goldtape import` adds other traces", t.ID)
+	case len(t.Gaps) > 0:
+		return done, fmt.Errorf("%s cannot be a golden: %s; fork again, and approve a whole run", t.ID, strings.Join(t.Gaps, "; "))
+	}
+	_, ancestor := lineageOf(c, t)
+	done.ID = cmp.Or(o.As, ancestor)
+	if done.ID != ancestor && !o.Replace {
+		if _, err := corpus.Open(c.Path(c.Corpus)).Find(done.ID); !errors.Is(err, corpus.ErrNotFound) {
+			return done, cmp.Or(err, fmt.Errorf("the corpus already has a golden %q; choose another id, or pass --replace", done.ID))
+		}
+	}
+	t.ID, t.Parent = done.ID, nil
+	for i := range t.Steps {
+		t.Steps[i].Sources = nil
+	}
+	expect, err := newExpectations(c)
+	if err != nil {
+		return done, err
+	}
+	for _, broken := range expect.broken(t) {
+		done.Notes = append(done.Notes, fmt.Sprintf("It breaks an expect rule at step %d: %s.", broken.step, broken.miss.Reason))
+	}
+	if len(c.Signatures.Keys) > 0 || c.Signatures.SecretEnv != "" {
+		done.Notes = append(done.Notes, "The corpus has changed since it was signed; run `goldtape sign`.")
+	}
+	done.Imported, err = store(c, redact.New(c, os.Environ()), traceSeq(t), storeOptions{replace: true})
+	return done, err
+}

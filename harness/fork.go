@@ -1,0 +1,228 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/branch"
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/mask"
+	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/harness/internal/whatif"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/provider"
+	"github.com/goldtape/goldtape/internal/redact"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+// A forker is one fork, ready to run.
+type forker struct {
+	// plan has the candidate, the scorers and the rules, and no corpus.
+	*plan
+	o        ForkOptions
+	config   *config.Config
+	branches *branch.Plan
+	runs     *comparison
+	client   *provider.Client
+	// calls counts against the budget, which the forks of a sweep share.
+	calls *atomic.Int64
+
+	mu     sync.Mutex
+	result *Forked
+}
+
+// Fork runs a trace on from a cut, several times. What came before is the recording's;
+// from there the model is live and tools come from the tape.
+//
+// An error with no result means that the fork could not start. One beside a result means
+// that the branches could not be saved.
+func Fork(ctx context.Context, o ForkOptions) (*Forked, error) {
+	f, err := newForker(o, new(atomic.Int64))
+	if err != nil {
+		return nil, err
+	}
+	return f.fork(ctx)
+}
+
+// Sweep forks once for each what-if in a file, laid over the options. All are checked
+// before a call is paid for, and they share one budget. On an error it returns those
+// that have run.
+func Sweep(ctx context.Context, o ForkOptions, file string) (all []*Forked, err error) {
+	whatIfs, err := whatif.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	if o.Parent == nil {
+		if o.Parent, err = onlyTrace(o.Config, o.Trace); err != nil {
+			return nil, err
+		}
+	}
+	forkers, calls := make([]*forker, len(whatIfs)), new(atomic.Int64)
+	for i, w := range whatIfs {
+		if forkers[i], err = newForker(o.with(w), calls); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", file, w.Name, err)
+		}
+		forkers[i].result.Name = w.Name
+	}
+	for _, f := range forkers {
+		forked, err := f.fork(ctx)
+		if forked != nil {
+			all = append(all, forked)
+		}
+		if err != nil {
+			return all, fmt.Errorf("%s: %s: %w", file, f.result.Name, err)
+		}
+	}
+	return all, nil
+}
+
+func newForker(o ForkOptions, calls *atomic.Int64) (*forker, error) {
+	c, err := o.load()
+	if err != nil {
+		return nil, err
+	}
+	f := &forker{o: o, config: c, calls: calls, client: provider.New(*cmp.Or(c.Candidate.Provider, &c.Provider), os.Getenv)}
+	f.plan = &plan{redactor: redact.New(c, os.Environ()), options: CheckOptions{All: true, LiveWrites: o.LiveWrites}}
+	if f.change, err = change.Load(c, f.redactor); err != nil {
+		return nil, err
+	}
+	rules, err := outcomeRules(c, scoringEnv{progress: o.Progress, spend: f.judgeCall})
+	if err != nil {
+		return nil, err
+	}
+	f.comparer, f.runs = rules.Comparer, &comparison{rules: rules, renames: f.change}
+	if f.expect, err = newExpectations(c); err != nil {
+		return nil, err
+	}
+	if err := f.prepareBranches(); err != nil {
+		return nil, err
+	}
+	return f, f.chooseStage()
+}
+
+func (f *forker) prepareBranches() (err error) {
+	o, parent := f.o, f.o.Parent
+	if parent == nil {
+		if parent, err = onlyTrace(o.Config, o.Trace); err != nil {
+			return err
+		}
+	}
+	clean := *parent // a file that was never imported still has its secrets
+	clean.Redact(f.redactor)
+	s := branch.Settings{
+		Change: f.change, Masks: mask.New(f.config.Masks), Renames: f.expect.renames, Say: o.Say, State: o.State,
+		OneTurn: o.Turn, MaxSteps: o.MaxSteps, Ask: f.ask, Live: f.runsLive,
+	}
+	s.Lineage, s.Golden = lineageOf(f.config, &clean)
+	for _, t := range s.Lineage {
+		s.Tapes = append(s.Tapes, tape.New(t, f.config, f.comparer))
+	}
+	if s.Cut, err = branch.FindCut(&clean, o.At); err != nil {
+		return err
+	}
+	if s.Overrides, err = whatif.Compile(o.Overrides); err != nil {
+		return err
+	}
+	f.result = &Forked{Parent: &clean, At: s.Cut.Step, Ruled: f.expect.apply(&corpus.Trace{ID: s.Golden, Tags: clean.Tags})}
+	f.branches, err = branch.New(s)
+	return err
+}
+
+func (f *forker) fork(ctx context.Context) (*Forked, error) {
+	total := cmp.Or(f.o.Runs, defaultForkRuns)
+	made, withAgent := make([]*branch.Run, total), make([]bool, total)
+	var group errgroup.Group
+	if group.SetLimit(max(f.config.Provider.Concurrency, 1)); f.agent != nil {
+		group.SetLimit(max(min(f.config.Provider.Concurrency, 2*runtime.GOMAXPROCS(0)), 1))
+	}
+	var done atomic.Int64
+	f.tell(0, total)
+	for i := range total {
+		group.Go(func() (err error) {
+			made[i], withAgent[i], err = f.sample(ctx)
+			f.tell(int(done.Add(1)), total)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	r := f.result
+	for i, run := range made {
+		run.Trace.Redact(f.redactor)
+		f.judge(ctx, run, withAgent[i])
+		f.label(&r.Runs[i], run)
+		f.note(run.Notes...)
+	}
+	slices.SortStableFunc(r.Outcomes, func(a, b ForkOutcome) int { return len(b.Runs) - len(a.Runs) })
+	r.ParentBroken, r.Unused = f.breaches(r.Parent), f.branches.Overrides.Unused()
+	for _, o := range r.Unused {
+		f.note(f.redactor.Text(fmt.Sprintf("No call in any run was matched by this override: %s.", o)))
+	}
+	f.note(slices.Concat(f.change.Notes, f.comparer.Notes(), f.expect.comparer.Notes())...)
+	return r, f.save()
+}
+
+func (f *forker) tell(done, total int) {
+	if f.o.Progress != nil {
+		f.o.Progress(cmp.Or(f.result.Name, "fork"), done, total)
+	}
+}
+
+func (f *forker) note(notes ...string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, note := range notes {
+		if !slices.Contains(f.result.Notes, note) {
+			f.result.Notes = append(f.result.Notes, note)
+		}
+	}
+}
+
+// ask makes one live call, with no placebo: a fork shows what the candidate would get.
+func (f *forker) ask(ctx context.Context, request corpus.Request) (response corpus.Response, err error) {
+	recorded := corpus.Step{Request: request}
+	recorded.Request.API = f.result.Parent.Steps[min(f.result.At, len(f.result.Parent.Steps))-1].Request.API
+	if err := cmp.Or(ctx.Err(), f.unsafe(step{golden: &recorded, candidate: &change.Step{Request: request}})); err != nil {
+		return response, err
+	}
+	if err := f.reserve(); err != nil {
+		return response, err
+	}
+	response, err = f.client.Ask(ctx, request)
+	f.account(response.Usage)
+	if err != nil && ctx.Err() != nil {
+		err = errors.Join(context.Canceled, err)
+	}
+	return f.redactor.Response(response), err
+}
+
+func (f *forker) reserve() error {
+	if most := f.config.Gate.MaxCalls; most > 0 && f.calls.Add(1) > int64(most) {
+		return shortfall(fmt.Sprintf("the budget of %d calls ran out; raise gate.max_calls or --max-calls", most))
+	}
+	return nil
+}
+
+func (f *forker) account(usage wire.Usage) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.result.Spent.Calls++
+	f.result.Spent.InputTokens += usage.Input
+	f.result.Spent.OutputTokens += usage.Output
+}
+
+func (f *forker) judgeCall(usage wire.Usage) error {
+	f.account(usage)
+	return f.reserve()
+}

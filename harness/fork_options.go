@@ -1,0 +1,131 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/whatif"
+	"github.com/goldtape/goldtape/internal/config"
+)
+
+// An Override replaces what some tool calls return, by a value or a JSON Patch.
+type Override = whatif.Override
+
+// ForkOptions are the settings of one Fork. A zero field leaves the config's value.
+type ForkOptions struct {
+	// Config is the config file; the default is goldtape.yaml.
+	Config string
+	// Trace names one trace, as for Traces. It is not read if Parent is set.
+	Trace  string
+	Parent *corpus.Trace
+	// At is the number of the first live step, or the name of one of Cuts.
+	At string
+	// Runs is 3 if zero.
+	Runs int
+
+	// These are as in CheckOptions.
+	Prompt, User, Tools string
+	Model, API          string
+	Params              map[string]string
+	BaseURL             string
+	Concurrency         int
+	MaxCalls            int
+	// AsRecorded ignores the config's candidate. The fields above still apply.
+	AsRecorded bool
+
+	// Say replaces the user's messages, which count from 1 in the cut's conversation.
+	Say       map[int]string
+	Overrides []Override
+	// State is JSON to hand back at the cut's checkpoint, in place of the recorded state.
+	State jsontext.Value
+
+	// Turn ends each run with the cut's turn.
+	Turn bool
+	// MaxSteps bounds a run's live steps. The default is twice the recorded ones, and ten.
+	MaxSteps int
+	// NoAgent forks without running agent.command.
+	NoAgent bool
+	// LiveTools holds globs of hooked tools and effects that run for real after the cut,
+	// and with LiveBefore also before it. It needs the agent.
+	LiveTools  []string
+	LiveBefore bool
+	// LiveWrites lets live tools that write run, and the provider's remote tools. Without
+	// it a write comes from the tape, and a note says so.
+	LiveWrites bool
+	// NoSave keeps the runs out of the folder of branches.
+	NoSave bool
+
+	// Progress is told how many runs are done, from many goroutines.
+	Progress func(stage string, done, total int)
+}
+
+const defaultForkRuns = 3
+
+func (o ForkOptions) load() (*config.Config, error) {
+	switch {
+	case o.At == "":
+		return nil, errors.New("say where to cut with --at STEP, the first step that is live; `goldtape show` numbers the steps")
+	case o.Runs < 0 || o.MaxSteps < 0:
+		return nil, errors.New("--runs and --max-steps must be above 0")
+	case o.State != nil && !o.State.IsValid():
+		return nil, errors.New(`--state must be JSON, such as {"cart":[]}`)
+	}
+	flags := CheckOptions{
+		Config: o.Config, Prompt: o.Prompt, User: o.User, Tools: o.Tools, Model: o.Model, API: o.API, Params: o.Params,
+		BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls,
+	}
+	c, err := flags.load()
+	if err != nil || !o.AsRecorded {
+		return c, err
+	}
+	asked := config.Candidate{User: rebase(c, o.User), Tools: rebase(c, o.Tools), Model: o.Model}
+	if o.Prompt != "" {
+		asked.Prompts = c.Candidate.Prompts
+	}
+	asked.Params, err = flags.overlayParams(nil)
+	if c.Candidate = asked; err == nil && o.API != "" {
+		err = c.SwapAPI(o.API)
+	}
+	return c, err
+}
+
+// with lays a what-if over the options.
+func (o ForkOptions) with(w whatif.WhatIf) ForkOptions {
+	o.At, o.Model, o.API = cmp.Or(w.At, o.At), cmp.Or(w.Model, o.Model), cmp.Or(w.API, o.API)
+	o.Prompt, o.User, o.Tools = cmp.Or(w.Prompt, o.Prompt), cmp.Or(w.User, o.User), cmp.Or(w.Tools, o.Tools)
+	o.Params, o.Say, o.Overrides = overlaid(o.Params, w.Params), overlaid(o.Say, w.Say), slices.Concat(o.Overrides, w.Overrides)
+	if w.State != nil {
+		o.State = w.State
+	}
+	return o
+}
+
+func overlaid[K comparable](under, over map[K]string) map[K]string {
+	both := map[K]string{}
+	maps.Copy(both, under)
+	maps.Copy(both, over)
+	return both
+}
+
+// changes lists in words what the options change, beside the candidate.
+func (o ForkOptions) changes() (changes []string) {
+	for _, override := range o.Overrides {
+		changes = append(changes, override.String())
+	}
+	for _, turn := range slices.Sorted(maps.Keys(o.Say)) {
+		changes = append(changes, fmt.Sprintf("say %d=%s", turn, o.Say[turn]))
+	}
+	if o.State != nil {
+		changes = append(changes, "state "+string(o.State))
+	}
+	for _, tool := range o.LiveTools {
+		changes = append(changes, "live "+tool)
+	}
+	return changes
+}

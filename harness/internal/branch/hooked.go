@@ -1,0 +1,117 @@
+package branch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/play"
+	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/harness/internal/whatif"
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+// Call answers a hooked function: with an override, else by letting it run if it is
+// live, else from the tape.
+func (d *Director) Call(ctx context.Context, call play.Call) (play.Answer, error) {
+	hit, own, miss := first(d.players, func(p *tape.Player) (tape.HookHit, error) { return p.Hooked(ctx, call) })
+	if miss != nil && !offTape(miss) {
+		return play.Answer{}, miss
+	}
+	if !own {
+		hit.Entry = ""
+	}
+	value, err := d.plan.Overrides.Apply(whatif.Call{Entry: hit.Entry, Name: call.Name, Arguments: call.Arguments}, hit.Value)
+	if err != nil {
+		return play.Answer{}, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	step, k := d.asker(call)
+	before := !d.past
+	if step >= 0 {
+		before = d.recorded[step]
+	}
+	harmless := call.Kind == play.Clock || call.Kind == play.Random
+	answer := play.Answer{Source: play.Tape, Result: hit.Result}
+	switch {
+	case value != nil:
+		answer = play.Answer{Source: play.Override, Result: play.Result{Value: value}}
+	case harmless && miss != nil, !harmless && d.plan.Live(call.Name, before):
+		answer = play.Answer{Source: play.Live}
+	case miss != nil:
+		answer.Source = play.OffTape
+	case hit.Inexact && !before:
+		d.run.Inexact++
+	}
+	d.altered = d.altered || answer.Source != play.Tape
+	if !harmless {
+		d.count(answer.Source, before)
+	}
+	if step >= 0 {
+		d.run.Trace.Steps[step].Sources[k] = string(answer.Source)
+	}
+	switch answer.Source {
+	case play.OffTape:
+		return answer, miss
+	case play.Live:
+		return answer, nil
+	}
+	d.keep(call, answer.Result)
+	if step >= 0 {
+		d.run.results[step][k] = told(answer.Result)
+	}
+	return answer, nil
+}
+
+// asker returns the model's call, still unanswered, that a hooked one carries out. The
+// step is -1 if there is none. A program may add or drop arguments, so equal ones only
+// choose among calls to one tool.
+func (d *Director) asker(call play.Call) (step, k int) {
+	step = -1
+	for i, s := range slices.Backward(d.run.Trace.Steps) {
+		if !slices.Contains(s.Sources, "") {
+			continue
+		}
+		for n, asked := range s.Output().Calls {
+			switch {
+			case s.Sources[n] != "" || asked.Name != call.Name:
+			case jsonx.Equal(jsontext.Value(asked.Arguments), call.Arguments):
+				return i, n
+			case step < 0:
+				step, k = i, n
+			}
+		}
+	}
+	return step, k
+}
+
+func (d *Director) count(source play.Source, before bool) {
+	if !before || source == play.OffTape {
+		d.run.Sources[source]++
+	}
+}
+
+// Ran keeps a live result, so that the branch has a tape of its own.
+func (d *Director) Ran(call play.Call, result play.Result) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.keep(call, result)
+}
+
+func (d *Director) keep(call play.Call, result play.Result) {
+	d.run.Trace.Events = append(d.run.Trace.Events, corpus.Event{
+		Kind: corpus.EventTool, After: len(d.recorded), Name: call.Name, Data: jsonx.Marshal(play.Taped{Call: call, Result: result}),
+	})
+}
+
+// told is a function's result as the model would most likely have read it. It is used
+// only if the run ends before a request shows what the program made of it.
+func told(result play.Result) *corpus.ToolResult {
+	if result.Error != nil {
+		return &corpus.ToolResult{Content: result.Error.Message, IsError: true}
+	}
+	return &corpus.ToolResult{Content: whatif.Text(result.Value)}
+}
