@@ -47,7 +47,7 @@ func treatmentOf(m message) treatment {
 }
 
 // effectOf names the one effect under which a server's listings and reads are taped.
-func effectOf(server string) string { return "mcp:" + server }
+func effectOf(server string) string { return play.MCPPrefix + server }
 
 // callOf leaves out what varies from run to run: _meta, and what the client says of itself.
 func callOf(m message, server string) play.Call {

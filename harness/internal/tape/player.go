@@ -91,7 +91,7 @@ func (p *Player) Hooked(ctx context.Context, call play.Call) (HookHit, error) {
 
 // find tries the equal entries, then those that match under the rules, then the stubs.
 func (p *Player) find(ctx context.Context, l *ledger, r request) (e *entry, inexact bool, err error) {
-	write := p.tape.comparer.IsWrite(r.name)
+	write := p.tape.isWrite(r)
 	take := func(entries []*entry) (*entry, refusal) {
 		p.mu.Lock()
 		defer p.mu.Unlock()

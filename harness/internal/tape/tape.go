@@ -121,9 +121,13 @@ func canonical(arguments string) string {
 	return arguments
 }
 
+func (t *Tape) isWrite(r request) bool {
+	return t.comparer.IsWrite(r.name) && (r.kind != play.Effect || !strings.HasPrefix(r.name, play.MCPPrefix))
+}
+
 // weighed says whether an entry wrote. A call with no result may have.
 func (t *Tape) weighed(e entry) entry {
-	e.wrote = t.comparer.IsWrite(e.name)
+	e.wrote = t.isWrite(e.request)
 	if r := e.returned; r != nil && (r.Error != nil || t.failure != nil && t.failure.MatchString(e.answer())) {
 		e.wrote = false
 	}
