@@ -1,0 +1,162 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/agent"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/redact"
+)
+
+// ReplayOptions are the settings of one Replay.
+type ReplayOptions struct {
+	// Config is the config file; the default is goldtape.yaml, if there is one.
+	Config string
+	// Trace is an id, or a folder or file that holds one trace.
+	Trace string
+	// NoAgent walks the recording without running agent.command.
+	NoAgent bool
+	// Until is the step at which to stop, or zero for the end.
+	Until int
+	// LiveWrites lets tools that are marked live run although they write.
+	LiveWrites bool
+	// Stdout takes the program's output, and may be nil.
+	Stdout io.Writer
+	// Each is told of one moment at a time, while the program waits. It must return once
+	// its context ends. An error from it ends the replay.
+	Each func(context.Context, Moment) error
+}
+
+// A Moment is a step or an event of a replay.
+type Moment struct {
+	Trace *corpus.Trace
+	// Step counts from 1, and is zero for an event.
+	Step  int
+	Event corpus.Event
+	// Inexact marks a hooked call that matched the tape only under a rule or a mask.
+	Inexact bool
+}
+
+// A ReplayVerdict says how a replay went.
+type ReplayVerdict string
+
+// The verdicts. Walked means that no program ran, and Refused that it could not safely
+// be given a reply.
+const (
+	Walked     ReplayVerdict = "walked"
+	Reproduced ReplayVerdict = "reproduced"
+	Departed   ReplayVerdict = "departed"
+	Refused    ReplayVerdict = "refused"
+)
+
+// Replayed says what a Replay found.
+type Replayed struct {
+	ID      string        `json:"id"`
+	Verdict ReplayVerdict `json:"verdict"`
+	Exit    int           `json:"exit"`
+	// Departure is nil unless the verdict is Departed or Refused.
+	Departure *Departure `json:"departure,omitzero"`
+}
+
+// A Departure is the first point at which the program did not do as recorded.
+type Departure struct {
+	// Step is the step in question, or else the last that was answered, which may be 0.
+	Step   int    `json:"step"`
+	Reason string `json:"reason"`
+	// Diff is a unified diff from the recording to the program, or "".
+	Diff string `json:"diff,omitzero"`
+}
+
+func (d *Departure) Error() string { return d.Reason }
+
+// Replay goes through a recording with no model call. If the config names an agent, that
+// is run against the recording, with its tools answered from the tape.
+func Replay(ctx context.Context, o ReplayOptions) (*Replayed, error) {
+	c, err := loadOptional(o.Config)
+	if err != nil {
+		return nil, err
+	}
+	t, err := o.trace()
+	if err != nil {
+		return nil, err
+	}
+	if o.Each == nil {
+		o.Each = func(context.Context, Moment) error { return nil }
+	}
+	if o.NoAgent || len(c.Agent.Command) == 0 {
+		return &Replayed{ID: t.ID, Verdict: Walked}, o.walk(ctx, t)
+	}
+	return o.reproduce(ctx, c, t)
+}
+
+func (o ReplayOptions) trace() (only *corpus.Trace, err error) {
+	for t, err := range Traces(o.Config, o.Trace) {
+		if err != nil {
+			return nil, err
+		}
+		if only != nil {
+			return nil, fmt.Errorf("%s holds several traces; import them, and name one by its id", o.Trace)
+		}
+		only = t
+	}
+	switch {
+	case only == nil || len(only.Steps) == 0:
+		return nil, fmt.Errorf("%s holds no step to replay; see `goldtape list` for the traces", o.Trace)
+	case o.Until < 0 || o.Until > len(only.Steps):
+		return nil, fmt.Errorf("trace %s has %s; give --until a number from 1 to %d", only.ID, count(len(only.Steps), "step"), len(only.Steps))
+	}
+	return only, nil
+}
+
+func (o ReplayOptions) walk(ctx context.Context, t *corpus.Trace) error {
+	events := t.Events
+	for step := 1; ; step++ {
+		for ; len(events) > 0 && events[0].After < step; events = events[1:] {
+			if err := o.Each(ctx, Moment{Trace: t, Event: events[0]}); err != nil {
+				return err
+			}
+		}
+		if step > len(t.Steps) {
+			return nil
+		}
+		if err := o.Each(ctx, Moment{Trace: t, Step: step}); err != nil || step == o.Until {
+			return err
+		}
+	}
+}
+
+func (o ReplayOptions) reproduce(ctx context.Context, c *config.Config, t *corpus.Trace) (*Replayed, error) {
+	// Before any recorded argument reaches the agent.
+	if err := checkSignatures(c); err != nil {
+		return nil, err
+	}
+	comparer, err := newComparer(c, scoringEnv{offline: true})
+	if err != nil {
+		return nil, err
+	}
+	run := newExactRun(newRecordedRun(t, c, comparer, false), c, o)
+	program := newObserver(c, redact.New(c, os.Environ()))
+	opening, err := program.Open(ctx, t, run, agent.PlayOptions{Live: liveTools(c, comparer, o.LiveWrites), Stdout: o.Stdout}, 1)
+	if err == nil {
+		err = run.omission()
+	}
+	_, unhooked := errors.AsType[*agent.Unhooked](err)
+	departure, departed := errors.AsType[*Departure](err)
+	switch {
+	case err == nil || errors.Is(err, errReachedUntil):
+		return &Replayed{ID: t.ID, Verdict: Reproduced}, nil
+	case unhooked || errors.Is(err, agent.ErrNoHooks):
+		return &Replayed{t.ID, Refused, ExitInconclusive, run.depart(err.Error(), "")}, nil
+	case departed:
+	case errors.Is(err, errEndless), agentFailed(err) && len(opening.Requests) > 0:
+		departure = run.depart(err.Error(), "")
+	default:
+		return nil, err
+	}
+	return &Replayed{t.ID, Departed, ExitRegressed, departure}, nil
+}
