@@ -22,11 +22,12 @@ var _ = Describe("Redact", func() {
 		build := func() *corpus.Trace {
 			t, v := refund(secret, 2), say("user", secret)
 			t.Tags, t.Gaps, t.Metadata, t.UserTemplate = []string{secret}, []string{secret}, v, secret
-			t.Run = &corpus.Run{Command: []string{secret}, Stdin: []byte(secret)}
+			t.Run = &corpus.Run{Command: []string{secret}, Stdin: []byte(secret), Hooks: []string{secret}}
+			t.Parent = &corpus.Parent{ID: secret, At: 1, Changes: []string{secret}}
 			t.Events = []corpus.Event{{Kind: corpus.EventTool, Agent: secret, Name: secret, Data: v}}
 			s := &t.Steps[1]
 			s.Agent, s.Trailing, s.Response = secret, list(v), corpus.Response{Messages: list(v), Model: secret, Extra: v}
-			s.Accepted = append(s.Accepted, list(v))
+			s.Accepted, s.Sources = append(s.Accepted, list(v)), []string{secret}
 			s.Request.Model, s.Request.Messages[0], s.Request.Tools, s.Request.Params, s.Request.Transport = secret, v, v, v, v
 			return t
 		}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
-	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -47,6 +47,8 @@ func (t *Tape) reading(r request, n int) HookHit {
 	switch {
 	case r.kind == play.Random && len(sameQuestion) > 0:
 		hit.Value = another(sameQuestion[luck.IntN(len(sameQuestion))], luck)
+	case r.kind == play.Random && last == nil && r.name == "uuid":
+		hit.Value = another(jsontext.Value(`"a0000000-0000-4000-8000-000000000000"`), luck)
 	case r.kind == play.Random:
 		hit.Value = another(last, luck)
 	case last == nil:
@@ -55,12 +57,13 @@ func (t *Tape) reading(r request, n int) HookHit {
 	return hit
 }
 
-// started is the time of a clock that was never read: the run's, in seconds since 1970.
+// started is the time of a clock that was never read: the run's own, or else the start of 1970.
 func (t *Tape) started() jsontext.Value {
-	if len(t.trace.Steps) == 0 || t.trace.Steps[0].Started.IsZero() {
-		return jsontext.Value("0")
+	at := time.Unix(0, 0)
+	if len(t.trace.Steps) > 0 && !t.trace.Steps[0].Started.IsZero() {
+		at = t.trace.Steps[0].Started
 	}
-	return strconv.AppendInt(nil, t.trace.Steps[0].Started.Unix(), 10)
+	return jsonx.Quote(at.UTC().Format(time.RFC3339))
 }
 
 var (
