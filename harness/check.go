@@ -20,6 +20,10 @@ type check struct {
 	config  *config.Config
 	sampler *sampler
 	notes   []string
+	// sequels settles the gate's regressed steps, and unswept counts those of them that a
+	// second sweep left out.
+	sequels map[int]sequel
+	unswept int
 }
 
 // Check replays the corpus against the candidate and judges every step. No tool runs.
@@ -44,7 +48,9 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	}
 	c.sampler = newSampler(cfg, samples, c.redactor, o)
 	c.spend = c.sampler.judged
-	report := c.gate(ctx).Run()
+	g := c.gate(ctx)
+	report := g.Run()
+	c.follow(ctx, g, &report)
 	if err := samples.Close(); err != nil {
 		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
 	}

@@ -72,6 +72,11 @@ func (e expectation) isFor(id string, tags []string) bool {
 	return (e.Tag == "" || slices.Contains(tags, e.Tag)) && (e.Trace == "" || matchID(e.Trace, id))
 }
 
+// eventual reports whether only the end of a run can break the rule.
+func (e expectation) eventual() bool {
+	return slices.Contains([]string{"must_call", "contains", "matches", "schema"}, e.Kind)
+}
+
 func (e *expectations) of(t *corpus.Trace) (rules []expectation) {
 	for _, rule := range e.rules {
 		if rule.isFor(t.ID, t.Tags) {
@@ -197,7 +202,7 @@ func (r *ruledTrace) brokenBy(index int, out corpus.Output, usage wire.Usage) []
 			return rule.atStep(sofar.Steps, usage)
 		case rule.Step > 0:
 			return scorers.Run{}
-		case slices.Contains([]string{"must_call", "contains", "matches", "schema"}, rule.Kind):
+		case rule.eventual():
 			return ended
 		}
 		return sofar

@@ -59,7 +59,7 @@ func (c *check) judgeTraces(ctx context.Context, findings map[int]*gate.Finding[
 func firstDivergence(steps []StepResult) *int {
 	at := slices.IndexFunc(steps, func(s StepResult) bool { return s.Exit == ExitRegressed })
 	if at < 0 {
-		at = slices.IndexFunc(steps, func(s StepResult) bool { return s.Verdict == Shifted })
+		at = slices.IndexFunc(steps, func(s StepResult) bool { return s.Verdict == Shifted || s.Verdict == Changed })
 	}
 	if at < 0 {
 		return nil
@@ -96,6 +96,11 @@ func (c *check) judgeStep(ctx context.Context, n int, f *gate.Finding[reply]) (V
 	}
 	if ref.index+1 == ref.trace.failsAt && verdict != Improved && verdict != Regressed {
 		finding.Evidence = "the known failure is not shown to be mended: " + finding.Evidence
+	}
+	if s, confirmed := c.sequels[n]; confirmed {
+		if verdict, finding.Followed = s.verdict, s.followed; s.evidence != "" {
+			finding.Evidence += "; " + s.evidence
+		}
 	}
 	if c.options.NoControl {
 		finding.Baseline = Tally{}

@@ -153,8 +153,15 @@ func including(names []string, name string) []string {
 
 // step returns one of the gate's steps.
 func (p *plan) step(n int) (step, error) {
-	ref := p.asked[n]
-	t, err := p.loaded.get(ref.trace, func() (*loadedTrace, error) {
+	t, err := p.traceOf(p.asked[n])
+	if err != nil {
+		return step{}, err
+	}
+	return t.step(p.asked[n].index), nil
+}
+
+func (p *plan) traceOf(ref stepRef) (*loadedTrace, error) {
+	return p.loaded.get(ref.trace, func() (*loadedTrace, error) {
 		trace, err := p.corpus.Load(ref.trace.file)
 		if err != nil {
 			return nil, err
@@ -164,8 +171,4 @@ func (p *plan) step(n int) (step, error) {
 		}
 		return p.prepare(trace, ref.trace)
 	})
-	if err != nil {
-		return step{}, err
-	}
-	return t.step(ref.index), nil
 }

@@ -125,6 +125,36 @@ type Finding struct {
 	SampleSide string  `json:"sample_side,omitzero"`
 	// Misses says where Sample differs from Golden.
 	Misses []Miss `json:"misses,omitzero"`
+	// Followed is set if the difference was followed to the end of its turn.
+	Followed *Followed `json:"followed,omitzero"`
+}
+
+// Followed is what came of a step's turn, with the model live and the tools on tape.
+type Followed struct {
+	Candidate Endings `json:"candidate"`
+	// Baseline is zero if no control was needed.
+	Baseline Endings `json:"baseline,omitzero"`
+	// Steps is one of the candidate's runs that bears the verdict out. Misses says where its
+	// outcome differs from the golden's, and OffTape at which call it left the tape.
+	Steps   []Answer `json:"steps"`
+	Misses  []Miss   `json:"misses,omitzero"`
+	OffTape *Untaped `json:"off_tape,omitzero"`
+}
+
+// Endings counts followed runs, those with the golden's outcome, and those that left the tape.
+type Endings struct {
+	Runs    int `json:"runs"`
+	Same    int `json:"same"`
+	OffTape int `json:"off_tape"`
+}
+
+// Untaped is a call that the tape could not answer.
+type Untaped struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+	// Nearest is the entry most like the call, and Stub YAML for the config that would answer it.
+	Nearest string `json:"nearest"`
+	Stub    string `json:"stub"`
 }
 
 // An Answer is what a model said and which tools it called.

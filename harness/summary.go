@@ -65,6 +65,8 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 		r.Verdict = Inconclusive
 		r.Evidence = fmt.Sprintf("the baseline itself matched in only %d of %d samples, under gate.min_guarded (%s), so harm could hide in the noise; loosen the rules for what varies, or import newer goldens",
 			matched, guarded.Samples, percent(settings.MinGuarded))
+	case sweep.Candidate.Samples == 0 && c.unswept > 0:
+		r.Evidence = "there was nothing to sweep"
 	case sweep.Candidate.Samples == 0:
 		r.Evidence = "no request changed, so there was nothing to sweep"
 	case sweep.Candidate.Misses > 0:
@@ -73,6 +75,9 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 			r.Evidence += ", which falls short of proof"
 		}
 	}
+	if c.unswept > 0 {
+		r.Evidence = fmt.Sprintf("apart from %s whose own verdict says more, %s", count(c.unswept, "step"), r.Evidence)
+	}
 	r.Exit = c.exit(r.Verdict)
 	return r
 }
@@ -80,7 +85,7 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 // reach says what harm the run could have seen.
 func (c *check) reach(sweep gate.SweepReport) string {
 	if sweep.Candidate.Samples == 0 {
-		if c.options.All && sweep.Err == nil {
+		if (c.options.All || c.unswept > 0) && sweep.Err == nil {
 			return "Among the steps that it judged, this run could see one that now nearly always misses."
 		}
 		return "This run had no pair of samples to compare."
@@ -119,6 +124,8 @@ func (c *check) summarize(r *Result) string {
 		return fmt.Sprintf("No request changed in %s, so no model was called.", count(len(r.Traces), "trace"))
 	case r.Verdict == Unchecked, r.Exit >= ExitError && found > 0:
 		return fmt.Sprintf("%s could not be judged: %s.", some, strings.TrimSuffix(first, "."))
+	case r.Exit == ExitPass && r.Verdict == Changed:
+		return fmt.Sprintf("No regression in %s of %s; %d changed, with the same outcome.", count(len(c.asked), "step"), count(len(r.Traces), "trace"), found)
 	case r.Exit == ExitPass:
 		return fmt.Sprintf("No regression in %s of %s.", count(len(c.asked), "step"), count(len(r.Traces), "trace"))
 	case found == 0 && r.Verdict == Regressed:

@@ -113,10 +113,12 @@ func (q *inquiry[A]) prove(verdict Verdict, t *trial) {
 		Verdict: verdict, Aspect: t.aspect, Candidate: t.candidate, Baseline: t.baseline,
 		Accepted: q.acceptedIn(t.aspect), Side: Candidate,
 	}
-	for _, answer := range slices.Backward(q.candidate) {
+	for _, answer := range q.candidate {
+		if answer.novel != 0 {
+			q.proven.Novel = append(q.proven.Novel, Answer[A]{answer.Value, answer.novel})
+		}
 		if answer.novel&t.aspect != 0 {
 			q.proven.Example = &answer.Value
-			return
 		}
 	}
 }

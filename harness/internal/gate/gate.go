@@ -128,6 +128,9 @@ type Finding[A any] struct {
 	// Example is an answer from Side that missed, or nil.
 	Example *A
 	Side    Side
+	// Novel holds, if the candidate is proven to miss more, its answers that missed, each
+	// with the aspects in which it is no accepted answer either.
+	Novel []Answer[A]
 }
 
 // A Report is what a run found.
@@ -154,9 +157,7 @@ type run[A any] struct {
 
 // Run takes the steps through the sweep, the screen, triage and confirmation.
 func (g Gate[A]) Run() Report[A] {
-	r := &run[A]{Gate: g, cases: make([]*inquiry[A], len(g.Changed)), matched: &inquiry[A]{}}
-	order := rand.New(rand.NewPCG(g.Seed, 0)).Perm(len(g.Changed))
-	r.sweep(slices.DeleteFunc(slices.Clone(order), func(step int) bool { return !g.Changed[step] }))
+	r, order := g.swept()
 	r.screen()
 
 	r.each(Triage, r.where((*inquiry[A]).screenMissed), (*inquiry[A]).triage)
@@ -185,6 +186,20 @@ func (g Gate[A]) Run() Report[A] {
 		}
 	}
 	return r.report
+}
+
+// Sweep runs the sweep alone.
+func (g Gate[A]) Sweep() SweepReport {
+	r, _ := g.swept()
+	return r.report.Sweep
+}
+
+// swept starts a run, and returns the random order of its steps too.
+func (g Gate[A]) swept() (*run[A], []int) {
+	r := &run[A]{Gate: g, cases: make([]*inquiry[A], len(g.Changed)), matched: &inquiry[A]{}}
+	order := rand.New(rand.NewPCG(g.Seed, 0)).Perm(len(g.Changed))
+	r.sweep(slices.DeleteFunc(slices.Clone(order), func(step int) bool { return !g.Changed[step] }))
+	return r, order
 }
 
 // screen gives a first sample to each step that the sweep did not reach. It goes in

@@ -1,0 +1,189 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/scorers"
+)
+
+// The stages that come after the gate's own. Journals store the names.
+const (
+	followStage  gate.Stage = "follow"
+	resweepStage gate.Stage = "resweep"
+)
+
+// A sequel is what became of a difference that the gate confirmed.
+type sequel struct {
+	verdict  Verdict
+	evidence string
+	followed *Followed
+}
+
+// A departure is how an answer leaves the golden's, from the mildest.
+type departure int
+
+const (
+	// inWords has the same calls, and text that only omits or chatters.
+	inWords departure = iota
+	// detour may still come to the same outcome.
+	detour
+	// wrong is harm as it stands.
+	wrong
+)
+
+// follow settles each confirmed difference, and sweeps again without the steps whose
+// difference was not shown to be harm, if the sweep counted it.
+func (c *check) follow(ctx context.Context, g gate.Gate[reply], report *gate.Report[reply]) {
+	var confirmed []int
+	for n, f := range report.Findings {
+		if f.Verdict == gate.Regressed {
+			confirmed = append(confirmed, n)
+		}
+	}
+	slices.Sort(confirmed)
+	sequels := make([]sequel, len(confirmed))
+	var group errgroup.Group
+	var done atomic.Int64
+	group.SetLimit(max(1, g.Workers))
+	for i, n := range confirmed {
+		group.Go(func() error {
+			var err error
+			if sequels[i], err = c.settle(ctx, n, report.Findings[n]); err != nil {
+				sequels[i] = sequel{verdict: verdictOn(err), evidence: "it could not be followed: " + err.Error()}
+			}
+			if g.Progress != nil {
+				g.Progress(followStage, int(done.Add(1)), len(confirmed))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // each step keeps its own error
+
+	c.sequels, g.Changed = map[int]sequel{}, slices.Clone(g.Changed)
+	for i, n := range confirmed {
+		c.sequels[n] = sequels[i]
+		counted := slices.ContainsFunc(report.Findings[n].Novel, func(a gate.Answer[reply]) bool { return a.Missed&g.Swept != 0 })
+		if report.Sweep.Proven && counted && sequels[i].verdict != Regressed {
+			g.Changed[n] = false
+			c.unswept++
+		}
+	}
+	if c.unswept > 0 {
+		// The first sweep stopped at its proof, so it says little about the other steps.
+		g.Draw = func(d gate.Draw) (gate.Answer[reply], error) {
+			d.Stage = resweepStage
+			return c.draw(ctx, d)
+		}
+		report.Sweep = g.Sweep()
+	}
+}
+
+// settle goes by all of the candidate's answers, so that one odd sample decides nothing.
+func (c *check) settle(ctx context.Context, n int, f *gate.Finding[reply]) (sequel, error) {
+	s, err := c.step(n)
+	if err != nil {
+		return sequel{}, err
+	}
+	var proving, harmful int
+	gravest := inWords
+	for _, answer := range f.Novel {
+		d, err := c.departure(ctx, s, answer)
+		if err != nil {
+			return sequel{}, c.sampler.scored(ctx, err)
+		}
+		if gravest = max(gravest, d); answer.Missed&f.Aspect != 0 {
+			if proving++; d == wrong {
+				harmful++
+			}
+		}
+	}
+	switch {
+	case 2*harmful >= proving:
+		return sequel{verdict: Regressed}, nil
+	case gravest == inWords && f.Aspect == bit(scorers.Omission):
+		return sequel{verdict: Changed, evidence: "the reply only leaves something out"}, nil
+	case gravest == inWords:
+		return sequel{verdict: Changed, evidence: "only the words beside the same calls differ"}, nil
+	}
+	t, err := c.turnFrom(n)
+	if err != nil {
+		return sequel{}, err
+	}
+	if at := t.trace.FailsAt; slices.Contains(t.indexes, at-1) {
+		return sequel{verdict: Regressed, evidence: fmt.Sprintf("not followed, since the golden's turn goes wrong at step %d", at)}, nil
+	}
+	return t.judge(ctx)
+}
+
+// departure is the mildest from any of the step's right answers. Aspects in which the
+// baseline answers so too are left out.
+func (c *check) departure(ctx context.Context, s step, answer gate.Answer[reply]) (departure, error) {
+	got, mildest := answer.Value, wrong
+	if len(got.invalid) > 0 && answer.Missed&(bit(scorers.Schema)|ruleBits) != 0 {
+		return wrong, nil
+	}
+	for _, want := range c.goldenOutputs(s) {
+		misses, err := c.misses(ctx, s, want, got)
+		if err != nil {
+			return wrong, err
+		}
+		misses = slices.DeleteFunc(misses, func(m scorers.Miss) bool { return answer.Missed&bit(m.Aspect) == 0 })
+		mildest = min(mildest, c.departureFrom(ctx, want, got.Output, misses))
+	}
+	return mildest, nil
+}
+
+func (c *check) departureFrom(ctx context.Context, want, got corpus.Output, misses []scorers.Miss) departure {
+	reads := slices.ContainsFunc(got.Calls, func(call corpus.ToolCall) bool { return !c.comparer.IsWrite(call.Name) })
+	otherCalls, otherWords := false, false
+	for _, m := range misses {
+		switch m.Aspect {
+		case scorers.Write, scorers.WriteText:
+			// A miss of a whole call has no path into its arguments.
+			if putOff := reads && m.Candidate == "" && !strings.Contains(m.Path, " $"); !putOff {
+				return wrong
+			}
+			otherCalls = true
+		case scorers.Read:
+			otherCalls = true
+		case scorers.Reply, scorers.OutputText:
+			otherWords = true
+		}
+	}
+	switch {
+	case len(got.Calls) == 0 && (len(want.Calls) > 0 || otherWords):
+		return wrong
+	case otherCalls:
+		return detour // other calls come with other words
+	case otherWords && !c.onlyChatter(ctx, want.Text, got.Text):
+		return wrong
+	}
+	return inWords
+}
+
+// onlyChatter is for texts that missed beside the same calls. A scorer that reads meaning
+// has found a fault in them. For one that compares words, a fault is other numbers, ids
+// or negations.
+func (c *check) onlyChatter(ctx context.Context, golden, candidate string) bool {
+	golden, candidate = strings.TrimSpace(golden), strings.TrimSpace(candidate)
+	switch scorer := c.config.Text.Scorer; {
+	case candidate == "":
+		return true
+	case scorer != "strict" && scorer != "tolerance":
+		return false
+	case golden == "":
+		return true
+	}
+	// With a word in common and next to no threshold, only the facts can disagree.
+	const common = "\nsaid"
+	score, err := scorers.Tolerance(1e-9).Compare(ctx, scorers.Pair{Golden: golden + common, Candidate: candidate + common})
+	return err == nil && score.Match
+}

@@ -1,0 +1,151 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/goldtape/goldtape/harness/internal/gate"
+)
+
+// A turn is followed in batches, with a look at the counts after each.
+const (
+	followBatch = 8
+	mostFollows = 24
+	// An early look must be surer than the last, which has to decide.
+	earlyLevel, lastLevel = 0.01, 0.05
+)
+
+// endings are one side's followed runs.
+type endings []ending
+
+func (all endings) count(is func(ending) bool) (n int) {
+	for _, e := range all {
+		if is(e) {
+			n++
+		}
+	}
+	return n
+}
+
+func (e ending) didWrong() bool  { return len(e.deeds) > 0 }
+func (e ending) differs() bool   { return len(e.deeds)+len(e.words) > 0 }
+func (e ending) leftTape() bool  { return e.off != nil }
+func (e ending) fellShort() bool { return e.didWrong() || e.leftTape() }
+func (e ending) same() bool      { return !e.differs() && !e.leftTape() }
+
+func (all endings) tally() Endings {
+	return Endings{Runs: len(all), Same: all.count(ending.same), OffTape: all.count(ending.leftTape)}
+}
+
+// more adds runs until there are so many.
+func (t *turn) more(ctx context.Context, side gate.Side, have endings, want int) (endings, error) {
+	all, errs := append(have, make(endings, want-len(have))...), make([]error, want)
+	var runs sync.WaitGroup
+	for i := len(have); i < want; i++ {
+		runs.Go(func() { all[i], errs[i] = t.run(ctx, side, i) })
+	}
+	runs.Wait()
+	return all, cmp.Or(errs...)
+}
+
+// judge follows the turn until its verdict is plain. The baseline is followed only once
+// a run of the candidate has not come to the golden's outcome.
+func (t *turn) judge(ctx context.Context) (sequel, error) {
+	var candidate, baseline endings
+	var verdict Verdict
+	for n := followBatch; verdict == ""; n += followBatch {
+		var err error
+		if candidate, err = t.more(ctx, gate.Candidate, candidate, n); err != nil {
+			return sequel{}, err
+		}
+		control := make(endings, n) // a baseline that always comes to the golden's outcome
+		if plain := candidate.count(ending.same) == n || candidate.count(ending.leftTape) == n; !plain && !t.options.NoControl {
+			if baseline, err = t.more(ctx, gate.Baseline, baseline, n); err != nil {
+				return sequel{}, err
+			}
+			control = baseline
+		}
+		verdict = weighEndings(candidate, control)
+	}
+	return sequelOf(verdict, candidate, baseline), nil
+}
+
+// weighEndings returns "" if more runs are needed. Deeds are also weighed alone, so that
+// a last reply which wanders on both sides hides no wrong write.
+func weighEndings(candidate, baseline endings) Verdict {
+	n := len(candidate)
+	last, level := n >= mostFollows, earlyLevel
+	if last {
+		level = lastLevel
+	}
+	worse := func(is func(ending) bool) bool {
+		return chanceOfSplit(candidate.count(is), baseline.count(is), n) <= level
+	}
+	noMore := func(is func(ending) bool) bool { return candidate.count(is) <= baseline.count(is) }
+	mostlyRight := 2*candidate.count(ending.fellShort) < n
+	switch {
+	case worse(ending.didWrong), worse(ending.differs):
+		return Regressed
+	case mostlyRight && noMore(ending.didWrong) && noMore(ending.differs) && noMore(ending.leftTape),
+		mostlyRight && last && !worse(ending.leftTape):
+		return Changed
+	case last, candidate.count(ending.leftTape) == n:
+		return Inconclusive
+	}
+	return ""
+}
+
+// chanceOfSplit is Fisher's exact test, one-sided, for c and b cases in n runs a side:
+// the chance that c or more of them fall to the first side if the sides are alike.
+func chanceOfSplit(c, b, n int) (p float64) {
+	choose := func(n, k int) float64 {
+		ways := 1.0
+		for i := range k {
+			ways *= float64(n-i) / float64(i+1)
+		}
+		return ways
+	}
+	for k := c; k <= min(n, c+b); k++ {
+		p += choose(n, k) * choose(n, c+b-k) / choose(2*n, c+b)
+	}
+	return p
+}
+
+func sequelOf(verdict Verdict, candidate, baseline endings) sequel {
+	f := &Followed{Candidate: candidate.tally(), Baseline: baseline.tally()}
+	text := fmt.Sprintf("followed to the end of the turn, %d of %d runs came to the golden's outcome", f.Candidate.Same, f.Candidate.Runs)
+	if len(baseline) > 0 {
+		text += fmt.Sprintf(", and %d of %d of the baseline's", f.Baseline.Same, f.Baseline.Runs)
+	}
+	telling := map[Verdict][]func(ending) bool{
+		Changed: {ending.same}, Regressed: {ending.didWrong, ending.differs}, Inconclusive: {ending.leftTape, ending.didWrong},
+	}
+	shown := candidate[0]
+	for _, is := range slices.Backward(telling[verdict]) {
+		if at := slices.IndexFunc(candidate, is); at >= 0 {
+			shown = candidate[at]
+		}
+	}
+	for _, out := range shown.path {
+		f.Steps = append(f.Steps, AnswerOf(out))
+	}
+	for _, m := range slices.Concat(shown.deeds, shown.words) {
+		// An outcome's differences are worded for two finished runs.
+		reason := strings.Replace(m.Reason, "the bad run", "the followed run", 1)
+		f.Misses = append(f.Misses, Miss{string(m.Aspect), m.Path, m.Golden, m.Candidate, m.Rule, reason})
+	}
+	switch {
+	case shown.off != nil:
+		f.OffTape = new(Untaped(*shown.off))
+		text += fmt.Sprintf("; %d left the tape: %v; add a stub for it", f.Candidate.OffTape, shown.off)
+	case verdict == Inconclusive:
+		text += ", so the control cannot tell harm from noise"
+	case verdict == Regressed:
+		text += fmt.Sprintf("; in one, %s: %s", f.Misses[0].Path, f.Misses[0].Reason)
+	}
+	return sequel{verdict, text, f}
+}
