@@ -148,7 +148,7 @@ func (r *exactRun) omission() error {
 	left := r.awaited()
 	for e, call := range recordedCalls(r.trace) {
 		name := cmp.Or(r.renames[call.Name], call.Name)
-		if call.Inner || len(left) > 0 && e.After > left[0] {
+		if call.Inner || call.IsMCPListing() || len(left) > 0 && e.After > left[0] {
 			continue
 		}
 		if r.made[name]--; r.made[name] < 0 {
