@@ -18,6 +18,10 @@ const agentRole = "as-agent"
 
 // TestMain lets the specs start this binary as an agent.
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && teamRoles[os.Args[1]] != nil {
+		teamRoles[os.Args[1]]()
+		return
+	}
 	if len(os.Args) > 1 && os.Args[1] == agentRole {
 		if err := runAgent(os.Args[2:]); err != nil {
 			appendTo("ledger", "an apology was mailed")
