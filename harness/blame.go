@@ -1,0 +1,276 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync/atomic"
+)
+
+const defaultBlameRuns = 5
+
+// BlameOptions are the settings of one Blame.
+type BlameOptions struct {
+	// Config is the config file; the default is goldtape.yaml.
+	Config string
+	// Trace names the failed run, and Good one that did the task right, as for Traces.
+	// Good is not needed if the run breaks an expect rule.
+	Trace, Good string
+	// At is a cut as for Fork, or "" to search for one.
+	At string
+	// Runs is how many runs each way get at first, 5 if zero.
+	Runs int
+	// LiveWrites lets hooked tools that write run for real too.
+	LiveWrites  bool
+	BaseURL     string
+	Concurrency int
+	MaxCalls    int
+	Progress    func(stage string, done, total int)
+}
+
+// An Owner is who a failure belongs to.
+type Owner string
+
+// The owners.
+const (
+	// OwnerModel is the prompt or the model.
+	OwnerModel Owner = "model"
+	// OwnerData is what a tool returned at the time, and no longer does.
+	OwnerData Owner = "data"
+	// OwnerIntegration is a tool as it works today.
+	OwnerIntegration Owner = "integration"
+	OwnerUnknown     Owner = "unknown"
+)
+
+// Blamed is the result of a Blame.
+type Blamed struct {
+	Trace string `json:"trace"`
+	Owner Owner  `json:"owner"`
+	// Exit is 0 if an owner is named, and otherwise 3.
+	Exit int `json:"exit"`
+	// Failure says what is wrong with the run, and Why how the owner follows.
+	Failure string `json:"failure"`
+	Why     string `json:"why"`
+	// At is the first live step of the runs that decided it.
+	At int `json:"at"`
+	// Cuts holds every cut that was tried, in order.
+	Cuts []*BlameCut `json:"cuts"`
+	// Results lists the calls whose live results differ from the recorded ones.
+	Results []ChangedResult `json:"changed_results"`
+	Notes   []string        `json:"notes,omitempty"`
+	Spent   Spent           `json:"spent"`
+}
+
+// A BlameCut counts the runs from one cut, by where their tool results came from.
+type BlameCut struct {
+	At    int      `json:"at"`
+	Taped Attempts `json:"taped"`
+	Live  Attempts `json:"live,omitzero"`
+	// Good is with the good trace's results.
+	Good Attempts `json:"good,omitzero"`
+
+	// liveErrors counts the failed live runs in which a tool gave an error.
+	liveErrors int
+	changed    []ChangedResult
+}
+
+// Attempts counts runs. An undecided one left the tape, or was stopped, too early to tell.
+type Attempts struct {
+	Failed    int `json:"failed"`
+	Passed    int `json:"passed"`
+	Undecided int `json:"undecided"`
+}
+
+func (a Attempts) rate() float64 { return float64(a.Failed) / float64(max(1, a.Failed+a.Passed)) }
+func (a Attempts) known() bool   { return a.Failed+a.Passed > a.Undecided }
+func (a Attempts) fails() bool   { return a.known() && a.rate() >= 0.5 }
+func (a Attempts) passes() bool  { return a.known() && a.rate() < 0.5 }
+
+// A ChangedResult is one call's result then and now.
+type ChangedResult struct {
+	Call     string `json:"call"`
+	Tool     string `json:"tool"`
+	Recorded string `json:"recorded"`
+	Live     string `json:"live"`
+}
+
+type blamer struct {
+	BlameOptions
+	*failure
+	result *Blamed
+	// calls is the budget that all forks share.
+	calls atomic.Int64
+	// noLive says why tools cannot run live, or is empty.
+	noLive string
+}
+
+// Blame runs a failed trace on from one cut, as it was recorded, with taped and with live
+// tool results, and says who owns the failure. Only hooked tools that read run live.
+func Blame(ctx context.Context, o BlameOptions) (*Blamed, error) {
+	if o.Runs = cmp.Or(o.Runs, defaultBlameRuns); o.Runs < 0 {
+		return nil, errors.New("--runs must be above 0")
+	}
+	b := &blamer{BlameOptions: o}
+	var err error
+	if b.failure, err = findFailure(ctx, o); err != nil {
+		return nil, err
+	}
+	b.result = &Blamed{Trace: b.trace.ID, Failure: b.what}
+	b.noLive = whyNoLive(b.config, o.LiveWrites)
+	cut, err := b.search(ctx)
+	if err == nil {
+		err = b.conclude(ctx, cut)
+	}
+	return b.result, err
+}
+
+// search returns the latest cut from which the failure can still be avoided: from any
+// later one it is already in the history. If there is none, it is where the failure shows.
+func (b *blamer) search(ctx context.Context) (*BlameCut, error) {
+	late, err := b.try(ctx, cmp.Or(b.At, strconv.Itoa(b.step)))
+	if err != nil || b.At != "" || late.avoidable() || late.At == 1 {
+		return late, err
+	}
+	early, err := b.try(ctx, "1")
+	if err != nil || !early.avoidable() {
+		return late, err
+	}
+	for beyond := late.At; beyond-early.At > 1; {
+		middle, err := b.try(ctx, strconv.Itoa((early.At+beyond)/2))
+		switch {
+		case err != nil:
+			return nil, err
+		case middle.avoidable():
+			early = middle
+		default:
+			beyond = middle.At
+		}
+	}
+	return early, nil
+}
+
+func (c *BlameCut) avoidable() bool { return c.Taped.passes() || c.Live.passes() }
+
+// try samples both ways from a cut. Where they disagree, but not starkly, it samples up
+// to twice more, since a model that fails half the time can do that by chance.
+func (b *blamer) try(ctx context.Context, at string) (*BlameCut, error) {
+	cut := &BlameCut{}
+	b.result.Cuts = append(b.result.Cuts, cut)
+	for round := 0; round == 0 || round < 3 && cut.Live.known() && cut.Taped.fails() != cut.Live.fails() && cut.contrast() < 1; round++ {
+		if err := b.sample(ctx, cut, &cut.Taped, ForkOptions{At: at}); err != nil {
+			return nil, err
+		}
+		if b.noLive != "" {
+			continue
+		}
+		if err := b.sample(ctx, cut, &cut.Live, ForkOptions{At: at, LiveTools: []string{"*"}, LiveBefore: true}); err != nil {
+			return nil, err
+		}
+	}
+	return cut, nil
+}
+
+func (c *BlameCut) contrast() float64 {
+	return max(c.Taped.rate()-c.Live.rate(), c.Live.rate()-c.Taped.rate())
+}
+
+func (b *blamer) sample(ctx context.Context, cut *BlameCut, into *Attempts, o ForkOptions) error {
+	o.Config, o.Parent, o.Runs, o.AsRecorded, o.NoSave = b.Config, b.trace, b.Runs, true, true
+	o.BaseURL, o.Concurrency, o.MaxCalls, o.LiveWrites, o.Progress = b.BaseURL, b.Concurrency, b.MaxCalls, b.LiveWrites, b.Progress
+	f, err := newForker(o, &b.calls)
+	if err != nil {
+		return err
+	}
+	forked, err := f.fork(ctx)
+	if err != nil {
+		return err
+	}
+	cut.At = forked.At
+	spent := &b.result.Spent
+	spent.Calls, spent.InputTokens, spent.OutputTokens = spent.Calls+forked.Spent.Calls, spent.InputTokens+forked.Spent.InputTokens, spent.OutputTokens+forked.Spent.OutputTokens
+	live := o.LiveBefore
+	for _, run := range forked.Runs {
+		if run.Ended == RunFailed && !live {
+			return errors.New(run.Why)
+		}
+		if live && !run.Agent {
+			b.noLive = "the agent could not be run with hooks"
+			b.note(forked.Notes...)
+			return nil
+		}
+		failed, decided, err := b.shows(ctx, run)
+		switch {
+		case err != nil:
+			return err
+		case !decided:
+			into.Undecided++
+			b.note("A run could not be judged: " + run.Why + ".")
+		case failed:
+			into.Failed++
+		default:
+			into.Passed++
+		}
+		if live {
+			cut.changed = b.changedResults(run.Trace)
+			if failed && b.toolFailed(run.Trace) {
+				cut.liveErrors++
+			}
+		}
+	}
+	return nil
+}
+
+func (b *blamer) note(notes ...string) {
+	for _, note := range notes {
+		if !slices.Contains(b.result.Notes, note) {
+			b.result.Notes = append(b.result.Notes, note)
+		}
+	}
+}
+
+func (b *blamer) conclude(ctx context.Context, cut *BlameCut) error {
+	// A tool that is still wrong looks like a bad prompt. The good run's results tell them apart.
+	if overrides := b.goodResults(); cut.Taped.fails() && !cut.Live.passes() && len(overrides) > 0 {
+		if err := b.sample(ctx, cut, &cut.Good, ForkOptions{At: strconv.Itoa(cut.At), Overrides: overrides}); err != nil {
+			return err
+		}
+	}
+	r := b.result
+	r.At, r.Results = cut.At, cut.changed
+	if r.Owner, r.Why = b.owner(cut); r.Owner == OwnerUnknown {
+		r.Exit = ExitInconclusive
+	}
+	return nil
+}
+
+func (b *blamer) owner(c *BlameCut) (Owner, string) {
+	stark := c.Live.known() && c.contrast() >= 0.5
+	switch {
+	case !c.Taped.known():
+		return OwnerUnknown, "Most runs on the tape could not be judged. Add stubs for the calls that it lacks, or raise the budget."
+	case c.Taped.fails() && c.Live.passes() && stark:
+		return OwnerData, "It fails with the recorded tool results and not with today's, so a tool gave bad data at the time."
+	case c.Taped.passes() && c.Live.fails() && stark:
+		return OwnerIntegration, "It passes with the recorded tool results and fails with live ones, so a tool does not work today as it did."
+	case c.Taped.passes() && c.Taped.Failed+c.Live.Failed == 0:
+		return OwnerModel, "It did not fail again with the same tool results, so the recorded answer was a rare one, or the model has changed."
+	case c.Taped.passes() || c.Live.passes():
+		return OwnerModel, "It fails now and then whatever the tools return, so the model is unreliable at this step."
+	case c.Live.fails() && 2*c.liveErrors > c.Live.Failed:
+		return OwnerIntegration, "It fails both ways, and a tool still gives errors today."
+	case c.Live.fails() && c.Good.passes():
+		return OwnerIntegration, "It fails with recorded and with live tool results, and passes with the good run's, so a tool is still wrong."
+	case c.Good.passes():
+		return OwnerUnknown, fmt.Sprintf("It passes with the good run's tool results, so a tool is at fault. Whether it still is cannot be told, since %s.", cmp.Or(b.noLive, "the live runs could not be judged"))
+	case c.Good.fails():
+		return OwnerModel, "It fails even with the good run's tool results."
+	case c.Live.fails() && b.good == nil:
+		return OwnerModel, "It fails with recorded and with live tool results alike. A tool that is still wrong would look the same; --good TRACE rules that out."
+	case c.Live.fails():
+		return OwnerModel, "It fails with recorded and with live tool results alike."
+	}
+	return OwnerUnknown, fmt.Sprintf("It fails again with the recorded tool results. Whether they are the cause cannot be told, since %s.", cmp.Or(b.noLive, "the live runs could not be judged"))
+}

@@ -1,0 +1,192 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/redact"
+)
+
+// A failure is what is wrong with a trace, in a form that other runs can be tested for.
+type failure struct {
+	config      *config.Config
+	runs        *comparison
+	expect      *expectations
+	trace, good *corpus.Trace
+	// rules lists those that the trace breaks. If there are none, good decides.
+	rules []int
+	// inWrites means that the trace's writes differ from good's, and not only its words.
+	inWrites bool
+	what     string
+	// step is where it first shows, from 1.
+	step int
+}
+
+func findFailure(ctx context.Context, o BlameOptions) (*failure, error) {
+	c, err := config.Load(cmp.Or(o.Config, config.FileName))
+	if err != nil {
+		return nil, err
+	}
+	f, redactor := &failure{config: c, runs: &comparison{}}, redact.New(c, os.Environ())
+	c.Candidate = config.Candidate{}
+	if f.runs.renames, err = change.Load(c, redactor); err != nil {
+		return nil, err
+	}
+	if f.runs.rules, err = outcomeRules(c, scoringEnv{progress: o.Progress}); err != nil {
+		return nil, err
+	}
+	if f.expect, err = newExpectations(c); err != nil {
+		return nil, err
+	}
+	if f.trace, err = onlyTrace(o.Config, o.Trace); err != nil {
+		return nil, err
+	}
+	if f.trace.Redact(redactor); o.Good != "" {
+		if f.good, err = onlyTrace(o.Config, o.Good); err != nil {
+			return nil, err
+		}
+		f.good.Redact(redactor)
+	}
+	if err := f.locate(ctx); err != nil {
+		return nil, err
+	}
+	f.step = cmp.Or(f.trace.FailsAt, f.step, len(f.trace.Steps))
+	return f, nil
+}
+
+func (f *failure) locate(ctx context.Context) error {
+	for _, broken := range f.expect.broken(f.trace) {
+		if f.rules = append(f.rules, broken.rule); f.step == 0 || broken.step < f.step {
+			f.step, f.what = broken.step, broken.miss.Rule+": "+broken.miss.Reason
+		}
+	}
+	switch {
+	case len(f.rules) > 0:
+		return nil
+	case f.good == nil:
+		return fmt.Errorf("%s breaks no expect rule, so its failure is not known; add a rule that it breaks, or name a run that did it right with --good TRACE", f.trace.ID)
+	}
+	harm, err := f.harm(ctx, f.trace)
+	if err != nil {
+		return err
+	}
+	if len(harm) == 0 {
+		return fmt.Errorf("%s has the same outcome as %s, so there is no failure to blame", f.trace.ID, f.good.ID)
+	}
+	first := harm[0]
+	f.step, f.what = first.Bad, fmt.Sprintf("%s: %s (%s, where the good run has %s)", first.Path, first.Reason, cmp.Or(first.Candidate, "nothing"), cmp.Or(first.Golden, "nothing"))
+	f.inWrites = slices.ContainsFunc(harm, func(d outcome.Difference) bool { return d.Tool != "" })
+	return nil
+}
+
+func (f *failure) harm(ctx context.Context, t *corpus.Trace) ([]outcome.Difference, error) {
+	rules := f.runs.rules
+	differences, err := rules.Compare(ctx, rules.Of(f.runs.stepsOf(f.good)), rules.Of(f.runs.stepsOf(t)))
+	return slices.DeleteFunc(differences, func(d outcome.Difference) bool { return !d.Harmful() }), err
+}
+
+// shows reports whether a run has the failure. A right write is seldom on the tape of a
+// wrong run, so one that left the tape at a write is judged by what it had done by then.
+func (f *failure) shows(ctx context.Context, run ForkRun) (failed, decided bool, err error) {
+	atWrite := run.Ended == RunOffTape && f.runs.rules.Comparer.IsWrite(run.Off.Name)
+	whole := run.Ended == RunFinished || run.Ended == RunCapped
+	if !whole && !atWrite {
+		return false, false, nil
+	}
+	if len(f.rules) > 0 {
+		asTrace := *run.Trace
+		asTrace.ID, asTrace.Tags = f.trace.ID, f.trace.Tags
+		rules := f.expect.of(f.trace)
+		for _, broken := range f.expect.broken(&asTrace) {
+			if rule := rules[broken.rule]; slices.Contains(f.rules, broken.rule) {
+				// What was to be said, or another call, might still have come.
+				return true, whole || !rule.eventual() || rule.Kind == "must_call" && matchID(rule.Tool, run.Off.Name), nil
+			}
+		}
+		return false, true, nil
+	}
+	harm, err := f.harm(ctx, run.Trace)
+	if whole {
+		return len(harm) > 0, true, err
+	}
+	wrongWrite := slices.ContainsFunc(harm, func(d outcome.Difference) bool { return d.Tool != "" && d.Bad > 0 })
+	return wrongWrite, wrongWrite || f.inWrites, err
+}
+
+func whyNoLive(c *config.Config, liveWrites bool) string {
+	switch {
+	case len(c.Agent.Command) == 0:
+		return "live results need agent.command and hooks"
+	case !liveWrites && !slices.ContainsFunc(c.Tools, func(t config.Tool) bool { return t.Effect == "read" }):
+		return "no tool is marked `effect: read`, so none may run live"
+	}
+	return ""
+}
+
+func (f *failure) toolFailed(t *corpus.Trace) bool {
+	return slices.ContainsFunc(f.runs.stepsOf(t), func(s outcome.Step) bool {
+		for call := range s.Output.Calls {
+			if f.runs.rules.Failed(s, call) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// changedResults lists the trace's calls that another run made too, and got another result for.
+func (f *failure) changedResults(other *corpus.Trace) (changed []ChangedResult) {
+	type answered struct {
+		corpus.ToolCall
+		place, result string
+	}
+	callsOf := func(t *corpus.Trace) (all []answered) {
+		for i, s := range f.runs.stepsOf(t) {
+			for k, result := range s.Results {
+				if result != nil {
+					all = append(all, answered{s.Output.Calls[k], fmt.Sprintf("%d.%d", i+1, k+1), result.Content})
+				}
+			}
+		}
+		return all
+	}
+	others := callsOf(other)
+	for _, call := range callsOf(f.trace) {
+		at := slices.IndexFunc(others, func(o answered) bool {
+			return o.Name == call.Name && jsonx.Equal(jsontext.Value(o.Arguments), jsontext.Value(call.Arguments))
+		})
+		if at < 0 {
+			continue
+		}
+		if !jsonx.Equal(jsontext.Value(others[at].result), jsontext.Value(call.result)) {
+			changed = append(changed, ChangedResult{call.place, call.Name, call.result, others[at].result})
+		}
+		others = slices.Delete(others, at, at+1)
+	}
+	return changed
+}
+
+// goodResults gives the trace's calls the results that they had in the good run.
+func (f *failure) goodResults() (overrides []Override) {
+	if f.good == nil {
+		return nil
+	}
+	for _, changed := range f.changedResults(f.good) {
+		value := jsontext.Value(changed.Live)
+		if !value.IsValid() {
+			value = jsonx.Quote(changed.Live)
+		}
+		overrides = append(overrides, Override{Call: changed.Call, Value: value})
+	}
+	return overrides
+}
