@@ -129,6 +129,6 @@ var _ = Describe("an accepted answer", func() {
 		p.breaking(1, 2, other)
 		Expect(p.check(defaults).Verdict).To(Equal(harness.Unchanged))
 		p.breaking(1, 2, refund(1, "25"))
-		Expect(p.check(defaults).Verdict).To(Equal(harness.Regressed))
+		Expect(p.check(defaults).Verdict).To(Equal(harness.Changed), "the accepted call, without its words")
 	})
 })

@@ -18,7 +18,7 @@ type ledger struct {
 	// used holds, for each used entry, how many writes the run had made by then.
 	used map[*entry]int
 	made int
-	// foreign holds the writes that a stub answered and the tape knows nothing of.
+	// foreign holds the run's writes that the tape knows nothing of.
 	foreign []*entry
 }
 
@@ -77,9 +77,9 @@ func (l *ledger) take(entries []*entry, write bool) (*entry, refusal) {
 	return nil, refusal{last, "this run has used it, and has written since"}
 }
 
-// stubbed notes a stub's write. It may stand for a recorded one that has no result.
-func (l *ledger) stubbed(stub *entry, alike []*entry) {
-	if !stub.wrote {
+// note counts a write that no entry answered. It may stand for a recorded one that has no result.
+func (l *ledger) note(call *entry, alike []*entry) {
+	if !call.wrote {
 		return
 	}
 	if i := slices.IndexFunc(alike, func(e *entry) bool { return e.returned == nil && !l.isUsed(e) }); i >= 0 {
@@ -87,7 +87,7 @@ func (l *ledger) stubbed(stub *entry, alike []*entry) {
 		return
 	}
 	l.made++
-	l.foreign = append(l.foreign, stub)
+	l.foreign = append(l.foreign, call)
 }
 
 // stale says why an entry's answer may not hold in this run, or "": a write is on its
@@ -153,17 +153,21 @@ func valuesIn(v jsontext.Value) (values []string) {
 	return values
 }
 
-// hasWord finds 7 in "order 7" and not in "order 17". Only ASCII runs on, since other
-// scripts may have no spaces.
+// hasWord finds 7 in "order 7" and not in "order 17" or "7.50". Only ASCII runs on, since
+// other scripts may have no spaces.
 func hasWord(text, word string) bool {
-	joins := func(b byte) bool { return b < utf8.RuneSelf && (unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b))) }
+	digit := func(i int) bool { return i >= 0 && i < len(text) && unicode.IsDigit(rune(text[i])) }
+	joins := func(i int) bool {
+		return i >= 0 && i < len(text) && text[i] < utf8.RuneSelf &&
+			(unicode.IsLetter(rune(text[i])) || digit(i) || text[i] == '.' && digit(i-1) && digit(i+1))
+	}
 	for from := 0; ; from++ {
 		at := strings.Index(text[from:], word)
 		if at < 0 {
 			return false
 		}
 		from += at
-		if end := from + len(word); (from == 0 || !joins(text[from-1])) && (end == len(text) || !joins(text[end])) {
+		if !joins(from-1) && !joins(from+len(word)) {
 			return true
 		}
 	}

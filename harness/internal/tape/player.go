@@ -1,6 +1,7 @@
 package tape
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -112,12 +113,14 @@ func (p *Player) find(ctx context.Context, l *ledger, r request) (e *entry, inex
 			return e, e.arguments != r.arguments, nil
 		}
 	}
-	if e = p.tape.stub(r); e == nil {
+	e = p.tape.stub(r)
+	p.mu.Lock()
+	// A run that goes on past a miss has answered it some other way, as with an override.
+	l.note(cmp.Or(e, &entry{request: r, wrote: write}), alike)
+	p.mu.Unlock()
+	if e == nil {
 		return nil, false, p.tape.off(l.track, r, why)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	l.stubbed(e, alike)
 	return e, false, nil
 }
 

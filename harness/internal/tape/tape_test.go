@@ -105,6 +105,7 @@ var _ = Describe("A model's calls", func() {
 		Entry("with every digit", "get 9007199254740993=a", "get 9007199254740992=off"),
 		Entry("by occurrence, and then with the last answer", "get 1=a; get 1=b", "get 1=a; get 1=b; get 1=b"),
 		Entry("again only until a write", "get 1=a; pay 2=ok", "get 1=a; get 1=a; pay 2=ok; get 1=off"),
+		Entry("not after a write that was answered elsewhere", "get 1=a; get 2=b", "pay 1=off; get 1=off; get 2=b"),
 		Entry("again after a write that failed", "get 1=a; pay 1=Error; pay 2=!no", "get 1=a; pay 1=Error; pay 2=!no; get 1=a"),
 		Entry("from before a write not yet made", "get 1=a; pay 2=ok; get 1=b", "get 1=a; get 1=a; pay 2=ok; get 1=b"),
 		Entry("from after a write that was made", "get 1=a; pay 2=ok; get 1=b", "pay 2=ok; get 1=b; get 1=b"),
