@@ -120,7 +120,7 @@ func (k *scorerKit) text(t config.Text) (scorer scorers.Text) {
 	case "exec":
 		key := programKey{strings.Join(t.Command, "\x00"), t.Threshold}
 		if k.programs[key] == nil {
-			k.programs[key] = scorers.Exec(scorers.ExecOptions{Command: t.Command, Dir: k.dir, Threshold: t.Threshold})
+			k.programs[key] = scorers.Exec(scorers.ExecOptions{Command: t.Command, Dir: k.dir, Threshold: t.Threshold, Redact: k.redactor.Text})
 		}
 		scorer = k.programs[key]
 	default:
@@ -137,8 +137,10 @@ func (k *scorerKit) text(t config.Text) (scorer scorers.Text) {
 func (k *scorerKit) judge(rubric string) scorers.Text {
 	settings := k.config.Judge
 	if rubric = cmp.Or(rubric, settings.Rubric); k.judges[rubric] == nil {
+		// One name may be another model at another address.
+		model := k.config.JudgeProvider().BaseURL + " " + settings.Model + string(settings.Params)
 		k.judges[rubric] = scorers.Judge(scorers.JudgeOptions{
-			Ask: k.askJudge, Model: settings.Model + string(settings.Params), Rubric: rubric, Redact: k.redactor.Text,
+			Ask: k.askJudge, Model: model, Rubric: rubric, Redact: k.redactor.Text,
 			CacheDir: filepath.Join(string(journal.FolderOf(k.config.Dir)), "judge"),
 		})
 	}

@@ -42,6 +42,18 @@ var _ = Describe("Score", func() {
 		Expect(string(call.Raw)).To(And(ContainSubstring(`"seed":7`), Not(MatchRegexp("temperature|CUST-1234"))))
 	}, Entry(nil, "openai-chat"), Entry(nil, "openai-responses"), Entry(nil, "anthropic-messages"), Entry(nil, "gemini"))
 
+	It("takes no verdict from a judge of the same name at another address", func(ctx context.Context) {
+		path := filepath.Join(GinkgoT().TempDir(), "goldtape.yaml")
+		for _, reason := range []string{"first", "second"} {
+			server := standin.Start(func(standin.Call) standin.Reply {
+				return standin.Reply{Text: `{"match": true, "reason": "` + reason + `"}`}
+			})
+			DeferCleanup(server.Close)
+			Expect(os.WriteFile(path, fmt.Appendf(nil, "version: 1\ntext: judge\njudge: {model: j, provider: {base_url: %q}}", server.BaseURL()), 0o600)).To(Succeed())
+			Expect(harness.Score(ctx, harness.ScoreOptions{Config: path, Pairs: strings.NewReader(pair)})).To(ConsistOf(HaveField("Reason", reason)))
+		}
+	})
+
 	It("gives no score when the judge's key is refused", func(ctx context.Context) {
 		_, score := judged("openai-chat", standin.Reply{Status: http.StatusUnauthorized})
 		pairs, err := score(ctx)

@@ -31,6 +31,8 @@ type ExecOptions struct {
 	Threshold float64
 	// Timeout bounds one run; the default is a minute.
 	Timeout time.Duration
+	// Redact, if set, removes secrets from what the program prints before any of it is quoted.
+	Redact func(string) string
 }
 
 // Exec runs a program once for each distinct pair, at most one for each CPU at a time.
@@ -39,6 +41,9 @@ type ExecOptions struct {
 // other output is an error, never a miss.
 func Exec(o ExecOptions) Text {
 	o.Timeout = cmp.Or(o.Timeout, time.Minute)
+	if o.Redact == nil {
+		o.Redact = func(text string) string { return text }
+	}
 	return &program{options: o, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 }
 
@@ -70,7 +75,7 @@ func (e *program) Compare(ctx context.Context, p Pair) (Score, error) {
 func (e *program) run(ctx context.Context, p Pair) (score Score, err error) {
 	limited, cancel := context.WithTimeout(ctx, e.options.Timeout)
 	defer cancel()
-	stdout, stderr := &tailWriter{limit: maxProgramOutput, full: cancel}, &tailWriter{limit: shownProgramStderr}
+	stdout, stderr := &tailWriter{limit: maxProgramOutput, full: cancel}, &tailWriter{limit: maxProgramOutput}
 	cmd := exec.CommandContext(limited, e.options.Command[0], e.options.Command[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = e.options.Dir, bytes.NewReader(append(pairObject(p).Value(), '\n')), stdout, stderr
 	cmd.WaitDelay = time.Second // a child of the program may hold its pipes open
@@ -84,15 +89,18 @@ func (e *program) run(ctx context.Context, p Pair) (score Score, err error) {
 		err = errors.New("printed over 1 MB; print one JSON object, and send logs to stderr")
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		if score, err = decodeScore(stdout.data, e.options.Threshold); err == nil {
+			score.Reason = e.options.Redact(score.Reason)
 			return score, nil
 		}
-		err = fmt.Errorf(`printed %.200q, which %w; print one object such as {"match": true, "score": 0.9}`, stdout.data, err)
+		err = fmt.Errorf(`printed %.200q, which %w; print one object such as {"match": true, "score": 0.9}`, e.options.Redact(string(stdout.data)), err)
 	case limited.Err() != nil:
 		err = fmt.Errorf("gave no answer within %v; have it read stdin once, print and exit", e.options.Timeout)
 	default:
 		err = fmt.Errorf("failed (%w); it must exit with 0, also for a miss", err)
 	}
-	if said := strings.TrimSpace(strings.ToValidUTF8(string(stderr.data), "")); said != "" {
+	// The cut comes last, since half a secret is no longer recognised.
+	said := e.options.Redact(string(stderr.data))
+	if said = strings.TrimSpace(strings.ToValidUTF8(said[max(len(said)-shownProgramStderr, 0):], "")); said != "" {
 		err = fmt.Errorf("%w; its stderr ends: %s", err, said)
 	}
 	return Score{}, fmt.Errorf("%s %w", e.options.Command[0], err)

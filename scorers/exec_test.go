@@ -5,6 +5,7 @@ package scorers_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -43,6 +44,13 @@ var _ = Describe("Exec", func() {
 		Entry(nil, `echo '{"match": false, "fault": "tone"}'`, "contradiction"),
 		Entry(nil, `exec yes`, "over 1 MB"),
 	)
+
+	It("removes secrets from all that the program prints, before it is cut", func() {
+		o := scorers.ExecOptions{Redact: strings.NewReplacer("open-sesame", "X").Replace}
+		Expect(script(`echo '{"match": false, "reason": "open-sesame"}'`, o).Compare(ctx, pair)).To(HaveField("Reason", "X"))
+		_, err := script(`echo open-sesame; printf 'open-sesame%0994d' 0 >&2`, o).Compare(ctx, pair)
+		Expect(err).To(MatchError(And(ContainSubstring("ends: X000"), Not(ContainSubstring("sesame")))))
+	})
 
 	It("ends a program that hangs", func() {
 		Expect(script("exec sleep 60", scorers.ExecOptions{Timeout: 50 * time.Millisecond}).Compare(ctx, pair)).Error().To(MatchError(ContainSubstring("no answer within")))
