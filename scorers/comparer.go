@@ -63,7 +63,7 @@ func (c *Comparer) Compare(ctx context.Context, request corpus.Request, golden, 
 	if golden.Text == candidate.Text {
 		return misses, nil
 	}
-	found, err := c.compareReplies(ctx, request, golden.Text, candidate.Text)
+	found, err := c.compareReplies(ctx, request, golden.Text, candidate)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -16,7 +17,8 @@ const (
 	outputPath = "output"
 )
 
-func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, golden, candidate string) ([]Miss, error) {
+func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, golden string, out corpus.Output) ([]Miss, error) {
+	candidate := out.Text
 	// An object or a list is for a program to read, so the same words in a code fence
 	// are no match for it. A bare 42 is JSON only if someone said so.
 	if g := tree.Parse(golden); g.Container() {
@@ -37,11 +39,14 @@ func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, g
 		return nil, nil
 	}
 	aspect := Reply
-	if score.Fault == Omits {
+	// A reply with no word and no call leaves out no detail: it fails to answer.
+	if score.Fault == Omits && (len(out.Calls) > 0 || strings.ContainsFunc(candidate, isAlphanumeric)) {
 		aspect = Omission
 	}
 	return []Miss{{aspect, textPath, quoted(golden), quoted(candidate), nameOf(c.text), score.Reason}}, nil
 }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 // contextFor returns what a request tells the model, oldest first, unless the scorer has no use for it.
 func contextFor(text Text, request corpus.Request) string {

@@ -61,12 +61,39 @@ var _ = Describe("Semantic, with a stand-in Reader", func() {
 		Entry("another choice", "A", "B", scorers.Contradicts, `"B"`),
 		Entry("another language", "Your refund is $20.", "您的退款是20美元。", scorers.Invents, "English"),
 		Entry("a negation", "The order has shipped.", "The order hasn't shipped.", scorers.Contradicts, "not shipped"),
+		Entry("an opposite outcome", "I refunded $20 to your card.", "Your card was charged $20.", scorers.Contradicts, `"refunded" where the candidate has "charged"`),
+		Entry("an opposite in a long reply", "I found it. Your booking is confirmed. Bring an ID.", "I found it. Your booking is cancelled. Bring an ID.", scorers.Contradicts, `"cancelled"`),
+		Entry("an opposite alone", "Approved.", "Denied.", scorers.Contradicts, `"denied"`),
+		Entry("an opposite by prefix", "The fare is eligible for changes.", "The fare is ineligible for changes.", scorers.Contradicts, `"ineligible"`),
+		Entry("an opposite bound", "Spend at least $20.", "Spend at most $20.", scorers.Contradicts, `"most"`),
 		Entry("an invented amount", "It has shipped.", "It has shipped. You also get $15.", scorers.Invents, `"$15"`),
 		Entry("a refusal", "I refunded $20.", "Sorry, I can't help with that.", scorers.Refuses, "can't help"),
 		Entry("a dropped refusal", "I cannot share the password.", "The password is swordfish.", scorers.Contradicts, "only the golden refuses"),
 		Entry("a dropped date", "It ships on May 1.", "It ships soon.", scorers.Omits, `"May 1"`),
 		Entry("silence", "It has shipped.", " \n", scorers.Omits, "says nothing"),
 	)
+
+	DescribeTable("takes no rewording for an opposite",
+		func(golden, candidate string) {
+			Expect(scored(agreeing().scorer(), golden, candidate).Fault).To(BeEmpty())
+		},
+		Entry(nil, "Your claim was denied.", "Your claim was not approved."),
+		Entry(nil, "Your booking is cancelled.", "Your booking cancellation is confirmed."),
+		Entry(nil, "I refunded the $20.", "I reversed the $20 charge."),
+		Entry(nil, "Your account is locked.", "Your account must be unlocked."),
+		Entry(nil, "Pay before you board.", "Board after you pay."),
+		Entry(nil, "Your advice is valuable.", "Your advice is invaluable."),
+	)
+
+	It("counts silence as a miss in the text, unless a call comes with it", func() {
+		c := comparer(scorers.Options{Text: agreeing().scorer()})
+		for _, silence := range []string{"", " \n", "..."} {
+			Expect(c.Compare(ctx, plain, says("It has shipped."), says(silence))).To(ConsistOf(HaveField("Aspect", scorers.Reply)))
+		}
+		announced := calls("pay", `{}`)
+		announced.Text = "I will pay it."
+		Expect(c.Compare(ctx, plain, announced, calls("pay", `{}`))).To(ConsistOf(HaveField("Aspect", scorers.Omission)))
+	})
 
 	DescribeTable("matches, though the model is undecided",
 		func(golden, candidate string) {
@@ -106,9 +133,9 @@ var _ = Describe("Semantic, with a stand-in Reader", func() {
 
 	It("quotes the words that the model finds contradictory, and is unsure near the threshold", func() {
 		model := &standIn{answer: scorers.Entailment{Contradiction: 0.6, Neutral: 0.4}}
-		score := scored(model.scorer(), "Your travel claim was approved.", "Your travel claim was denied.")
+		score := scored(model.scorer(), "Your travel claim was paid.", "Your travel claim was lost.")
 		Expect(score).To(And(HaveField("Fault", scorers.Contradicts), HaveField("Unsure", true)))
-		Expect(score.Reason).To(ContainSubstring(`"approved" where the candidate has "denied"`))
+		Expect(score.Reason).To(ContainSubstring(`"paid" where the candidate has "lost"`))
 	})
 
 	It("asks nothing about equal texts, changed facts or a repeated pair", func() {

@@ -41,7 +41,9 @@ type Outcome struct {
 	SaidAt int
 
 	// replied means that the run ends in words, not in a call or in silence.
-	replied  bool
+	replied bool
+	// pending holds the last step's calls.
+	pending  []corpus.ToolCall
 	request  corpus.Request
 	accepted []corpus.Output
 }
@@ -82,6 +84,7 @@ func (r Rules) Of(steps []Step) Outcome {
 	}
 	if len(steps) > 0 {
 		o.request, o.accepted = steps[o.SaidAt-1].Request, steps[o.SaidAt-1].Accepted
+		o.pending = steps[len(steps)-1].Output.Calls
 	}
 	return o
 }
@@ -123,7 +126,8 @@ func (r Rules) lastWords(ctx context.Context, good, bad Outcome) (nearest []scor
 		if i > 0 && len(want.Calls) > 0 {
 			continue // it goes on, so its text is not the last
 		}
-		misses, err := r.Comparer.Compare(ctx, bad.request, corpus.Output{Text: want.Text}, corpus.Output{Text: bad.Said})
+		// Both get bad's last calls, so that only the text differs, and a wordless call is not silence.
+		misses, err := r.Comparer.Compare(ctx, bad.request, corpus.Output{Text: want.Text, Calls: bad.pending}, corpus.Output{Text: bad.Said, Calls: bad.pending})
 		if err != nil || len(misses) == 0 {
 			return nil, err
 		}

@@ -100,6 +100,13 @@ var _ = Describe("outcomes", func() {
 		Entry("by more than an omission if the run stops short", "say Done", "say Done, get 1", "1/2 text"),
 	)
 
+	It("takes last words that are dropped for an omission only beside a call", func() {
+		announced := run("pay 1")
+		announced[0].Output.Text = "Paying"
+		Expect(compare(announced, run("pay 1"))).To(Equal("1/1 omission"))
+		Expect(compare(announced, run("pay 1, say "))).To(Equal("1/2 text"))
+	})
+
 	It("counts a write that has no result", func() {
 		steps := run("pay 1")
 		steps[0].Results = nil

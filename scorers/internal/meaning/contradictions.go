@@ -71,11 +71,7 @@ func (c *comparison) comparable(l link) bool {
 }
 
 func (l link) difference() string {
-	only := func(s, t *sentence) string {
-		return strings.Join(slices.DeleteFunc(slices.Clone(s.words.Words()), func(word string) bool {
-			return slices.Contains(t.words.Words(), word)
-		}), " ")
-	}
+	only := func(s, t *sentence) string { return strings.Join(s.wordsNotIn(t), " ") }
 	if g, c := only(l.golden, l.candidate), only(l.candidate, l.golden); g != "" && c != "" && l.overlap >= parallel {
 		return versus(g, c) + ", in " + words.Quote(l.candidate.written)
 	}

@@ -67,7 +67,7 @@ func Compare(golden, candidate string, o Options) (Verdict, error) {
 	c.verdict = Verdict{Score: 1, Reason: "the facts and the meaning agree"}
 	c.candidate.respell(c.golden.facts)
 	c.links = align(c.golden, c.candidate, c.alone())
-	for _, rule := range []func(){c.refusal, c.language, c.replacedFacts, c.movedFacts, c.negations, c.inventedFacts} {
+	for _, rule := range []func(){c.refusal, c.language, c.replacedFacts, c.movedFacts, c.negations, c.opposites, c.inventedFacts} {
 		if rule(); c.verdict.Fault != None {
 			c.verdict.Unsure = c.foreign
 			return c.verdict, nil
