@@ -108,6 +108,16 @@ var _ = Describe("Compare", func() {
 		Entry("a wrong write beside a rule newly met", "expect: [{trace: b, contains: x}, {max_steps: 2}]", "pay 9, say Paid 5", "regressed 1 at 1, 1 changed, 2 regressed"),
 	)
 
+	It("lets a rule newly met excuse only the arguments that it names", func() {
+		configure("expect: [{must_call: {tool: pay, args: {n: 6}}}]")
+		Expect(verdict("get 1, pay 6, say Paid 6")).To(HavePrefix("improved 0"))
+		Expect(all(strings.Replace(scripted("a", "get 1, pay 6, say Paid 6"), `:6}`, `:6,\"note\":1}`, 1)).Exit).To(Equal(1))
+		configure("expect: [{call_before: [log, pay]}]\ntext: ignore")
+		golden(scripted("a", "pay 5, log 1"), nil)
+		Expect(verdict("log 1, pay 5")).To(HavePrefix("improved 0"))
+		Expect(verdict("log 1, pay 500")).To(HavePrefix("regressed 1"))
+	})
+
 	It("fails any step that differs when strict", func() {
 		o.Strict = true
 		Expect(verdict(good)).To(Equal("unchanged 0"))

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -137,11 +140,22 @@ func (p *runPair) explains(rule expectation, d outcome.Difference) bool {
 	case "contains", "matches", "schema":
 		return d.Tool == ""
 	case "must_call", "must_not_call", "call_before":
+		if d.Tool != "" && d.Path != d.Tool {
+			return matchID(rule.Tool, d.Tool) && rule.namesArgument(strings.TrimPrefix(d.Path, d.Tool+" "))
+		}
 		return d.Tool == "" || matchID(rule.Tool, d.Tool) || matchID(rule.Then, d.Tool)
 	case "max_repeats":
 		return d.Tool == "" || d.Bad == 0 && p.repeated(d)
 	}
 	return false
+}
+
+// namesArgument reports whether a JSONPath leads into one of the rule's args.
+func (e expectation) namesArgument(path string) bool {
+	return slices.ContainsFunc(jsonx.Members(e.Args), func(m jsonx.Member) bool {
+		name := regexp.QuoteMeta(m.Name)
+		return regexp.MustCompile(`^\$(\.` + name + `($|[.[])|\[['"]` + name + `['"]\])`).MatchString(path)
+	})
 }
 
 // repeated reports whether the bad run still makes a call that it has fewer of.
