@@ -111,7 +111,7 @@ func (f *family) show(configFile string, names []string) error {
 	if err != nil {
 		return err
 	}
-	branches, err := viewBranches(configFile)
+	branches, err := OpenBranches(configFile)
 	if err != nil {
 		return err
 	}
@@ -201,12 +201,4 @@ func ViewFile(configFile string) (string, error) {
 	}
 	folder.Tidy()
 	return filepath.Join(string(folder), "view.html"), nil
-}
-
-func viewBranches(configFile string) (*corpus.Corpus, error) {
-	c, err := loadOptional(configFile)
-	if err != nil {
-		return nil, err
-	}
-	return corpus.Open(filepath.Join(string(journal.FolderOf(c.Dir)), "forks")), nil
 }

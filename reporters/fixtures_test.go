@@ -51,6 +51,22 @@ func wrongAmount(n int) harness.StepResult {
 	return s
 }
 
+func detour() harness.StepResult {
+	s := step(1, harness.Changed, 0, "missed 8 of 8 with the new prompt, 0 of 12 with the old; followed, it came to the same outcome")
+	s.Finding.Followed = &harness.Followed{Candidate: harness.Endings{Runs: 3, Same: 3}, Steps: []harness.Answer{
+		{Text: "Let me look.", ToolCalls: []harness.Call{{Name: "get_order", Arguments: []byte(`{"id":17}`)}}}, {Text: "It has\nshipped."},
+	}}
+	return s
+}
+
+func offTape() harness.StepResult {
+	s := step(1, harness.Inconclusive, 3, "missed 8 of 8 with the new prompt, 0 of 12 with the old; followed, it left the tape")
+	s.Finding.Followed = &harness.Followed{Candidate: harness.Endings{Runs: 3, OffTape: 3}, OffTape: &harness.Untaped{
+		Name: "get_order", Arguments: `{"id":18}`, Nearest: `get_order {"id":17} (1.1)`, Stub: "tools:\n  get_order:\n    stubs:\n      - args: {\"id\":18}\n",
+	}}
+	return s
+}
+
 func passing() *harness.Result {
 	return &harness.Result{
 		Verdict: harness.Unchanged, Summary: "No request changed, so no model was called.",
@@ -80,6 +96,8 @@ func mixed() *harness.Result {
 				step(2, harness.Flaky, 0, "the baseline missed 4 of 9")),
 			trace("outage", step(1, harness.Error, 2, "HTTP 503, request req_1a"), step(2, harness.Error, 2, "HTTP 503, request req_2b")),
 			trace("budget", step(1, harness.Inconclusive, 3, "gate.max_calls was reached")),
+			trace("detour", detour()),
+			trace("astray", offTape()),
 		},
 	}
 }
@@ -108,6 +126,10 @@ func everywhere(text string) *harness.Result {
 				Evidence: text, Aspect: text, Input: text, SampleSide: text,
 				Golden: &harness.Answer{Text: text + alike + "a"},
 				Sample: &harness.Answer{Text: text + alike, ToolCalls: []harness.Call{{Name: text, Arguments: []byte(`"##[a] </code>"`)}}},
+				Followed: &harness.Followed{
+					Steps: []harness.Answer{{Text: text}}, Misses: []harness.Miss{{Path: text, Golden: text}},
+					OffTape: &harness.Untaped{Name: text, Arguments: text, Nearest: text, Stub: text},
+				},
 				Misses: []harness.Miss{
 					{Aspect: text, Path: text, Golden: text, Rule: text, Reason: text},
 					{Golden: alike + text + "##a", Candidate: alike + text + "##b"},

@@ -82,7 +82,7 @@ func detailed(t harness.TraceResult, d *digest.Digest) []digest.Step {
 	if len(d.Failed) == 0 || t.FirstDivergence == nil {
 		return d.Failed
 	}
-	for _, step := range slices.Concat(d.Warnings, d.Unguarded, d.Improved) {
+	for _, step := range slices.Concat(d.Changed, d.Warnings, d.Unguarded, d.Improved) {
 		if step.Number == *t.FirstDivergence {
 			return append([]digest.Step{step}, d.Failed...)
 		}

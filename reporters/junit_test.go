@@ -84,7 +84,7 @@ var _ = Describe("JUnit", func() {
 
 	It("is XML 1.0 whatever the text", func() {
 		for _, text := range awkward {
-			Expect(testCases(everywhere(text))).To(HaveLen(7))
+			Expect(testCases(everywhere(text))).To(HaveLen(9))
 		}
 	})
 

@@ -43,7 +43,12 @@ func Markdown(w io.Writer, r *harness.Result) error {
 	var tail strings.Builder
 	for _, s := range d.Sections() {
 		fmt.Fprintf(&tail, "### %s (%s)\n\n", s.Title, digest.Count(s.Steps, "step"))
-		tail.WriteString(bullets(s.Groups, maxSection, groupLine, func(g []digest.Step) int { return len(g) }))
+		room := maxSection
+		if s.Exit == harness.ExitInconclusive {
+			room *= 3 // for stubs
+		}
+		line := func(g []digest.Step) string { return groupLine(g) + followedItems("  ", g[0].Followed) }
+		tail.WriteString(bullets(s.Groups, room, line, func(g []digest.Step) int { return len(g) }))
 	}
 	if len(d.Noise) > 0 {
 		fmt.Fprintf(&tail, "<details><summary>Noise: %s missed, but no more than chance explains</summary>\n\n%s</details>\n\n",
@@ -108,6 +113,9 @@ func failure(s digest.Step) string {
 	}
 	if len(s.Misses) > 0 {
 		out.WriteString(bullets(s.Misses, maxSection, func(m harness.Miss) string { return missLine(m, s) }, one))
+	}
+	if items := followedItems("", s.Followed); items != "" {
+		out.WriteString("**Followed to the end of the turn:**\n" + items + "\n\n")
 	}
 	return out.String()
 }

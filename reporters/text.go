@@ -79,6 +79,7 @@ func (p *page) finding(s digest.Step) {
 	if len(s.Misses) == 0 && s.Sample != nil {
 		p.values(digest.Answer(s.Golden), digest.Answer(s.Sample), s)
 	}
+	p.followed("  ", s.Followed)
 }
 
 func describe(m harness.Miss) string {
@@ -151,7 +152,7 @@ func (p *page) wordDiff(golden, sample string) {
 	p.more("      ", len(lines)-maxDiffLines)
 }
 
-// section writes the first groups of a section, two lines each.
+// section writes the first groups of a section, two lines each and what came of following.
 func (p *page) section(s digest.Section, most int) {
 	p.gap()
 	p.line(outcomeColor(s.Exit, color.Bold), "%s (%s)", s.Title, digest.Count(s.Steps, "step"))
@@ -159,6 +160,7 @@ func (p *page) section(s digest.Section, most int) {
 	for _, steps := range s.Groups[:min(len(s.Groups), most)] {
 		p.line(color.Reset, "  %s: %s", digest.Places(steps, name), name(string(steps[0].Verdict)))
 		p.line(color.Faint, "    %s", sentence(steps[0].Evidence))
+		p.followed("    ", steps[0].Followed)
 		left -= len(steps)
 	}
 	p.more("  ", left)

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="goldtape" time="83.250" tests="7" errors="2" failures="2">
-	<testsuite name="goldtape" tests="7" failures="2" errors="2" id="0" time="83.250">
+<testsuites name="goldtape" time="83.250" tests="9" errors="3" failures="2">
+	<testsuite name="goldtape" tests="9" failures="2" errors="3" id="0" time="83.250">
 		<testcase name="refund" classname="goldtape.traces" time="0">
 			<failure message="regressed at step 2: missed 8 of 8 with the new prompt, 0 of 12 with the old; issue_refund $.amount: golden 12.50, candidate 125.00" type="regressed"><![CDATA[refund step 2: regressed (write)
   missed 8 of 8 with the new prompt, 0 of 12 with the old
@@ -49,11 +49,31 @@ Improved (1 step)
     gate.max_calls was reached
 ]]></error>
 		</testcase>
+		<testcase name="detour" classname="goldtape.traces" time="0">
+			<system-out><![CDATA[Another way to the same outcome (1 step)
+  detour step 1: changed
+    missed 8 of 8 with the new prompt, 0 of 12 with the old; followed, it came to the same outcome
+    new path: get_order({"id":17}) -> It has shipped.
+]]></system-out>
+		</testcase>
+		<testcase name="astray" classname="goldtape.traces" time="0">
+			<error message="inconclusive at step 1: missed 8 of 8 with the new prompt, 0 of 12 with the old; followed, it left the tape" type="inconclusive"><![CDATA[Not decided (1 step)
+  astray step 1: inconclusive
+    missed 8 of 8 with the new prompt, 0 of 12 with the old; followed, it left the tape
+    off tape: get_order {"id":18}
+    nearest:  get_order {"id":17} (1.1)
+    to answer this call, fill in this stub and add it to the config:
+      tools:
+        get_order:
+          stubs:
+            - args: {"id":18}
+]]></error>
+		</testcase>
 		<testcase name="whole corpus" classname="goldtape.corpus" time="0">
 			<system-out><![CDATA[Note: 1 trace has no system prompt to replace.
 
 Changed   prompt
-Steps     11 in 6 traces: 2 failed, 2 in error, 1 not decided, 1 with a warning, 1 poorly guarded, 1 improved, 2 noise, 1 unchanged
+Steps     13 in 8 traces: 2 failed, 2 in error, 2 not decided, 1 changed with the same outcome, 1 with a warning, 1 poorly guarded, 1 improved, 2 noise, 1 unchanged
 Corpus    noise: missed 3 of 40 with the new prompt, 2 of 40 with the old
 Baseline  matched the goldens in 38 of 40 samples (95%)
 Reach     could have seen harm to 20% of steps
@@ -65,7 +85,7 @@ Journal   .goldtape/samples.jsonl (seed 7)
 		<system-out><![CDATA[Note: 1 trace has no system prompt to replace.
 
 Changed   prompt
-Steps     11 in 6 traces: 2 failed, 2 in error, 1 not decided, 1 with a warning, 1 poorly guarded, 1 improved, 2 noise, 1 unchanged
+Steps     13 in 8 traces: 2 failed, 2 in error, 2 not decided, 1 changed with the same outcome, 1 with a warning, 1 poorly guarded, 1 improved, 2 noise, 1 unchanged
 Corpus    noise: missed 3 of 40 with the new prompt, 2 of 40 with the old
 Baseline  matched the goldens in 38 of 40 samples (95%)
 Reach     could have seen harm to 20% of steps

@@ -4,6 +4,7 @@ package digest
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/goldtape/goldtape/harness"
@@ -23,8 +24,8 @@ type Digest struct {
 	// Failed, Errors and Open hold the steps with exit status 1, 2 and 3.
 	Failed, Errors, Open []Step
 	// The other lists pass. Warnings holds every verdict that has no list of its own.
-	Warnings, Unguarded, Improved, Noise []Step
-	Traces, Unchanged                    int
+	Changed, Warnings, Unguarded, Improved, Noise []Step
+	Traces, Unchanged                             int
 }
 
 // Of sorts the steps of some traces.
@@ -55,6 +56,8 @@ func (d *Digest) add(trace string, s harness.StepResult) {
 	case s.Verdict == harness.Unchanged:
 		d.Unchanged++
 		return
+	case s.Verdict == harness.Changed:
+		list = &d.Changed
 	case s.Verdict == harness.Noise:
 		list = &d.Noise
 	case s.Verdict == harness.Improved:
@@ -86,9 +89,15 @@ func (d *Digest) Sections() []Section {
 			sections = append(sections, Section{title, exit, len(steps), group(steps, key)})
 		}
 	}
-	evidence := func(s Step) string { return s.Evidence }
+	evidence := func(s Step) string {
+		if s.Followed != nil { // which is shown, and is this step's alone
+			return s.Place(strconv.Quote)
+		}
+		return s.Evidence
+	}
 	add("Errors", harness.ExitError, d.Errors, cause)
 	add("Not decided", harness.ExitInconclusive, d.Open, evidence)
+	add("Another way to the same outcome", harness.ExitPass, d.Changed, evidence)
 	add("Warnings", harness.ExitPass, d.Warnings, evidence)
 	add("Poorly guarded", harness.ExitPass, d.Unguarded, evidence)
 	add("Improved", harness.ExitPass, d.Improved, evidence)

@@ -145,6 +145,7 @@ func (d *Digest) steps() string {
 	add(len(d.Failed), "failed")
 	add(len(d.Errors), "in error")
 	add(len(d.Open), "not decided")
+	add(len(d.Changed), "changed with the same outcome")
 	add(len(d.Warnings), "with a warning")
 	add(len(d.Unguarded), "poorly guarded")
 	add(len(d.Improved), "improved")

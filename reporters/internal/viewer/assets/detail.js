@@ -1,5 +1,7 @@
 // Draws what lies behind the current step: its verdict, its samples, its forks and its request.
 
+const TREE_ROWS = 10;
+
 const card = (name, title, ...children) => el(`div.card.${name}`, el("h3", title), children);
 
 function facts(pairs) {
@@ -10,7 +12,7 @@ function missView(miss) {
   const brief = miss.golden.length + miss.candidate.length < 120;
   const value = (tag, text) => (text ? el(tag, text) : el("span.muted", "absent"));
   return el("li", el("code", miss.path), miss.reason && `: ${miss.reason}`, miss.rule && el("span.muted", ` (rule ${miss.rule})`),
-    brief && (miss.golden || miss.candidate) && el("p.values", value("del", miss.golden), " → ", value("ins", miss.candidate)));
+    brief && (miss.golden || miss.candidate) && el("span.values", value("del", miss.golden), " → ", value("ins", miss.candidate)));
 }
 
 function verdictCard({ number, result }) {
@@ -20,6 +22,19 @@ function verdictCard({ number, result }) {
     el("p", finding.evidence ?? LABELS.get(result.verdict)?.[1]),
     finding.sample && sideBySide(titles, finding.golden, finding.sample),
     finding.misses && el("ul.misses", paged(finding.misses, 10, missView)));
+}
+
+function followedCard({ candidate, baseline, steps, misses, off_tape: off }) {
+  const endings = (e) => e?.runs && `${e.same} of ${count(e.runs, "run")} came to the golden's outcome${e.off_tape ? `, ${e.off_tape} left the tape` : ""}`;
+  return card("followed", "Followed to the end of the turn",
+    facts([["Candidate", endings(candidate)], ["Baseline", endings(baseline)]]),
+    off && [
+      el("h4", badge("off tape")),
+      facts([["Call", passage("pre", `${off.name} ${off.arguments}`)], ["Nearest", off.nearest && passage("pre", off.nearest)]]),
+      off.stub && [el("p", "To answer this call, fill in this stub and add it to the config:"), passage("pre.call.stub", off.stub)],
+    ],
+    misses && el("ul.misses", paged(misses, 10, missView)),
+    steps.length && fold(`One of the candidate's runs, in ${count(steps.length, "step")}`, () => paged(steps, 5, (answer) => messageView("model", answer)), !off));
 }
 
 function samplesCard({ recorded, result }) {
@@ -65,8 +80,8 @@ function forksCard(trace, number) {
   const node = (fork) => {
     // The way to the current trace is never behind "Show more".
     const onPath = fork.children.findIndex((child) => path.has(child));
-    const children = onPath < 20 ? fork.children : [fork.children[onPath], ...fork.children.toSpliced(onPath, 1)];
-    const list = () => el("ul", paged(children, 20, node));
+    const children = onPath < TREE_ROWS ? fork.children : [fork.children[onPath], ...fork.children.toSpliced(onPath, 1)];
+    const list = () => el("ul", paged(children, TREE_ROWS, node));
     const about = fork.parent && [fork.parent.at && `at step ${fork.parent.at}`, ...(fork.parent.changes ?? [])].filter(Boolean).join("; ");
     return el("li", current(button(".link", () => go(fork, fork.parent?.at || number), el("bdi", fork.id)), fork === trace),
       fork.marks.map((mark) => badge(mark)), about && el("span.muted", ` ${about}`),
@@ -75,17 +90,20 @@ function forksCard(trace, number) {
   return card("forks", "Forks", el("ul.tree", node(rootOf(trace))));
 }
 
-function requestCard(trace, { number, recorded }) {
+function promptCard(trace, { number, recorded, judged, cut }) {
+  const parents = trace.up && block(trace.up.n).steps[number - 1]?.prompt;
+  const [titles, before, after] = recorded.new_prompt
+    ? [["Golden", "Candidate"], textOf(recorded.prompt), textOf(recorded.new_prompt)]
+    : [["Parent", "This branch"], textOf(parents ?? recorded.prompt), textOf(recorded.prompt)];
+  return before !== after && el("div.card.prompt", fold(el("b", "What changed in the system prompt"), () => table(titles, [diffCells("p.said", before, after)]), judged || cut));
+}
+
+function requestCard(trace, { recorded }) {
   const prompt = textOf(recorded.prompt);
-  const other = recorded.new_prompt ?? (trace.up && block(trace.up.n).steps[number - 1]?.prompt) ?? recorded.prompt;
-  const promptDiff = () => (recorded.new_prompt
-    ? table(["Golden", "Candidate"], [diffCells("p.said", prompt, textOf(other))])
-    : table(["Parent", "This branch"], [diffCells("p.said", textOf(other), prompt)]));
   const raw = (title, text) => text && fold(title, () => passage("pre", textOf(text)));
   const { input, output } = recorded.usage;
   return card("request", "Request",
     facts([["Model", recorded.model], ["Tokens", input + output && `${input} in, ${output} out`], ["Time", recorded.ms && `${recorded.ms} ms`], ["Finish", recorded.finish]]),
-    textOf(other) !== prompt && fold("What changed in the system prompt", promptDiff),
     prompt && fold("System prompt", () => passage("p.said", prompt)),
     raw("Tools", recorded.tools), raw("Parameters", recorded.params), raw("The trace's metadata", block(trace.n).metadata));
 }
@@ -95,10 +113,11 @@ function drawDetail(trace, number) {
   const comparison = block(trace.n).result?.comparison;
   fill("detail",
     step.result && verdictCard(step),
+    step.result?.finding?.followed && followedCard(step.result.finding.followed),
     comparison && alignedCard(trace, number, comparison),
     step.recorded?.samples && samplesCard(step),
     (trace.up || trace.children.length) && forksCard(trace, number),
     trace.up && step.recorded && parentCard(trace, step),
-    step.recorded && requestCard(trace, step));
+    step.recorded && [promptCard(trace, step), requestCard(trace, step)]);
   byId("detail").scrollTop = 0;
 }
