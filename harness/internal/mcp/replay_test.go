@@ -141,7 +141,23 @@ var _ = Describe("outside goldtape", func() {
 		lines := []string{`{ "jsonrpc": "2.0", "method": "x", "n": 1.10 }` + "\r", "[" + call + "]", "not JSON", `"` + strings.Repeat("é", 1<<20) + `"`}
 		out, err := pipe(mcp.Options{Command: []string{os.Args[0], "echo"}}, lines...)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(out == strings.Join(lines, "\n")+"\n").To(BeTrue())
+		Expect(out).To(Equal(strings.Join(lines, "\n") + "\n"))
+	})
+
+	It("passes the agent's credentials on, and the server's challenge back", func() {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("WWW-Authenticate", r.Header.Get("Authorization")+" "+r.Header.Get("Tenant"))
+			w.WriteHeader(http.StatusUnauthorized)
+		}))
+		DeferCleanup(server.Close)
+		transport, _ := start(mcp.Options{URL: server.URL, Header: http.Header{"Tenant": {"7"}}, Listen: "127.0.0.1:0"})
+		request, err := http.NewRequest(http.MethodPost, transport.(*sdk.StreamableClientTransport).Endpoint, strings.NewReader(call))
+		Expect(err).NotTo(HaveOccurred())
+		request.Header.Set("Authorization", "Bearer old")
+		reply, err := http.DefaultClient.Do(request)
+		Expect(err).NotTo(HaveOccurred())
+		defer reply.Body.Close()
+		Expect(reply).To(And(HaveHTTPStatus(http.StatusUnauthorized), HaveHTTPHeaderWithValue("WWW-Authenticate", "Bearer old 7"), HaveHTTPBody(HavePrefix(head))))
 	})
 
 	DescribeTable("a listening proxy refuses", func(header, value string, status int) {

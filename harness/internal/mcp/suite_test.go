@@ -58,6 +58,12 @@ func shop(ledger, description string) *sdk.Server {
 			if p.To == "nobody" {
 				return nil, receipt{}, errors.New("no such account")
 			}
+			// Up to revision 2025-11-25 a server may make requests of its own in mid-call.
+			if call.Session.InitializeParams().ProtocolVersion < "2026" {
+				if err := call.Session.Ping(ctx, nil); err != nil {
+					return nil, receipt{}, err
+				}
+			}
 			if token := call.Params.GetProgressToken(); token != nil {
 				_ = call.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: 1})
 			}

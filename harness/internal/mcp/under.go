@@ -23,7 +23,7 @@ func (u Under) outside() bool { return u == Under{} }
 func Find(environ []string, proc fs.FS, parent int) Under {
 	u := underIn(environ)
 	// The bound is for a loop of reused process ids.
-	for depth := 0; parent > 0 && depth < 64 && !(u.Replay && u.Hooks != ""); depth++ {
+	for depth := 0; parent > 0 && depth < 64 && (!u.Replay || u.Hooks == ""); depth++ {
 		folder := strconv.Itoa(parent)
 		block, _ := fs.ReadFile(proc, folder+"/environ")
 		above := underIn(strings.Split(string(block), "\x00"))
