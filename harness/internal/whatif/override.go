@@ -137,7 +137,7 @@ func (all *Overrides) Apply(call Call, taped jsontext.Value) (result jsontext.Va
 			result = taped
 		}
 		r.used.Store(true)
-		if result, err = r.patched(result); err != nil {
+		if result, err = patchedInside(result, r.patched); err != nil {
 			return nil, fmt.Errorf("the patch of %s does not fit the result of %s: %w; `goldtape show --full` prints the result", r.Call, cmp.Or(call.Name, call.Entry), err)
 		}
 	}
