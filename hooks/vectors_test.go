@@ -7,6 +7,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -48,31 +49,37 @@ func TestHooks(t *testing.T) {
 
 var goDriver = sync.OnceValues(func() (string, error) { return gexec.Build("./go/internal/driver", "-buildvcs=false") })
 
+// The interpreter itself, since a version manager's shim takes longer than a vector does.
+var python = sync.OnceValues(func() (string, error) {
+	path, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
+	return string(path), err
+})
+
+func node() (string, error) { return exec.LookPath("node") }
+
 var _ = AfterSuite(gexec.CleanupBuildArtifacts)
 
-var _ = DescribeTableSubtree("the vectors", func(command ...string) {
+var _ = DescribeTableSubtree("the vectors", func(find func() (string, error), args ...string) {
 	var vectors []vector
 	if err := exact(bytes.NewReader(vectorsFile)).Decode(&vectors); err != nil {
 		panic(err)
 	}
 	for _, v := range vectors {
 		It(v.Name, func(ctx SpecContext) {
-			program, err := exec.LookPath(command[0])
-			if command[0] == "go" {
-				program, err = goDriver()
-				Expect(err).NotTo(HaveOccurred())
-			} else if err != nil {
+			program, err := find()
+			if errors.Is(err, exec.ErrNotFound) {
 				Skip(err.Error())
 			}
-			v.check(ctx, program, command[1:])
+			Expect(err).NotTo(HaveOccurred())
+			v.check(ctx, program, args)
 		}, SpecTimeout(5*time.Minute))
 	}
 },
-	Entry("in Go", "go"),
-	Entry("in Python", "python3", "-S", "python/tests/driver.py"),
-	Entry("in async Python", "python3", "-S", "python/tests/driver.py", "async"),
-	Entry("in TypeScript", "node", "typescript/test/driver.mjs"),
-	Entry("in async TypeScript", "node", "typescript/test/driver.mjs", "async"),
+	Entry("in Go", goDriver),
+	Entry("in Python", python, "-S", "python/tests/driver.py"),
+	Entry("in async Python", python, "-S", "python/tests/driver.py", "async"),
+	Entry("in TypeScript", node, "typescript/test/driver.mjs"),
+	Entry("in async TypeScript", node, "typescript/test/driver.mjs", "async"),
 )
 
 func (v vector) check(ctx context.Context, program string, args []string) {
