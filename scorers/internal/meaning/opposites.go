@@ -62,7 +62,7 @@ var (
 		least minimum / most maximum`, strings.ToLower)
 
 	// reversed matches a word that may be the opposite of its own ending.
-	reversed     = regexp.MustCompile(`^(?:(?:un|dis|non-?)(\pL{4,})|(?:in|im|il|ir)(\pL{2,}(?:ble|ent|ant|ive|al|ate|id|ect|ete|ure|ar)))$`)
+	reversed     = regexp.MustCompile(`^(?:(?:un|dis|non-?)(\pL{4,})|(?:in|im|il|ir)(\pL{2,}(?:ble|ent|ant|ive|al|ate|id|e(?:ct|te)|ure|ar)))$`)
 	falseFriends = set(`unless invaluable inflammable indifferent discount discounts discounted discover discovered discovers
 		display displayed displays dispatch dispatched disclose disclosed dismiss dismissed disease`)
 	// hedges turn a state into a wish or a condition: what is locked must be unlocked.
