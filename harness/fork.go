@@ -107,7 +107,10 @@ func newForker(o ForkOptions, calls *atomic.Int64) (*forker, error) {
 	if err := f.prepareBranches(); err != nil {
 		return nil, err
 	}
-	return f, f.chooseStage()
+	if err := f.chooseStage(); err != nil || f.agent != nil {
+		return f, err
+	}
+	return f, f.branches.CheckLoop()
 }
 
 func (f *forker) prepareBranches() (err error) {
@@ -129,6 +132,12 @@ func (f *forker) prepareBranches() (err error) {
 	}
 	if s.Cut, err = branch.FindCut(&clean, o.At); err != nil {
 		return err
+	}
+	s.Hidden = hiddenSteps(&clean)
+	for _, call := range recordedCalls(&clean) {
+		if slices.Contains(call.Steps, s.Cut.Step) {
+			s.Around = append(s.Around, call.Call)
+		}
 	}
 	if s.Overrides, err = whatif.Compile(o.Overrides); err != nil {
 		return err

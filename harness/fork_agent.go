@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync/atomic"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/branch"
+	"github.com/goldtape/goldtape/harness/internal/play"
 )
 
 // chooseStage sets f.agent if the real program is to run.
@@ -27,6 +29,11 @@ func (f *forker) chooseStage() error {
 		return f.needsAgent("the config has no agent.command")
 	case other != nil && other.API != "" && slices.ContainsFunc(f.result.Parent.Steps, func(s corpus.Step) bool { return string(s.Request.API) != other.API }):
 		return f.fallBack("the program could not read the replies of another API")
+	}
+	for _, call := range f.branches.Around {
+		if !f.runsLive(call.Name, false) {
+			return f.fallBack(fmt.Sprintf("step %d was made while the hooked %s ran, which the program enters only if it is live", f.result.At, call.Name))
+		}
 	}
 	f.agent = newObserver(f.config, f.redactor)
 	return checkSignatures(f.config) // before any recorded argument reaches the agent
@@ -50,11 +57,12 @@ func (f *forker) sample(ctx context.Context) (run *branch.Run, withAgent bool, e
 	if f.agent != nil {
 		director, input := f.branches.Direct(ctx), agent.InputOf(f.result.Parent)
 		input.ID, input.Turns = f.branches.Golden, f.branches.Said(input.Turns)
-		err := f.agent.Play(ctx, f.result.Parent, director, agent.PlayOptions{Input: &input, Live: func(tool string) bool {
+		err := f.agent.Play(ctx, f.result.Parent, f.guarded(director), agent.PlayOptions{Input: &input, Live: func(tool string) bool {
 			// A read with no hook has to run again for the program to reach the cut. A write never does.
-			return f.runsLive(tool, !director.Past() && f.comparer.IsWrite(tool))
+			around := slices.ContainsFunc(f.branches.Around, func(c play.Call) bool { return c.Name == tool })
+			return f.runsLive(tool, !director.Past() && !around && f.comparer.IsWrite(tool))
 		}})
-		if !errors.Is(err, agent.ErrNoHooks) {
+		if !errors.Is(err, agent.ErrNoHooks) && !errors.Is(err, errNotPlayed) {
 			if _, withheld := errors.AsType[*agent.Unhooked](err); withheld {
 				f.note("To fork without the agent's code, pass --no-agent.")
 			}
@@ -66,6 +74,35 @@ func (f *forker) sample(ctx context.Context) (run *branch.Run, withAgent bool, e
 	}
 	run, err = f.branches.Loop(ctx)
 	return run, false, err
+}
+
+// A watched Director stops a program that makes hooked calls without end, and one that has
+// only the input file to go by and asks about something else than it says.
+type watched struct {
+	play.Director
+	recording recordedRun
+	heard     atomic.Bool
+}
+
+func (f *forker) guarded(d play.Director) play.Director {
+	t := f.result.Parent
+	w := &watched{Director: d, recording: recordedRun{trace: t}}
+	w.heard.Store(f.agent.Ran(t) || len(f.o.Say) > 0 || !agent.Asks(t.Steps[0].Request, t))
+	return w
+}
+
+func (w *watched) Call(ctx context.Context, call play.Call) (play.Answer, error) {
+	if err := w.recording.countHookCall(call.Name); err != nil {
+		return play.Answer{}, err
+	}
+	return w.Director.Call(ctx, call)
+}
+
+func (w *watched) Model(ctx context.Context, request corpus.Request, name string) (corpus.Response, error) {
+	if !w.heard.Swap(true) && !agent.Asks(request, w.recording.trace) {
+		return corpus.Response{}, errNotPlayed
+	}
+	return w.Director.Model(ctx, request, name)
 }
 
 // runsLive reports whether a tool or effect runs for real.

@@ -19,12 +19,11 @@ import (
 const delegatorRole = "as-delegator"
 
 func init() {
-	if len(os.Args) > 1 && os.Args[1] == delegatorRole {
+	teamRoles[delegatorRole] = func() {
 		if err := runDelegator(context.Background()); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
-		os.Exit(0)
 	}
 }
 
@@ -32,11 +31,11 @@ func init() {
 // function that really runs adds its name to the ledger.
 func runDelegator(ctx context.Context) error {
 	type none struct{}
+	stock := func() []byte { text, _ := os.ReadFile("stock"); return text }
 	counted := func(name string) func(context.Context, none) (string, error) {
 		return func(context.Context, none) (string, error) {
 			appendTo("ledger", name)
-			stock, _ := os.ReadFile("stock")
-			return name + string(stock), nil
+			return name + string(stock()), nil
 		}
 	}
 	tools, retrieve := map[string]func(context.Context, none) (string, error){}, counted("retrieve")
@@ -52,27 +51,34 @@ func runDelegator(ctx context.Context) error {
 	chat := func(prompt string, messages ...any) (wire.Response, error) {
 		return complete(object{"model": "stand-in", "messages": append([]any{object{"role": "system", "content": prompt}}, messages...)})
 	}
+	var task, notes string
+	work := func(ctx context.Context, _ none) (string, error) {
+		for messages := []any{object{"role": "user", "content": task + " with " + notes}}; ; {
+			reply, err := chat("You work.", messages...)
+			out := wire.Chat.Output(reply.Messages)
+			if err != nil || len(out.Calls) == 0 {
+				return out.Text, err
+			}
+			result, _ := tools[out.Calls[0].Name](ctx, none{})
+			messages = append(messages, reply.Messages[0], object{"role": "tool", "tool_call_id": out.Calls[0].ID, "content": result})
+		}
+	}
+	if _, err := os.Stat("nested"); err == nil {
+		work = hooks.Effect("work", work)
+	}
 	question := object{"role": "user", "content": "Do the job."}
 	plan, err := chat("You lead.", question)
 	if err != nil {
 		return err
 	}
 	hooks.Handoff(ctx, "worker", nil)
-	notes, _ := retrieve(ctx, none{})
-	task := hooks.Checkpoint(ctx, "briefed", "task")
-	for messages := []any{object{"role": "user", "content": task + " with " + notes}}; ; {
-		reply, err := chat("You work.", messages...)
-		if err != nil {
-			return err
-		}
-		out := wire.Chat.Output(reply.Messages)
-		if len(out.Calls) == 0 {
-			_, err = chat("You lead.", question, plan.Messages[0], object{"role": "user", "content": out.Text})
-			return err
-		}
-		result, _ := tools[out.Calls[0].Name](ctx, none{})
-		messages = append(messages, reply.Messages[0], object{"role": "tool", "tool_call_id": out.Calls[0].ID, "content": result})
+	notes, _ = retrieve(ctx, none{})
+	task = hooks.Checkpoint(ctx, "briefed", "task"+string(stock()))
+	report, err := work(ctx, none{})
+	if err == nil {
+		_, err = chat("You lead.", question, plan.Messages[0], object{"role": "user", "content": report})
 	}
+	return err
 }
 
 var _ = Describe("Fork through the agent", func() {
@@ -98,6 +104,8 @@ var _ = Describe("Fork through the agent", func() {
 		}
 		GinkgoT().Chdir(p.dir)
 		configure("")
+	})
+	JustBeforeEach(func() {
 		self, _ := os.Executable()
 		done, err := harness.Record(GinkgoT().Context(), harness.RecordOptions{
 			Name: "t01", Command: []string{self, delegatorRole}, Stdin: strings.NewReader(""), Stdout: GinkgoWriter, Stderr: GinkgoWriter,
@@ -133,7 +141,7 @@ var _ = Describe("Fork through the agent", func() {
 		f := p.fork(harness.ForkOptions{At: "4", Runs: 3, Overrides: append(overriding("2.1", `"A"`), overriding("retrieve", `"news"`)...)})
 		Expect(f.Tally().Finished).To(Equal(3))
 		Expect(asked()).To(HaveLen(9))
-		Expect(asked()[0].Opening()).To(Equal("task with news"))
+		Expect(asked()[0].Opening()).To(Equal("task-today with news"), "the recorded state would undo the override")
 		Expect(toldIn(asked()[0])).To(Equal([]string{"A", "b"}))
 		Expect(ran()).To(BeEmpty())
 
@@ -147,6 +155,42 @@ var _ = Describe("Fork through the agent", func() {
 		Expect(f.At).To(Equal(2))
 		Expect(asked()[0].Opening()).To(Equal("chore with retrieve"))
 		Expect(f.Runs[0].SameOutcome).To(BeTrue())
+
+		recorded = len(p.server.Calls())
+		p.fork(harness.ForkOptions{At: "briefed"})
+		Expect(asked()[0].Opening()).To(Equal("task with retrieve"), "the recorded state, not today's")
+	})
+
+	It("says when an override is outside the conversation that is forked", func() {
+		f := p.fork(harness.ForkOptions{At: "6", NoAgent: true, Overrides: overriding("2.1", "1")})
+		Expect(f.Notes).To(ContainElement(HavePrefix("The override of 2.1 did not reach the model")))
+	})
+
+	It("does not play an imported trace to a program that asks about something else", func() {
+		p.fill(1, func(r object) { r["id"] = "imported" })
+		f := p.fork(harness.ForkOptions{Trace: "imported", At: "3"})
+		Expect(f.Runs[0].Agent).To(BeFalse())
+		Expect(asked()).To(HaveExactElements(HaveField("Opening()", "Please refund order 1.")))
+	})
+
+	When("the sub-agent is itself hooked", func() {
+		BeforeEach(func() { p.write("nested", "") })
+
+		It("enters it only if it is live, and runs none of its tools again", func() {
+			Expect(p.fork(harness.ForkOptions{At: "4"}).Notes).To(ContainElement(ContainSubstring("while the hooked work ran")))
+			configure("work: {effect: read, live: true}")
+			run := p.fork(harness.ForkOptions{At: "4"}).Runs[0]
+			Expect(run.Why).To(BeEmpty())
+			Expect(run.Agent && run.SameOutcome).To(BeTrue())
+			Expect(run.Trace.Steps).To(HaveLen(6))
+			Expect(ran()).To(BeEmpty())
+		})
+
+		It("does not miss the steps that a taped call skips", func() {
+			run := p.fork(harness.ForkOptions{At: "6"}).Runs[0]
+			Expect(run.Trace.Parent.At).To(Equal(2))
+			Expect(run.Agent && run.SameOutcome).To(BeTrue())
+		})
 	})
 
 	It("kills the program at a call that is off the tape", func() {

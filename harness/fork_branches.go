@@ -89,7 +89,7 @@ func (f *forker) label(run *ForkRun, made *branch.Run) {
 	}
 	_, _ = f.change.Bind(t) // a prompt that no file matches has no values to keep
 	t.ID = fmt.Sprintf("%s@%d-%08x", f.branches.Golden, f.result.At, rand.Uint32())
-	t.Parent = &corpus.Parent{ID: f.result.Parent.ID, At: f.result.At}
+	t.Parent = &corpus.Parent{ID: f.result.Parent.ID, At: made.At}
 	for _, what := range slices.Concat(made.Changed.Names(), f.o.changes()) {
 		t.Parent.Changes = append(t.Parent.Changes, f.redactor.Text(what))
 	}

@@ -143,6 +143,28 @@ var _ = Describe("Fork without the agent", func() {
 		Expect(p.server.Calls()).To(HaveLen(21))
 	})
 
+	It("overrides one of two parallel calls that read alike", func() {
+		p.fill(1, func(r object) {
+			m, twin := messagesOf(r), wire.ToolCall{ID: "same", Name: "get_order", Arguments: "{}"}
+			result := object{"role": "tool", "tool_call_id": "same", "content": "ok"}
+			r["messages"] = []object{m[0], m[1], standin.Reply{Calls: []wire.ToolCall{twin, twin}}.Message(), result, result, m[6]}
+		})
+		p.fork(harness.ForkOptions{At: "2", Overrides: overriding("1.2", "2")})
+		Expect(toldIn(p.server.Calls()[0])).To(Equal([]string{"ok", "2"}))
+	})
+
+	It("takes the next agent's prompt after a handoff that shares the history", func() {
+		p.fill(1)
+		t, err := corpus.Open(p.path("golden")).Find("t01")
+		Expect(err).NotTo(HaveOccurred())
+		for i := 1; i < 3; i++ {
+			t.Steps[i].Agent, t.Steps[i].Request = "cashier", t.Steps[i].Request.WithPrompt("You pay.")
+		}
+		branch := p.fork(harness.ForkOptions{Parent: t, At: "1", AsRecorded: true, NoSave: true}).Runs[0].Trace
+		Expect(p.server.Calls()[1].Prompt()).To(Equal("You pay."))
+		Expect(branch.Events).To(HaveExactElements(HaveField("Name", "cashier")))
+	})
+
 	It("keeps a signature that the provider requires", func() {
 		p.fill(1, func(r object) {
 			messagesOf(r)[2]["tool_calls"] = []object{{

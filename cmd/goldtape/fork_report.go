@@ -99,7 +99,7 @@ func branchID(run harness.ForkRun) string {
 func (a *app) printRunGroup(f *harness.Forked, runs []int, title string) {
 	run := f.Runs[runs[0]]
 	a.say("\n%s: %s (%s)", outOf(len(runs), f), title, branchID(run))
-	a.printSteps(run.Trace, f.At, false)
+	a.printSteps(run.Trace, run.Trace.Parent.At, false)
 	for _, d := range run.Differences {
 		a.printEntry("", "unlike", fmt.Sprintf("%s: %s", d.Path, d.Reason))
 	}

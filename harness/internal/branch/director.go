@@ -34,13 +34,15 @@ type Director struct {
 	// checkpoints counts the program's, by name.
 	checkpoints map[string]int
 	handedBack  bool
+	// began holds the number of steps before each live call that is under way.
+	began map[[2]string]int
 }
 
 // Direct starts a run through the program.
 func (p *Plan) Direct(ctx context.Context) *Director {
 	return &Director{
-		plan: p, players: p.playersFrom(ctx, 1), run: p.newRun(true),
-		played: make([]bool, len(p.parent.Steps)), checkpoints: map[string]int{}, altered: len(p.Say) > 0,
+		plan: p, players: p.playersFrom(ctx, 1), run: p.newRun(),
+		played: make([]bool, len(p.parent.Steps)), checkpoints: map[string]int{}, began: map[[2]string]int{}, altered: len(p.Say) > 0,
 	}
 }
 
@@ -87,7 +89,9 @@ func (d *Director) Model(ctx context.Context, request corpus.Request, agent stri
 	if end := slices.IndexFunc(p.thread, p.endsTurn); p.OneTurn && end >= 0 && end < len(p.thread)-1 {
 		d.turnOver = d.turnOver || len(step.Output().Calls) == 0 && step.Agent == p.parent.Steps[p.thread[end]].Agent
 	}
-	d.run.LiveSteps++
+	if d.run.LiveSteps++; d.run.LiveSteps == 1 {
+		d.run.At = len(d.recorded) + 1
+	}
 	return d.add(step, false), nil
 }
 
@@ -204,5 +208,6 @@ func (d *Director) End(err error) *Run {
 		}
 	}
 	keepResults(t, run.results)
+	run.Counterpart = d.plan.counterpart(d.played)
 	return run
 }

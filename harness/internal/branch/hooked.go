@@ -34,6 +34,9 @@ func (d *Director) Call(ctx context.Context, call play.Call) (play.Answer, error
 	if step >= 0 {
 		before = d.recorded[step]
 	}
+	before = before && !slices.ContainsFunc(d.plan.Around, func(c play.Call) bool {
+		return c.Name == call.Name && jsonx.Equal(c.Arguments, call.Arguments)
+	})
 	harmless := call.Kind == play.Clock || call.Kind == play.Random
 	answer := play.Answer{Source: play.Tape, Result: hit.Result}
 	switch {
@@ -57,9 +60,10 @@ func (d *Director) Call(ctx context.Context, call play.Call) (play.Answer, error
 	case play.OffTape:
 		return answer, miss
 	case play.Live:
+		d.began[keyOf(call)] = len(d.recorded)
 		return answer, nil
 	}
-	d.keep(call, answer.Result)
+	d.keep(call, answer.Result, len(d.recorded))
 	if step >= 0 {
 		d.run.results[step][k] = told(answer.Result)
 	}
@@ -98,13 +102,26 @@ func (d *Director) count(source play.Source, before bool) {
 func (d *Director) Ran(call play.Call, result play.Result) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.keep(call, result)
+	d.keep(call, result, d.began[keyOf(call)])
 }
 
-func (d *Director) keep(call play.Call, result play.Result) {
-	d.run.Trace.Events = append(d.run.Trace.Events, corpus.Event{
-		Kind: corpus.EventTool, After: len(d.recorded), Name: call.Name, Data: jsonx.Marshal(play.Taped{Call: call, Result: result}),
-	})
+func keyOf(call play.Call) [2]string { return [2]string{call.Name, string(call.Arguments)} }
+
+// keep writes a call's event as a recording does, with the steps that began while it ran.
+func (d *Director) keep(call play.Call, result play.Result, after int) {
+	data := struct {
+		play.Taped
+		Steps []int `json:"steps,omitzero"`
+	}{Taped: play.Taped{Call: call, Result: result}}
+	for step := after + 1; step <= len(d.recorded); step++ {
+		data.Steps = append(data.Steps, step)
+	}
+	events := d.run.Trace.Events
+	at := len(events)
+	for at > 0 && events[at-1].After > after {
+		at--
+	}
+	d.run.Trace.Events = slices.Insert(events, at, corpus.Event{Kind: corpus.EventTool, After: after, Name: call.Name, Data: jsonx.Marshal(data)})
 }
 
 // told is a function's result as the model would most likely have read it. It is used

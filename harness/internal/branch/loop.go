@@ -31,7 +31,7 @@ func (p *Plan) Loop(ctx context.Context) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &loop{Plan: p, run: p.newRun(false), script: s, players: p.playersFrom(ctx, p.Cut.Step)}
+	l := &loop{Plan: p, run: p.newRun(), script: s, players: p.playersFrom(ctx, p.Cut.Step)}
 	t, cut := l.run.Trace, p.Cut.Step-1
 	t.Steps, l.run.results = slices.Clone(s.Steps[:cut]), slices.Clone(s.results[:cut])
 	for _, e := range s.Events {
@@ -43,7 +43,10 @@ func (p *Plan) Loop(ctx context.Context) (*Run, error) {
 		t.Gaps = append(t.Gaps, "the run follows one conversation of several, having been made without the agent's code")
 		l.run.note("Without the agent's code, only the conversation of step %d is run on, and only that is compared.", p.Cut.Step)
 	}
-	l.run.Err = l.play(ctx)
+	for _, call := range s.unseen {
+		l.run.note("The override of %s did not reach the model, since step %d's request does not hold that result; cut earlier.", call, p.Cut.Step)
+	}
+	l.run.Counterpart, l.run.Err = p.counterpart(nil), l.play(ctx)
 	keepResults(t, l.run.results)
 	return l.run, nil
 }

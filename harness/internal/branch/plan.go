@@ -12,6 +12,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/mask"
+	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
 )
@@ -40,6 +41,10 @@ type Settings struct {
 	Ask      func(context.Context, corpus.Request) (corpus.Response, error)
 	// Live reports whether a hooked function is to run, before the cut or after it.
 	Live func(name string, before bool) bool
+	// Hidden names, by index from 0, the hooked call in which a step was made, and Around
+	// lists the calls that were under way at the cut. Those do not count as before it.
+	Hidden map[int]string
+	Around []play.Call
 }
 
 // A Plan is what the runs of one fork share. It is safe for concurrent use.
@@ -112,18 +117,27 @@ func (p *Plan) said(r corpus.Request) corpus.Request {
 	return r
 }
 
-// counterpart returns the part of the parent that a run stands for.
-func (p *Plan) counterpart(wholeProgram bool) *corpus.Trace {
+// counterpart returns the part of the parent that a run stands for. played is nil for a
+// run without the program; with it, the steps inside a taped call are left out.
+func (p *Plan) counterpart(played []bool) *corpus.Trace {
 	rest, cut := p.thread, p.Cut.Step-1
 	if end := slices.IndexFunc(rest, p.endsTurn); p.OneTurn && end >= 0 {
 		rest = rest[:end+1]
 	}
-	if wholeProgram {
+	if played != nil {
 		last := len(p.parent.Steps) - 1
 		if len(rest) < len(p.thread) {
 			last = p.thread[len(rest)] - 1
 		}
-		return p.pick(last+1, nil)
+		var steps []int
+		entered := false // whether the run was inside the call that hides a step
+		for i := range last + 1 {
+			entered = played[i] || entered && p.Hidden[i] == p.Hidden[i-1]
+			if p.Hidden[i] == "" || entered {
+				steps = append(steps, i)
+			}
+		}
+		return p.pick(0, steps)
 	}
 	return p.pick(cut, rest)
 }

@@ -23,8 +23,9 @@ type Run struct {
 	// Counterpart is the part of the parent that the run stands for.
 	Counterpart *corpus.Trace
 	// Err is why it did not finish. It is a *tape.Off if the run left the tape.
-	Err       error
-	LiveSteps int
+	Err error
+	// At is its first live step, which is the cut's unless the program skipped some.
+	At, LiveSteps int
 	// Sources counts the calls from the cut on, and Inexact those that a rule matched.
 	Sources map[play.Source]int
 	Inexact int
@@ -36,12 +37,12 @@ type Run struct {
 	results [][]*corpus.ToolResult
 }
 
-func (p *Plan) newRun(wholeProgram bool) *Run {
+func (p *Plan) newRun() *Run {
 	t := &corpus.Trace{ID: p.Golden, Tags: p.parent.Tags, Metadata: p.parent.Metadata, UserTemplate: p.parent.UserTemplate, Run: p.parent.Run}
 	if p.parent.FailsAt < p.Cut.Step {
 		t.FailsAt = p.parent.FailsAt
 	}
-	return &Run{Trace: t, Counterpart: p.counterpart(wholeProgram), Sources: map[play.Source]int{}}
+	return &Run{Trace: t, At: p.Cut.Step, Sources: map[play.Source]int{}}
 }
 
 func (r *Run) note(format string, args ...any) {

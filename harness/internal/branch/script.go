@@ -21,6 +21,14 @@ type script struct {
 	// candidates goes with the steps, and thread lists those from the cut on.
 	candidates []change.Step
 	thread     []int
+	// unseen lists the overridden calls whose results the cut's request does not hold.
+	unseen []string
+}
+
+// CheckLoop returns the error that Loop would.
+func (p *Plan) CheckLoop() error {
+	_, err := p.script()
+	return err
 }
 
 func (p *Plan) write() (s *script, err error) {
@@ -72,11 +80,15 @@ func (s *script) override(overrides *whatif.Overrides, i, cut int) error {
 			}
 		}
 		step.Trailing, _ = swap.in(corpus.Request{API: step.Request.API, Messages: step.Trailing}, 0, true)
+		found := true
 		for j := i + 1; j <= min(cut, len(s.Steps)-1); j++ {
-			later, found := &s.Steps[j].Request, false
+			later := &s.Steps[j].Request
 			if later.Messages, found = swap.in(*later, len(step.Request.Messages), false); !found {
-				later.Messages, _ = swap.in(*later, 0, false) // its history was trimmed
+				later.Messages, found = swap.in(*later, 0, false) // its history was trimmed
 			}
+		}
+		if !found {
+			s.unseen = append(s.unseen, entry(i, k))
 		}
 	}
 	return nil
@@ -143,8 +155,7 @@ func (s *script) retape(i int, call corpus.ToolCall, told corpus.ToolResult) {
 	if err != nil || taped.Value.Kind() == jsontext.KindString {
 		value = jsonx.Quote(told.Content)
 	}
-	taped.Result = play.Result{Value: value}
-	s.Events[best].Data = jsonx.Marshal(taped)
+	s.Events[best].Data = jsonx.Members(s.Events[best].Data).Without("error").With("value", value).Value()
 }
 
 // extend adds the step that would have read the last one's results.

@@ -37,7 +37,7 @@ var _ = Describe("A file of what-ifs", func() {
 		Expect(err).To(MatchError(ContainSubstring("ideas.yaml" + want)))
 	},
 		Entry("a list", "- a", ": want a map"),
-		Entry("a misspelled key", "a: {modle: x}", ": a: modle: unknown key"),
+		Entry("an unknown key", "a: {engine: x}", ": a: engine: unknown key"),
 		Entry("a turn", "a: {say: {first: x}}", ": a: say: first: want the number"),
 		Entry("a patch", "a: {patch: {t: [{op: swap}]}}", ": a: patch: t: this is no JSON Patch"),
 		Entry("no result", "a: {results: [{tool: t}]}", ": a: results: entry 1: give either"),
