@@ -195,10 +195,15 @@ func ViewFile(configFile string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folder := journal.FolderOf(c.Dir)
-	if err := os.MkdirAll(string(folder), 0o755); err != nil {
+	folder := string(journal.FolderOf(c.Dir))
+	ignore := filepath.Join(folder, ".gitignore")
+	if _, err = os.Stat(ignore); err != nil {
+		if err = os.MkdirAll(folder, 0o755); err == nil {
+			err = os.WriteFile(ignore, []byte("*\n"), 0o644)
+		}
+	}
+	if err != nil {
 		return "", fmt.Errorf("%w; name another place for the page with -o", err)
 	}
-	folder.Tidy()
-	return filepath.Join(string(folder), "view.html"), nil
+	return filepath.Join(folder, "view.html"), nil
 }
