@@ -48,9 +48,18 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	}
 	c.sampler = newSampler(cfg, samples, c.redactor, o)
 	c.spend = c.sampler.judged
+	if o.WholeRuns {
+		if err := c.askWholeRuns(); err != nil {
+			return nil, err
+		}
+	}
 	g := c.gate(ctx)
 	report := g.Run()
-	c.follow(ctx, g, &report)
+	if o.WholeRuns {
+		c.settleRuns(report.Findings)
+	} else {
+		c.follow(ctx, g, &report)
+	}
 	if err := samples.Close(); err != nil {
 		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
 	}
@@ -119,16 +128,26 @@ func (c *check) draw(ctx context.Context, d gate.Draw) (answer gate.Answer[reply
 	if err != nil {
 		return answer, err
 	}
-	response := s.golden.Response // which stands in for the baseline when there is no control
-	if !c.options.NoControl || d.Side == gate.Candidate {
-		if response, err = c.sampler.sample(ctx, c.asked[d.Step], d, s.request(d.Side)); err != nil {
-			return answer, err
-		}
+	got, err := c.drawReply(ctx, s, d)
+	if err != nil {
+		return answer, err
 	}
-	got := c.read(s, d.Side, response)
 	missed, err := c.missed(ctx, s, got)
 	if err == nil {
 		c.logSample(d, s, got, missed)
 	}
 	return gate.Answer[reply]{Value: got, Missed: missed}, c.sampler.scored(ctx, err)
+}
+
+func (c *check) drawReply(ctx context.Context, s step, d gate.Draw) (got reply, err error) {
+	if c.whole != nil {
+		return c.drawRun(ctx, d)
+	}
+	response := s.golden.Response // which stands in for the baseline when there is no control
+	if !c.options.NoControl || d.Side == gate.Candidate {
+		if response, err = c.sampler.sample(ctx, c.asked[d.Step], d, s.request(d.Side)); err != nil {
+			return got, err
+		}
+	}
+	return c.read(s, d.Side, response), nil
 }

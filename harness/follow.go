@@ -108,8 +108,6 @@ func (c *check) settle(ctx context.Context, n int, f *gate.Finding[reply]) (sequ
 	switch {
 	case 2*harmful >= proving:
 		return sequel{verdict: Regressed}, nil
-	case gravest == inWords && f.Aspect == bit(scorers.Omission):
-		return sequel{verdict: Changed, evidence: "the reply only leaves something out"}, nil
 	case gravest == inWords:
 		return sequel{verdict: Changed, evidence: "only the words beside the same calls differ"}, nil
 	}
@@ -156,6 +154,9 @@ func (c *check) departureFrom(ctx context.Context, want, got corpus.Output, miss
 			otherCalls = true
 		case scorers.Reply, scorers.OutputText:
 			otherWords = true
+		case scorers.Omission:
+			// The baseline steadily says it, and a reply that ends the turn is its outcome.
+			otherWords = otherWords || len(got.Calls) == 0
 		}
 	}
 	switch {

@@ -183,11 +183,7 @@ func (f *forker) compare(ctx context.Context, run *ForkRun, made *branch.Run) er
 			return nil
 		}
 	}
-	out := corpus.Output{Text: came.Said}
-	for _, write := range came.Writes {
-		out.Calls = append(out.Calls, write.ToolCall)
-	}
-	f.result.Outcomes = append(f.result.Outcomes, ForkOutcome{[]int{len(f.result.Runs)}, run.SameOutcome, AnswerOf(out), came})
+	f.result.Outcomes = append(f.result.Outcomes, ForkOutcome{[]int{len(f.result.Runs)}, run.SameOutcome, AnswerOf(answerOfOutcome(came)), came})
 	return nil
 }
 

@@ -38,6 +38,7 @@ func (c *check) allNotes(r *Result) []string {
 			breaking = append(breaking, fmt.Sprintf("%s step %d", t.id, t.known[0]+1))
 		}
 	}
+	note(c.whole != nil, "Whole runs were sampled. A trace's last step stands for the run, and shows its successful writes and last words.")
 	note(r.NoControl, "No control: the baseline was not sampled, so a step that was always noisy can fail, and the bound on false alarms does not hold.")
 	note(c.change.Empty() && c.agent == nil && !c.options.All,
 		"No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt or --model.")

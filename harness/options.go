@@ -41,6 +41,9 @@ type CheckOptions struct {
 	All bool
 	// Strict fails on shifted steps too.
 	Strict bool
+	// WholeRuns samples each changed trace from start to end, with tools on tape, and
+	// judges its outcome in place of its steps.
+	WholeRuns bool
 	// NoControl compares the candidate with the goldens alone, for when the baseline's
 	// model is retired. The bound on false alarms does not hold then.
 	NoControl bool

@@ -31,6 +31,9 @@ type plan struct {
 	// agent is nil if the config names none.
 	agent *observer
 
+	// whole is set when whole runs are sampled in place of steps.
+	whole *comparison
+
 	// traces is in the order of the ids.
 	traces []*plannedTrace
 	// asked lists the gate's steps.
@@ -74,13 +77,14 @@ type step struct {
 	golden    *corpus.Step
 	candidate *change.Step
 	index     int
+	trace     *corpus.Trace
 	// failing means that the golden is wrong, so only the rules judge. They may be nil.
 	failing bool
 	rules   *ruledTrace
 }
 
 func (t *loadedTrace) step(index int) step {
-	return step{&t.trace.Steps[index], &t.candidates[index], index, index+1 == t.trace.FailsAt, t.rules}
+	return step{&t.trace.Steps[index], &t.candidates[index], index, t.trace, index+1 == t.trace.FailsAt, t.rules}
 }
 
 func (p *plan) judged(usage wire.Usage) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/tape"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -60,6 +61,8 @@ type reply struct {
 	// against the expect rules, whose bits are in broken.
 	invalid []scorers.Miss
 	broken  gate.Aspects
+	// strayed is the read at which a whole run left the tape, and so came to no outcome.
+	strayed *tape.Off
 }
 
 // read makes a reply of a side's response.
@@ -75,17 +78,29 @@ func (p *plan) read(s step, side gate.Side, response corpus.Response) reply {
 		r.Output = p.change.Rename(r.Output)
 	}
 	for _, b := range s.rules.brokenBy(s.index, r.Output, response.Usage) {
-		r.invalid = append(r.invalid, b.miss)
-		r.broken |= 1 << min(firstRuleBit+b.rule, 63)
+		r.breaks(b)
 	}
 	return r
 }
 
-func (p *plan) goldenOutput(s step) corpus.Output { return p.change.Rename(s.golden.Output()) }
+func (r *reply) breaks(b brokenRule) {
+	r.invalid = append(r.invalid, b.miss)
+	r.broken |= 1 << min(firstRuleBit+b.rule, 63)
+}
+
+func (p *plan) goldenOutput(s step) corpus.Output {
+	if p.whole != nil {
+		return p.outcomeAnswer(s.trace)
+	}
+	return p.change.Rename(s.golden.Output())
+}
 
 // goldenOutputs returns the golden and the further answers that were accepted for it.
 func (p *plan) goldenOutputs(s step) []corpus.Output {
 	outputs := []corpus.Output{p.goldenOutput(s)}
+	if p.whole != nil {
+		return outputs
+	}
 	for _, messages := range s.golden.Accepted {
 		outputs = append(outputs, p.change.Rename(s.golden.Request.API.Output(messages)))
 	}
@@ -114,7 +129,7 @@ func (p *plan) missed(ctx context.Context, s step, got reply) (gate.Aspects, err
 
 // misses returns all that is wrong with a reply, if want is the right answer.
 func (p *plan) misses(ctx context.Context, s step, want corpus.Output, got reply) ([]scorers.Miss, error) {
-	if s.failing {
+	if s.failing || got.strayed != nil {
 		return slices.Clone(got.invalid), nil
 	}
 	misses, err := p.comparer.Compare(ctx, s.candidate.Request, want, got.Output)

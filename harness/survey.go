@@ -99,14 +99,18 @@ func (t *plannedTrace) note(index int, s step, unknown error) {
 	for _, loss := range s.candidate.Lost {
 		t.lost = including(t.lost, loss)
 	}
-	switch {
-	case unknown != nil && t.unknown == nil:
-		t.unknown = map[int]error{index: unknown}
-	case unknown != nil:
-		t.unknown[index] = unknown
-	case s.candidate.Inferred:
+	if unknown != nil {
+		t.leaveUnchecked(index, unknown)
+	} else if s.candidate.Inferred {
 		t.inferred = append(t.inferred, index)
 	}
+}
+
+func (t *plannedTrace) leaveUnchecked(index int, why error) {
+	if t.unknown == nil {
+		t.unknown = map[int]error{}
+	}
+	t.unknown[index] = why
 }
 
 // unsafe says why asking a step could change something outside the run.

@@ -73,6 +73,7 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	filterFlags(flags, &o.Filter)
 	flags.BoolVar(&o.All, "all", false, "ask unchanged requests too, and fail on drift")
 	flags.BoolVar(&o.Strict, "strict", false, "fail on shifted and changed steps too")
+	flags.BoolVar(&o.WholeRuns, "whole-runs", false, "sample whole runs, with tools on tape, and judge their outcomes")
 	flags.BoolVar(&o.NoControl, "no-control", false, "compare with the goldens alone, if the baseline's model is retired")
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "ask requests with tools that the provider runs itself, such as remote MCP")
 	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")

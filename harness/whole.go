@@ -1,0 +1,144 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/branch"
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/scorers"
+)
+
+// When whole runs are sampled the trace is the gate's unit. Its last step stands for it,
+// with the run's outcome as that step's answer, so scoring and reports work as for steps.
+
+// askWholeRuns replaces the steps to be asked with their traces' last ones.
+func (c *check) askWholeRuns() (err error) {
+	var traces []stepRef
+	for _, ref := range c.asked {
+		t := ref.trace
+		last := stepRef{t, len(t.changed) - 1}
+		if t.failsAt > 0 {
+			t.leaveUnchecked(ref.index, errors.New("a failed run has no outcome to aim for; check it without --whole-runs"))
+			continue
+		}
+		if t.changed[last.index] |= t.changed[ref.index]; len(traces) == 0 || traces[len(traces)-1] != last {
+			traces = append(traces, last)
+		}
+	}
+	c.asked = traces
+	rules, err := outcomeRules(c.config, scoringEnv{})
+	rules.Comparer = c.comparer
+	c.whole = &comparison{rules: rules, renames: c.change}
+	return err
+}
+
+// outcomeAnswer returns a run's successful writes and last words as one answer.
+func (p *plan) outcomeAnswer(t *corpus.Trace) corpus.Output {
+	return answerOfOutcome(p.whole.rules.Of(p.whole.stepsOf(t)))
+}
+
+func answerOfOutcome(came outcome.Outcome) corpus.Output {
+	out := corpus.Output{Text: came.Said}
+	for _, write := range came.Writes {
+		out.Calls = append(out.Calls, write.ToolCall)
+	}
+	return out
+}
+
+// drawRun plays a trace from its first step, with the model live and the tools on tape.
+func (c *check) drawRun(ctx context.Context, d gate.Draw) (got reply, err error) {
+	loaded, err := c.traceOf(c.asked[d.Step])
+	if err != nil {
+		return got, err
+	}
+	if c.options.NoControl && d.Side == gate.Baseline {
+		return reply{Output: c.outcomeAnswer(loaded.trace)}, nil
+	}
+	f, err := c.forkerFor(loaded, d)
+	if err != nil {
+		return got, err
+	}
+	run, withAgent, err := f.sample(ctx)
+	switch {
+	case err != nil:
+		return got, err
+	case c.agent != nil && d.Side == gate.Candidate && !withAgent:
+		// Without the program, the run had the recorded prompt and not the one in its code.
+		return got, shortfall("whole runs of agent.command need hooks, and replies in the recorded API")
+	}
+	got.Output = c.outcomeAnswer(run.Trace)
+	off, left := errors.AsType[*tape.Off](run.Err)
+	switch {
+	case left && !c.comparer.IsWrite(off.Name):
+		got.strayed = off
+		got.invalid = []scorers.Miss{{Aspect: scorers.Read, Path: off.Name, Candidate: off.Arguments, Rule: "tape", Reason: "the tape has no result for this call"}}
+	case errors.Is(run.Err, branch.ErrStepCap):
+		got.invalid = []scorers.Miss{{Aspect: scorers.Reply, Path: "run", Rule: "step cap", Reason: run.Err.Error()}}
+	case run.Err != nil && !left:
+		return got, run.Err
+	}
+	rules := c.expect.of(loaded.trace)
+	for _, b := range c.expect.broken(run.Trace) {
+		if !left || !rules[b.rule].eventual() {
+			got.breaks(b)
+		}
+	}
+	return got, nil
+}
+
+// forkerFor runs the candidate through the program, if it has hooks. The baseline runs
+// without it, as recorded, unless only the program can pass between the trace's agents;
+// then each request gets its recorded prompt, tools, model and parameters back.
+func (c *check) forkerFor(loaded *loadedTrace, d gate.Draw) (*forker, error) {
+	t, flags := loaded.trace, c.options
+	o := ForkOptions{Config: flags.Config, Parent: t, At: "1", NoSave: true, LiveWrites: flags.LiveWrites, BaseURL: flags.BaseURL}
+	if d.Side == gate.Candidate {
+		o.Prompt, o.User, o.Tools, o.Model, o.API, o.Params = flags.Prompt, flags.User, flags.Tools, flags.Model, flags.API, flags.Params
+	} else {
+		o.AsRecorded = true
+		o.NoAgent = !slices.ContainsFunc(t.Steps, func(s corpus.Step) bool { return s.Agent != t.Steps[0].Agent })
+	}
+	f, err := newForker(o, new(atomic.Int64))
+	if err != nil {
+		return nil, err
+	}
+	d.Stage = "run-" + d.Stage
+	f.branches.Ask = func(ctx context.Context, r corpus.Request) (corpus.Response, error) {
+		if d.Side == gate.Baseline && f.agent != nil {
+			r = loaded.asRecorded(r)
+		}
+		if err := f.unsafe(step{golden: &corpus.Step{Request: r}, candidate: &change.Step{Request: r}}); err != nil {
+			return corpus.Response{}, shortfall(err.Error())
+		}
+		return c.sampler.sample(ctx, c.asked[d.Step], d, r)
+	}
+	return f, nil
+}
+
+func (t *loadedTrace) asRecorded(r corpus.Request) corpus.Request {
+	if at := slices.IndexFunc(t.candidates, func(s change.Step) bool { return s.Request.Prompt() == r.Prompt() }); at >= 0 {
+		recorded := t.trace.Steps[at].Request
+		recorded.Messages = r.Messages
+		return recorded
+	}
+	return r
+}
+
+// settleRuns takes back a regression that was only proven to leave the tape.
+func (c *check) settleRuns(findings map[int]*gate.Finding[reply]) {
+	c.sequels = map[int]sequel{}
+	for n, f := range findings {
+		if f.Verdict == gate.Regressed && f.Aspect == bit(scorers.Read) {
+			off := f.Example.strayed
+			c.sequels[n] = sequel{verdict: Inconclusive, evidence: fmt.Sprintf("the runs leave the tape at %s; add this stub:\n%s", off.Name, off.Stub)}
+		}
+	}
+}
