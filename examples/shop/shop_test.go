@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -66,17 +67,36 @@ func (p *project) exercise(throughAgent bool) (said string) {
 	for round := range *rounds {
 		edit := fmt.Sprintf("This is edit %d.", round)
 		p.write("prompts/system.md", prompt+edit)
-		before := len(p.model.Calls())
-		stdout, stderr := p.run(0, "check", "--json")
-		Expect(p.model.Calls()[before:]).To(ContainElement(And(HaveField("Step()", 3), HaveField("Prompt()", ContainSubstring(edit)))))
-		// A step is inferred when the program was given no reply with which to reach it.
-		Expect(strings.Contains(stdout, `"inferred":true`)).To(Equal(!throughAgent), stdout)
-		said = stdout + stderr
-
-		Expect(p.fork(0, fork...)).To(HaveExactElements(paid(3600, throughAgent)))
-		Expect(p.fork(0, sweep...)).To(HaveExactElements(paid(3600, throughAgent), paid(2000, throughAgent)))
+		commands := []func(){
+			func() { said = p.check(edit, throughAgent) },
+			func() { Expect(p.fork(0, fork...)).To(HaveExactElements(paid(3600, throughAgent))) },
+			func() {
+				Expect(p.fork(0, sweep...)).To(HaveExactElements(paid(3600, throughAgent), paid(2000, throughAgent)))
+			},
+		}
+		var running sync.WaitGroup
+		for _, command := range commands {
+			running.Go(func() {
+				defer GinkgoRecover()
+				command()
+			})
+			// With a hook missing, each spends seconds waiting for it, so they wait together.
+			if throughAgent {
+				running.Wait()
+			}
+		}
+		running.Wait()
 	}
 	return said
+}
+
+func (p *project) check(edit string, throughAgent bool) (said string) {
+	before := len(p.model.Calls())
+	stdout, stderr := p.run(0, "check", "--json")
+	Expect(p.model.Calls()[before:]).To(ContainElement(And(HaveField("Step()", 3), HaveField("Prompt()", ContainSubstring(edit)))))
+	// A step is inferred when the program was given no reply with which to reach it.
+	Expect(strings.Contains(stdout, `"inferred":true`)).To(Equal(!throughAgent), stdout)
+	return stdout + stderr
 }
 
 // killMidRun ends goldtape with SIGKILL while the agent waits for the model or, after a
