@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/config"
@@ -17,6 +18,8 @@ type expectations struct {
 	comparer *scorers.Comparer
 	// renames maps a tool's old name to the new one, which rules use.
 	renames map[string]string
+	// seen holds the rules' tool names and globs that some step offers or calls.
+	seen sync.Map
 }
 
 type expectation struct {
@@ -96,6 +99,27 @@ func (e *expectations) checkUsed(traces []*plannedTrace) error {
 		}
 	}
 	return nil
+}
+
+// unseen lists the rules' tools that no step noted so far offers or calls.
+func (e *expectations) unseen() (names []string) {
+	for _, rule := range e.rules {
+		for _, name := range []string{rule.Tool, rule.Then} {
+			if _, seen := e.seen.Load(name); !seen {
+				names = including(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func (e *expectations) noteTools(s step) {
+	for _, name := range e.unseen() {
+		if slices.ContainsFunc(s.candidate.Request.Functions(), func(t wire.Tool) bool { return matchID(name, t.Name) }) ||
+			slices.ContainsFunc(s.golden.Output().Calls, func(c corpus.ToolCall) bool { return matchID(name, c.Name) }) {
+			e.seen.Store(name, true)
+		}
+	}
 }
 
 // runOf returns a trace as rules see it.

@@ -20,7 +20,7 @@ var _ = Describe("expect rules in a check", func() {
 	}
 
 	It("pass answers that keep them, at every step of a run", func() {
-		p := start("expect: [{must_call: issue_refund, must_not_call: delete_*, call_before: [get_order, issue_refund], contains: refunded, max_steps: 3, max_repeats: 1, max_tokens: 500}]")
+		p := start("expect: [{must_call: issue_refund, must_not_call: {tool: issue_*, args: {id: 0}}, call_before: [get_order, issue_refund], contains: refunded, max_steps: 3, max_repeats: 1, max_tokens: 500}]")
 		Expect(p.check(defaults)).To(And(HaveField("Verdict", harness.Unchanged), HaveField("Notes", BeEmpty())))
 	})
 
@@ -53,6 +53,10 @@ var _ = Describe("expect rules in a check", func() {
 		r := start("expect: [{trace: t01, must_call: send_receipt}]").check(defaults)
 		Expect(judged(r, harness.Drift)).To(Equal([]string{"t01/3"}))
 		Expect(r).To(And(HaveField("Exit", 0), HaveField("Notes", ContainElement(ContainSubstring("t01 step 3")))))
+	})
+
+	It("point out a tool that no trace knows", func() {
+		Expect(start("expect: [{must_not_call: issue_refnud}]").check(defaults).Notes).To(ConsistOf(ContainSubstring("issue_refnud")))
 	})
 
 	It("refuse a rule that is for no trace", func() {

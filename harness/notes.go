@@ -52,6 +52,8 @@ func (c *check) allNotes(r *Result) []string {
 	}
 	note(len(doubts) > 0, "The agent's requests may differ for a reason other than the change: %s.", strings.Join(doubts, "; "))
 	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
+	unseen := c.expect.unseen()
+	note(len(unseen) > 0 && c.options.Filter.empty(), "Expect rules name tools that no trace offers or calls: %s. Check the spelling.", strings.Join(unseen, ", "))
 	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, import again with --replace while the file is as recorded.", count(guessed, "trace"))
 	note(c.options.Samples != "" && r.Spent.Reused > 0, "Scored from saved samples; no model was called.")
 	return slices.Concat(notes, c.comparer.Notes(), c.expect.comparer.Notes())

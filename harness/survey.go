@@ -72,6 +72,7 @@ func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, err
 	}
 	for i := 0; i < len(trace.Steps) && !t.pastFailure(i); i++ {
 		s := loaded.step(i)
+		p.expect.noteTools(s)
 		if err := p.comparer.Check(p.goldenOutput(s)); err != nil {
 			return nil, fmt.Errorf("%w (trace %s, step %d)", err, t.id, i+1)
 		}

@@ -93,8 +93,8 @@ func (m *lazyModel) get(ctx context.Context) (*nli.Model, error) {
 	case ctx.Err() != nil: // says nothing of the model, so the next caller tries again
 		return nil, ctx.Err()
 	default:
-		m.err = fmt.Errorf("%w: %w\n"+
-			"Download config.json, tokenizer.json and model.safetensors from https://huggingface.co/%s elsewhere "+
+		m.err = fmt.Errorf("%w: %w; "+
+			"download config.json, tokenizer.json and model.safetensors from https://huggingface.co/%s elsewhere "+
 			"and set `semantic.model_dir` to their folder; or set `semantic.embeddings`; or choose `text: tolerance` or `text: judge`",
 			ErrNoModel, err, nli.DefaultModel.Name)
 	}
