@@ -55,7 +55,7 @@ func (a *app) root() *cobra.Command {
 		Use:   "goldtape",
 		Short: "Tell whether a prompt or model change broke an LLM agent",
 		Long: `goldtape replays golden traces against a new prompt or model, and tells
-provider noise from real regressions. No tool is ever run.
+provider noise from real regressions. Tools are answered from the recording.
 
 Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 		SilenceUsage: true, SilenceErrors: true,

@@ -9,14 +9,14 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 
-Tensor = NDArray[np.float32]
+Tensor: TypeAlias = NDArray[np.float32]
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, Tensor]]:
