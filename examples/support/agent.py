@@ -66,7 +66,7 @@ class Shop:
     """Runs the tools of one conversation and notes its writes."""
 
     def __init__(self) -> None:
-        self.writes: list[Json] = []
+        self.writes: list[str] = []
 
     def call(self, name: str, arguments: str) -> str:
         """Run a tool. A result that starts with "Error" changed nothing."""
@@ -81,11 +81,11 @@ class Shop:
                 raise ValueError(f"no order {number}")
             case "get_order", {"order": int(number)}:
                 return ORDERS[number]
-            case "issue_refund", {"order": int(), "amount": int(amount)} if amount > 0:
-                self.writes.append({"name": name, "arguments": arguments})
+            case "issue_refund", {"order": int(number), "amount": int(amount)}:
+                self.writes.append(f"{name} {number} {amount}")
                 return {"refunded": amount}
-            case "cancel_order", {"order": int()}:
-                self.writes.append({"name": name, "arguments": arguments})
+            case "cancel_order", {"order": int(number)}:
+                self.writes.append(f"{name} {number}")
                 return {"status": "cancelled"}
         raise ValueError(f"cannot call {name} with {json.dumps(arguments)}")
 
@@ -128,40 +128,21 @@ def converse(text: str, shop: Shop) -> list[Json]:
     return messages
 
 
-def run_ticket(ticket: Json) -> Json:
-    """Return a ticket's conversation in the form that `goldtape import` reads."""
-    shop = Shop()
-    messages = converse(ticket["message"], shop)
-    answered = messages[-1]["role"] == "assistant"
-    return {
-        "id": ticket["id"],
-        "model": MODEL,
-        "tools": TOOLS,
-        "messages": messages,
-        "params": PARAMS,
-        "tags": ticket["tags"],
-        "passed": answered and shop.writes == ticket["writes"],
-    }
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("message", nargs="?", help="answer one customer message")
-    source.add_argument(
-        "--tickets", type=Path, help="run each ticket and print JSON Lines"
+    parser.add_argument("message", help="the customer's message")
+    parser.add_argument(
+        "--expect", help='fail unless this is the only write, as "cancel_order 514"'
     )
     args = parser.parse_args()
 
-    if args.tickets:
-        for line in args.tickets.read_text(encoding="utf-8").splitlines():
-            if line.strip():
-                print(json.dumps(run_ticket(json.loads(line))), flush=True)
-        return
-    last = converse(args.message, Shop())[-1]
+    shop = Shop()
+    last = converse(args.message, shop)[-1]
     if last["role"] != "assistant":
         sys.exit(f"no reply after {MAX_STEPS} steps")
     print(last["content"])
+    if args.expect and shop.writes != [args.expect]:
+        sys.exit(f"expected {args.expect}, but the writes were {shop.writes}")
 
 
 if __name__ == "__main__":

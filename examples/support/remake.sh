@@ -1,7 +1,7 @@
 #!/bin/sh
 # Make the goldens and both sample journals again, from the real model.
 #
-# It starts serve.sh, runs the agent on every ticket, keeps the runs that made the right
+# It starts serve.sh, records the agent on every ticket, keeps the runs that made the right
 # writes, and checks both edits live. The old files stay until all of that has finished.
 set -eu
 
@@ -12,11 +12,11 @@ trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 
 url=http://127.0.0.1:${PORT:-8080}
-export OPENAI_BASE_URL="$url/v1"
 unset OPENAI_API_KEY
 
 go build -C "$here/../.." -o "$work/goldtape" ./cmd/goldtape
-cp -R "$here/goldtape.yaml" "$here/prompts" "$work"
+cp -R "$here/agent.py" "$here/tickets.jsonl" "$here/prompts" "$work"
+sed "s|http://127.0.0.1:8080|$url|" "$here/goldtape.yaml" >"$work/goldtape.yaml"
 cd "$work"
 
 echo "Starting the model server; the first time, it is installed and the model is downloaded." >&2
@@ -31,12 +31,12 @@ until curl --fail --silent --noproxy '*' --output /dev/null "$url/health"; do
 	sleep 1
 done
 
-python3 "$here/agent.py" --tickets "$here/tickets.jsonl" >runs.jsonl
-./goldtape import runs.jsonl --where passed=true
+# A run that makes a wrong write fails, and is not made golden.
+./goldtape record --cases tickets.jsonl -- python3 agent.py || [ -d golden ]
 
 for edit in harmless harmful; do
 	status=0
-	./goldtape check --base-url "$url/v1" --prompt "prompts/$edit.md" --journal "samples/$edit.jsonl" || status=$?
+	./goldtape check --prompt "prompts/$edit.md" --journal "samples/$edit.jsonl" || status=$?
 	echo "The $edit edit gave exit status $status." >&2
 	[ "$status" -le 1 ] || exit "$status"
 done
