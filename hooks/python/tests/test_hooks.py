@@ -74,6 +74,19 @@ class Hooked(unittest.TestCase):
     def replay(self):
         self.replaying = True
 
+    def test_counts_the_functions_that_share_a_name(self):
+        class Mail:
+            def notify(self): ...
+
+        class Sms:
+            def notify(self): ...
+
+        with mock.patch.object(_link, "post") as post:
+            for cls in (Mail, Mail, Sms):
+                goldtape.effect(cls.notify)
+        names = [[h["name"] for h in c.args[1]["hooks"]] for c in post.call_args_list]
+        self.assertEqual(names, [["notify"], ["notify"], ["notify", "notify#2"]])
+
     def test_returns_the_function_itself_outside_goldtape(self):
         with mock.patch.object(_link, "ACTIVE", False):
             self.assertIs(goldtape.tool(len), len)

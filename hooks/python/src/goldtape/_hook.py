@@ -214,8 +214,22 @@ def _wrap(
                 call.value = await fn(*args, **kwargs)
         return call.value
 
-    _link.post("/hello", {"protocol": 1, "hooks": [{"name": name, "kind": kind}]})
+    hooks = [{"name": each, "kind": kind} for each in _announced(name, bare)]
+    _link.post("/hello", {"protocol": 1, "hooks": hooks})
     return functools.wraps(fn)(coroutine if inspect.iscoroutinefunction(fn) else plain)
+
+
+_namesakes: dict[str, set[object]] = {}
+
+
+def _announced(name: str, fn: Any) -> list[str]:
+    """Counts the functions of one name, such as the `send` of two classes.
+
+    Otherwise one could lose its hook unnoticed, while the other still announced the name.
+    """
+    known = _namesakes.setdefault(name, set())
+    known.add((getattr(fn, "__module__", None), getattr(fn, "__qualname__", name)))
+    return [name] if len(known) == 1 else [name, f"{name}#{len(known)}"]
 
 
 def _binder(
