@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -51,6 +52,11 @@ func Approve(o ApproveOptions) (done Approved, err error) {
 		if _, err := corpus.Open(c.Path(c.Corpus)).Find(done.ID); !errors.Is(err, corpus.ErrNotFound) {
 			return done, cmp.Or(err, fmt.Errorf("the corpus already has a golden %q; choose another id, or pass --replace", done.ID))
 		}
+	}
+	if len(c.Agent.Command) > 0 && slices.ContainsFunc(t.Parent.Changes, func(change string) bool {
+		return strings.HasPrefix(change, "say ") || strings.HasPrefix(change, "state ")
+	}) {
+		done.Notes = append(done.Notes, fmt.Sprintf("It was made with --say or --state, which the agent may not get to by itself; see that `goldtape replay %s` reproduces it.", done.ID))
 	}
 	t.ID, t.Parent = done.ID, nil
 	for i := range t.Steps {

@@ -99,6 +99,10 @@ func (f *failure) harm(ctx context.Context, t *corpus.Trace) ([]outcome.Differen
 // wrong run, so one that left the tape at a write is judged by what it had done by then.
 func (f *failure) shows(ctx context.Context, run ForkRun) (failed, decided bool, err error) {
 	atWrite := run.Ended == RunOffTape && f.runs.rules.Comparer.IsWrite(run.Off.Name)
+	if steps := run.Trace.Steps; atWrite && len(steps) < f.step {
+		// An effect that stops the run ahead of the failure is no choice of the model's.
+		atWrite = len(steps) > 0 && slices.ContainsFunc(steps[len(steps)-1].Output().Calls, func(c corpus.ToolCall) bool { return c.Name == run.Off.Name })
+	}
 	whole := run.Ended == RunFinished || run.Ended == RunCapped
 	if !whole && !atWrite {
 		return false, false, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/branch"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/mask"
+	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
 	"github.com/goldtape/goldtape/internal/config"
@@ -36,6 +37,9 @@ type forker struct {
 	client   *provider.Client
 	// calls counts against the budget, which the forks of a sweep share.
 	calls *atomic.Int64
+	// unreached says why the program cannot get to the cut, once that has been probed.
+	probed    sync.Once
+	unreached error
 
 	mu     sync.Mutex
 	result *Forked
@@ -134,6 +138,10 @@ func (f *forker) prepareBranches() (err error) {
 		return err
 	}
 	s.Hidden = hiddenSteps(&clean)
+	if play.TapesHooks(&clean) {
+		bypassed := play.Bypassed(&clean, f.config.ToolErrors)
+		s.Hooked = slices.DeleteFunc(slices.Clone(clean.Run.Hooks), func(name string) bool { return slices.Contains(bypassed, name) })
+	}
 	for _, call := range recordedCalls(&clean) {
 		if slices.Contains(call.Steps, s.Cut.Step) {
 			s.Around = append(s.Around, call.Call)

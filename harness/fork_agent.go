@@ -30,11 +30,6 @@ func (f *forker) chooseStage() error {
 	case other != nil && other.API != "" && slices.ContainsFunc(f.result.Parent.Steps, func(s corpus.Step) bool { return string(s.Request.API) != other.API }):
 		return f.fallBack("the program could not read the replies of another API")
 	}
-	for _, call := range f.branches.Around {
-		if !f.runsLive(call.Name, false) {
-			return f.fallBack(fmt.Sprintf("step %d was made while the hooked %s ran, which the program enters only if it is live", f.result.At, call.Name))
-		}
-	}
 	f.agent = newObserver(f.config, f.redactor)
 	return checkSignatures(f.config) // before any recorded argument reaches the agent
 }
@@ -52,9 +47,32 @@ func (f *forker) fallBack(why string) error {
 	return f.needsAgent(why)
 }
 
+// reach says why the program cannot get to the cut, or is nil. A recording shows only that
+// a hooked call was under way there. Whether the step is inside it or beside it, as in async
+// code, is learned from a replay, which costs no model call.
+func (f *forker) reach(ctx context.Context) error {
+	at := slices.IndexFunc(f.branches.Around, func(c play.Call) bool { return !f.runsLive(c.Name, false) })
+	if at < 0 {
+		return nil
+	}
+	replay := newRecordedRun(f.result.Parent, f.config, f.comparer, true)
+	_ = f.agent.Play(ctx, f.result.Parent, replay, agent.PlayOptions{}) // however it ends, the steps tell
+	if slices.Contains(replay.matcher.Unused(), f.result.At-1) {
+		return fmt.Errorf("step %d was made while the hooked %s ran, which the program enters only if it is live", f.result.At, f.branches.Around[at].Name)
+	}
+	return nil
+}
+
 // sample makes one run. The error is one that every run would meet.
 func (f *forker) sample(ctx context.Context) (run *branch.Run, withAgent bool, err error) {
 	if f.agent != nil {
+		f.probed.Do(func() { f.unreached = f.reach(ctx) })
+	}
+	if f.unreached != nil {
+		if err := f.fallBack(f.unreached.Error()); err != nil {
+			return nil, false, err
+		}
+	} else if f.agent != nil {
 		director, input := f.branches.Direct(ctx), agent.InputOf(f.result.Parent)
 		input.ID, input.Turns = f.branches.Golden, f.branches.Said(input.Turns)
 		err := f.agent.Play(ctx, f.result.Parent, f.guarded(director), agent.PlayOptions{Input: &input, Live: func(tool string) bool {

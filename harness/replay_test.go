@@ -120,6 +120,14 @@ var _ = Describe("Replay", func() {
 			Expect(t.read("ledger")).To(Equal("get_order\n"))
 		})
 
+		It("withholds a call to a tool whose hook the recorded run went around, unless it was refused", func() {
+			t.code.Bypass = "issue_refund"
+			t.record()
+			Expect(t.replay(whole).Departure.Reason).To(ContainSubstring("without calling its hook"))
+			t.settings("", "tool_errors: done")
+			Expect(harness.Replay(GinkgoT().Context(), harness.ReplayOptions{Trace: "t"})).To(HaveField("Verdict", harness.Reproduced))
+		})
+
 		It("lets not even a grandchild's error handler run when goldtape is killed", func() {
 			if runtime.GOOS != "linux" {
 				Skip("only Linux ends a group with goldtape")

@@ -49,7 +49,10 @@ type teamCode struct {
 	// Bare names what has no hook, and Late a hook that is announced after the first call began.
 	Bare []string
 	Late string
-	// Fault is "crash", "hang", "loop", "spin", "skip billing" or "skip mail".
+	// Bypass names a hook that is announced and then not used.
+	Bypass string
+	// Fault is "crash", "hang", "loop", "spin", "skip billing", "skip mail", "early mail"
+	// or "overlap", in which a hooked call runs beside the triage.
 	Fault string
 	// Chain makes two streamed calls to the Responses API, the second by the first's id.
 	Chain bool
@@ -79,7 +82,15 @@ func runTeam() {
 	if code.Title != "" {
 		title.Go(func() { code.converse(code.Title, user, nil) })
 	}
+	triaged := make(chan struct{})
+	if code.Fault == "overlap" {
+		began := make(chan struct{}, 2)
+		watch := hooks.Effect("watch", func(context.Context, teamArguments) (string, error) { began <- struct{}{}; <-triaged; return "", nil })
+		title.Go(func() { _, _ = watch(ctx, teamArguments{}); began <- struct{}{} })
+		<-began
+	}
 	code.converse(code.Triage, user, map[string]teamTool{"get_order": tools["get_order"]})
+	close(triaged)
 	title.Wait()
 	hooks.Memory(ctx, "note", code.Note)
 	hooks.Checkpoint(ctx, "triaged", 7)
@@ -95,6 +106,8 @@ func runTeam() {
 		os.Exit(3)
 	case "hang":
 		time.Sleep(time.Minute)
+	case "early mail":
+		_, _ = mail(ctx, teamArguments{"subject": code.Subject})
 	case "skip billing":
 		return
 	}
@@ -114,6 +127,9 @@ func (code teamCode) hooked(name string, hook func(string, teamTool, ...error) t
 	}
 	switch {
 	case slices.Contains(code.Bare, name):
+		return act
+	case name == code.Bypass:
+		hook(name, act)
 		return act
 	case name == code.Late:
 		wrapped := sync.OnceValue(func() teamTool { return hook(name, act) })

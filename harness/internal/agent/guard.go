@@ -25,9 +25,16 @@ const liveHint = "mark it `live: true` under tools, and for a write pass --live-
 var ErrNoHooks = errors.New("the agent gets no reply")
 
 // Unhooked means that a reply was withheld, since the program would have run a tool for real.
-type Unhooked struct{ Tool string }
+type Unhooked struct {
+	Tool string
+	// Bypassed means that it has a hook, which the recorded run went around.
+	Bypassed bool
+}
 
 func (u *Unhooked) Error() string {
+	if u.Bypassed {
+		return fmt.Sprintf("a reply that calls %s was withheld, since the recorded run got its result without calling its hook; call the hooked function and record again, or if that result was a refusal, have tool_errors match it", u.Tool)
+	}
 	return fmt.Sprintf("a reply that calls %s was withheld, since that tool has no hook; hook it, or if it may run for real, %s", u.Tool, liveHint)
 }
 
@@ -35,6 +42,8 @@ func (u *Unhooked) Error() string {
 type guard struct {
 	// required lists the recording's hooks, under their present names.
 	required []string
+	// bypassed lists those of them that guard nothing.
+	bypassed []string
 	live     func(string) bool
 
 	once   sync.Once
@@ -46,7 +55,7 @@ type guard struct {
 	grown chan struct{}
 }
 
-func newGuard(t *corpus.Trace, renames map[string]string, live func(string) bool) *guard {
+func newGuard(t *corpus.Trace, p *Program, live func(string) bool) *guard {
 	g := &guard{live: live, announced: map[string]bool{}, grown: make(chan struct{})}
 	if t.Run == nil || len(t.Run.Hooks) == 0 {
 		return g
@@ -58,7 +67,10 @@ func newGuard(t *corpus.Trace, renames map[string]string, live func(string) bool
 		}
 	}
 	for i, name := range g.required {
-		g.required[i] = cmp.Or(renames[name], name)
+		g.required[i] = cmp.Or(p.Renames[name], name)
+	}
+	for _, name := range play.Bypassed(t, p.ToolErrors) {
+		g.bypassed = append(g.bypassed, cmp.Or(p.Renames[name], name))
 	}
 	slices.Sort(g.required)
 	g.required = slices.Compact(g.required)
@@ -98,8 +110,14 @@ func (g *guard) admit(ctx context.Context) error {
 
 // deliver fails if a reply asks for a tool that is neither hooked nor live.
 func (g *guard) deliver(ctx context.Context, api wire.API, reply corpus.Response) error {
-	if missing := g.missing(ctx, slices.DeleteFunc(demands(api, reply), g.isLive)); len(missing) > 0 {
-		return &Unhooked{missing[0]}
+	tools := slices.DeleteFunc(demands(api, reply), g.isLive)
+	if missing := g.missing(ctx, tools); len(missing) > 0 {
+		return &Unhooked{Tool: missing[0]}
+	}
+	for _, tool := range tools {
+		if slices.Contains(g.bypassed, tool) {
+			return &Unhooked{Tool: tool, Bypassed: true}
+		}
 	}
 	return nil
 }

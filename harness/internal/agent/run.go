@@ -37,6 +37,8 @@ type Program struct {
 	Redactor *redact.Redactor
 	// Renames maps a tool's name in older traces to its present one.
 	Renames map[string]string
+	// ToolErrors is the config's pattern for a failed call's result.
+	ToolErrors string
 }
 
 // PlayOptions are the settings of one run.

@@ -52,7 +52,7 @@ var (
 func newSession(ctx context.Context, p *Program, t *corpus.Trace, d play.Director, o PlayOptions, openers int) *session {
 	s := &session{Program: p, director: d, openers: openers, stirred: make(chan struct{}, 1), running: map[int]play.Call{}}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
-	s.guard = newGuard(t, p.Renames, o.Live)
+	s.guard = newGuard(t, p, o.Live)
 	return s
 }
 

@@ -16,7 +16,8 @@ import (
 // Call answers a hooked function: with an override, else by letting it run if it is
 // live, else from the tape.
 func (d *Director) Call(ctx context.Context, call play.Call) (play.Answer, error) {
-	hit, own, miss := first(d.players, func(p *tape.Player) (tape.HookHit, error) { return p.Hooked(ctx, call) })
+	said := d.lastSaid()
+	hit, own, miss := first(d.players, func(p *tape.Player) (tape.HookHit, error) { return p.HookedAfter(ctx, call, said) })
 	if miss != nil && !offTape(miss) {
 		return play.Answer{}, miss
 	}
@@ -68,6 +69,15 @@ func (d *Director) Call(ctx context.Context, call play.Call) (play.Answer, error
 		d.run.results[step][k] = told(answer.Result)
 	}
 	return answer, nil
+}
+
+func (d *Director) lastSaid() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if steps := d.run.Trace.Steps; len(steps) > 0 {
+		return steps[len(steps)-1].Output().Text
+	}
+	return ""
 }
 
 // asker returns the model's call, still unanswered, that a hooked one carries out. The

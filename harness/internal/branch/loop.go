@@ -10,6 +10,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
 // A loop stands in for the program: it hands each call's result back to the model, and
@@ -98,10 +99,26 @@ func (l *loop) answer(ctx context.Context, step *corpus.Step, calls []corpus.Too
 		if result != nil {
 			result.CallID, result.Name = call.ID, call.Name
 			told = append(told, *result)
+			l.keep(ctx, call, *result, source)
 		}
 	}
 	l.run.results = append(l.run.results, results)
 	return told, failure
+}
+
+// keep writes the event that a tool's hook would have, so that the branch can be played to the program.
+func (l *loop) keep(ctx context.Context, call corpus.ToolCall, told corpus.ToolResult, source play.Source) {
+	arguments, err := jsonx.Compact([]byte(cmp.Or(call.Arguments, "{}")))
+	if err != nil || !slices.Contains(l.Hooked, call.Name) {
+		return
+	}
+	taped := play.Taped{Call: play.Call{Kind: play.Tool, Name: call.Name, Arguments: arguments}, Result: tape.ReturnedBy(told)}
+	hit, _, miss := first(l.players, func(p *tape.Player) (tape.HookHit, error) { return p.Hooked(ctx, taped.Call) })
+	if miss == nil && source == play.Tape {
+		taped.Result = hit.Result
+	}
+	t := l.run.Trace
+	t.Events = append(t.Events, corpus.Event{Kind: corpus.EventTool, After: len(t.Steps) + 1, Name: call.Name, Data: jsonx.Marshal(taped)})
 }
 
 func (l *loop) result(ctx context.Context, call corpus.ToolCall) (*corpus.ToolResult, play.Source, error) {

@@ -24,11 +24,13 @@ type Settings struct {
 	// Tapes goes with Lineage.
 	Tapes []*tape.Tape
 	// Golden is the id by which the config's prompts know the trace.
-	Golden    string
-	Cut       Cut
-	Change    *change.Change
-	Masks     mask.Masks
-	Renames   map[string]string
+	Golden  string
+	Cut     Cut
+	Change  *change.Change
+	Masks   mask.Masks
+	Renames map[string]string
+	// Hooked lists the tools whose calls the parent has as events, or would have.
+	Hooked    []string
 	Overrides *whatif.Overrides
 	// Say replaces the user's messages, which count from 1 in the cut's conversation.
 	Say map[int]string

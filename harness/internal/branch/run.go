@@ -39,6 +39,7 @@ type Run struct {
 
 func (p *Plan) newRun() *Run {
 	t := &corpus.Trace{ID: p.Golden, Tags: p.parent.Tags, Metadata: p.parent.Metadata, UserTemplate: p.parent.UserTemplate, Run: p.parent.Run}
+	p.sayInInput(t)
 	if p.parent.FailsAt < p.Cut.Step {
 		t.FailsAt = p.parent.FailsAt
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,7 +19,7 @@ type Hit struct {
 	corpus.ToolResult
 	// Entry is like "3.2", or "stub".
 	Entry string
-	// Inexact means that the arguments match only under a rule or a mask.
+	// Inexact means that the arguments match only under a rule or a mask, or but for the reply.
 	Inexact bool
 }
 
@@ -75,7 +76,14 @@ func (p *Player) Result(ctx context.Context, call corpus.ToolCall) (Hit, error) 
 
 // Hooked answers a function's call. The error is an *Off, or a scorer's.
 func (p *Player) Hooked(ctx context.Context, call play.Call) (HookHit, error) {
+	return p.HookedAfter(ctx, call, "")
+}
+
+// HookedAfter is Hooked for a run in which the model last said something of its own. An
+// effect that only passes those words on, and returned nothing, then matches inexactly.
+func (p *Player) HookedAfter(ctx context.Context, call play.Call, said string) (HookHit, error) {
 	r := p.tape.asked(call.Kind, call.Name, string(call.Arguments))
+	r.said = said
 	if r.kind == play.Clock || r.kind == play.Random {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -133,7 +141,7 @@ func (t *Tape) alike(ctx context.Context, entries []*entry, r request) (found []
 	for _, e := range entries {
 		arguments := r.arguments
 		if r.kind == play.Effect {
-			arguments = string(t.masks.JSON(jsontext.Value(arguments), jsontext.Value(e.arguments)))
+			arguments = string(t.masks.JSON(t.reworded(r, e), jsontext.Value(e.arguments)))
 		}
 		misses, err := t.comparer.Compare(ctx, corpus.Request{}, only(e.arguments), only(arguments))
 		if err != nil {
@@ -146,6 +154,44 @@ func (t *Tape) alike(ctx context.Context, entries []*entry, r request) (found []
 	return found, nil
 }
 
+// reworded returns an effect's arguments with the run's reply put back to the recorded one.
+// A read, or an effect that returned something, may have depended on the words.
+func (t *Tape) reworded(r request, e *entry) jsontext.Value {
+	arguments, was := jsontext.Value(r.arguments), ""
+	if !e.wrote || e.returned == nil || !jsonx.Absent(e.returned.Value) {
+		return arguments
+	}
+	if e.step > 0 && e.step <= len(t.trace.Steps) {
+		was = strings.TrimSpace(t.trace.Steps[e.step-1].Output().Text)
+	}
+	said := strings.TrimSpace(r.said)
+	if was == "" || said == "" {
+		return arguments
+	}
+	return replaced(arguments, said, was)
+}
+
+// replaced edits the string values of a JSON value, and no name or number.
+func replaced(v jsontext.Value, old, now string) jsontext.Value {
+	switch v.Kind() {
+	case jsontext.KindString:
+		return jsonx.Quote(strings.ReplaceAll(jsonx.String(v), old, now))
+	case jsontext.KindBeginArray:
+		elements := jsonx.Elements(v)
+		for i := range elements {
+			elements[i] = replaced(elements[i], old, now)
+		}
+		return jsonx.Array(elements)
+	case jsontext.KindBeginObject:
+		members := jsonx.Members(v)
+		for i := range members {
+			members[i].Value = replaced(members[i].Value, old, now)
+		}
+		return members.Value()
+	}
+	return v
+}
+
 // stub returns the first stub that fits, as an entry of no track, or nil.
 func (t *Tape) stub(r request) *entry {
 	for _, s := range t.config.StubsOf(r.name) {
@@ -154,7 +200,7 @@ func (t *Tape) stub(r request) *entry {
 		}
 		e := entry{request: r, label: "stub", told: &corpus.ToolResult{Content: textOf(s.Result), IsError: s.Error}, returned: &play.Result{Value: s.Result}}
 		if s.Error {
-			e.returned = new(returnedBy(*e.told))
+			e.returned = new(ReturnedBy(*e.told))
 		}
 		return new(t.weighed(e))
 	}

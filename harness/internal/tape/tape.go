@@ -57,6 +57,8 @@ func (t *track) add(e entry) {
 type request struct {
 	kind            play.Kind
 	name, arguments string
+	// said is the model's latest reply, where that may differ from the recorded one.
+	said string
 }
 
 // An entry is one recorded call.
@@ -92,7 +94,7 @@ func New(t *corpus.Trace, c *config.Config, comparer *scorers.Comparer) *Tape {
 		for k, call := range t.Steps[i].Output().Calls {
 			e := entry{request: tape.recorded(play.Tool, call.Name, call.Arguments), label: fmt.Sprintf("%d.%d", i+1, k+1), step: i + 1, told: results[k]}
 			if e.told != nil {
-				e.returned = new(returnedBy(*e.told))
+				e.returned = new(ReturnedBy(*e.told))
 			}
 			tape.told.add(tape.weighed(e))
 		}
@@ -102,13 +104,13 @@ func New(t *corpus.Trace, c *config.Config, comparer *scorers.Comparer) *Tape {
 }
 
 func (t *Tape) recorded(kind play.Kind, name, arguments string) request {
-	return request{kind, cmp.Or(t.renames[name], name), canonical(arguments)}
+	return request{kind: kind, name: cmp.Or(t.renames[name], name), arguments: canonical(arguments)}
 }
 
 // asked also knows a tool by its old name, unless another has taken that.
 func (t *Tape) asked(kind play.Kind, name, arguments string) request {
 	if slices.ContainsFunc(t.config.Tools, func(tool config.Tool) bool { return tool.Name == name && tool.Was != "" }) {
-		return request{kind, name, canonical(arguments)}
+		return request{kind: kind, name: name, arguments: canonical(arguments)}
 	}
 	return t.recorded(kind, name, arguments)
 }
@@ -128,7 +130,18 @@ func (t *Tape) isWrite(r request) bool {
 // weighed says whether an entry wrote. A call with no result may have.
 func (t *Tape) weighed(e entry) entry {
 	e.wrote = t.isWrite(e.request)
-	if r := e.returned; r != nil && (r.Error != nil || t.failure != nil && t.failure.MatchString(e.answer())) {
+	if e.returned == nil {
+		return e
+	}
+	text, failed := e.answer(), e.returned.Error != nil
+	// An MCP result is taped whole, with its mark and its text inside.
+	if result := jsonx.Members(e.returned.Value); e.told == nil && result.Get("content").Kind() == jsontext.KindBeginArray {
+		failed = result.Get("isError").Kind() == jsontext.KindTrue
+		if blocks := jsonx.Elements(result.Get("content")); len(blocks) > 0 {
+			text = cmp.Or(jsonx.Members(blocks[0]).String("text"), text)
+		}
+	}
+	if failed || t.failure != nil && t.failure.MatchString(text) {
 		e.wrote = false
 	}
 	return e
@@ -154,9 +167,9 @@ func textOf(v jsontext.Value) string {
 	return string(v)
 }
 
-// returnedBy guesses a function's value from what the model was told of it: programs
+// ReturnedBy guesses a function's value from what the model was told of it: programs
 // write anything but text as JSON.
-func returnedBy(told corpus.ToolResult) play.Result {
+func ReturnedBy(told corpus.ToolResult) play.Result {
 	if told.IsError {
 		return play.Result{Error: &play.Raised{Message: told.Content}}
 	}

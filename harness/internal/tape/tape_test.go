@@ -227,6 +227,32 @@ var _ = Describe("Hooked calls", func() {
 		Expect(call(t.From(2), play.Effect, `mail {"ref":"req-11"}`)).Error().To(HaveOccurred())
 	})
 
+	DescribeTable("count an MCP result as a write only if it did not fail", func(result string, wrote bool) {
+		t := with(with(recording(), 1, hook(play.Tool, "pay 1="+result)), 2, hook(play.Tool, `get 1="seen"`))
+		_, err := call(load(t, "tool_errors: ^Error").From(1), play.Tool, "get 1")
+		Expect(err != nil).To(Equal(wrote))
+	},
+		Entry(nil, `{"content":[{"type":"text","text":"paid"}],"isError":false}`, true),
+		Entry(nil, `{"content":[{"type":"text","text":"declined"}],"isError":true}`, false),
+		Entry(nil, `{"content":[{"type":"text","text":"Error: declined"}]}`, false),
+	)
+
+	DescribeTable("forgive an effect the reply's new wording, and nothing else", func(kind play.Kind, recorded, asked string, answered bool) {
+		t := recording("get 1=a")
+		t.Steps[0].Response.Messages[0] = jsonx.Marshal(standin.Reply{Text: "Paid."}.Message())
+		p := load(with(t, 1, hook(kind, recorded)), "").From(1)
+		hit, err := p.HookedAfter(GinkgoT().Context(), hook(kind, asked).Call, "All \"done\".\n")
+		Expect([]bool{err == nil, hit.Inexact}).To(HaveEach(answered))
+		Expect(p.HookedAfter(GinkgoT().Context(), hook(kind, asked).Call, `All "done".`)).Error().To(HaveOccurred())
+	},
+		Entry("a mail", play.Effect, `mail {"to":"a","body":["Hi, Paid."]}=null`, `mail {"to":"a","body":["Hi, All \"done\"."]}`, true),
+		Entry("to someone else", play.Effect, `mail {"to":"a","body":"Paid."}=null`, `mail {"to":"b","body":"All \"done\"."}`, false),
+		Entry("with other words", play.Effect, `mail {"body":"Paid."}=null`, `mail {"body":"Sorry."}`, false),
+		Entry("with a result", play.Effect, `mail {"body":"Paid."}=7`, `mail {"body":"All \"done\"."}`, false),
+		Entry("a read", play.Effect, `get {"body":"Paid."}=null`, `get {"body":"All \"done\"."}`, false),
+		Entry("a tool", play.Tool, `mail {"body":"Paid."}=null`, `mail {"body":"All \"done\"."}`, false),
+	)
+
 	It("may come in any order within a step", func() {
 		p := load(with(recording(), 1, hook(play.Tool, "get 1=1"), hook(play.Tool, "pay 1=2")), "").From(1)
 		Expect(slices.Concat(values(p, play.Tool, "pay 1", 1), values(p, play.Tool, "get 1", 1))).To(Equal([]string{"2", "1"}))
