@@ -52,3 +52,11 @@ var _ = Describe("A fork of a team", func() {
 		Expect(blamed.Cuts[0].Taped).To(Equal(harness.Attempts{Undecided: 1}))
 	})
 })
+
+var _ = It("says so when a checked program has found a way around a hook", func() {
+	t := newTeam()
+	t.record()
+	t.code.Bypass = "issue_refund"
+	t.save()
+	Expect(t.check(defaults).Notes).To(ContainElement(ContainSubstring("the hook on issue_refund was never called")))
+})

@@ -87,7 +87,7 @@ func (p *plan) observe(ctx context.Context, t *corpus.Trace, into *plannedTrace)
 	}
 	if opening.Hooked {
 		if into.stopped = run.shortfall(ending); into.stopped == nil {
-			into.unfinished = ending
+			into.unfinished = cmp.Or(ending, run.unheard(p.agent.Renames))
 		}
 	}
 	if p.change.Differs(t, into.observed) {

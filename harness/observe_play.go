@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/play"
 )
 
 // A watchedRun plays a golden to the changed program, and keeps the request that it makes
@@ -19,6 +21,25 @@ type watchedRun struct {
 	observed []change.Observation
 	// held has one copy of each message, since the observations last for the whole check.
 	held map[string]jsontext.Value
+	// heard holds the names of the hooks that were called.
+	heard sync.Map
+}
+
+func (w *watchedRun) Call(ctx context.Context, call play.Call) (play.Answer, error) {
+	w.heard.Store(call.Name, true)
+	return w.recordedRun.Call(ctx, call)
+}
+
+// unheard names a hook that the recording called and this run did not, or is nil. The
+// program may have found a way around it, which shows only afterwards.
+func (w *watchedRun) unheard(renames map[string]string) error {
+	for _, call := range recordedCalls(w.trace) {
+		name := cmp.Or(renames[call.Name], call.Name)
+		if _, heard := w.heard.Load(name); !heard && !call.Inner && !call.IsMCPListing() {
+			return fmt.Errorf("the hook on %s was never called; if the agent now gets there without it, that ran for real", name)
+		}
+	}
+	return nil
 }
 
 func (w *watchedRun) Model(_ context.Context, request corpus.Request, agent string) (corpus.Response, error) {
