@@ -45,6 +45,9 @@ func (c *check) judgeTraces(ctx context.Context, findings map[int]*gate.Finding[
 				}
 				n++
 			}
+			if index == len(t.changed)-1 && t.unfinished != nil && c.exit(s.Verdict) == ExitPass {
+				s.Verdict, s.Finding = Unchecked, &Finding{Evidence: "the agent made every step, but did not end as recorded: " + t.unfinished.Error()}
+			}
 			s.Exit = c.exit(s.Verdict)
 			result.Verdict, result.Exit = graver(result.Verdict, result.Exit, s.Verdict, s.Exit)
 			result.Steps[index] = s

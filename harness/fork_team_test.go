@@ -53,10 +53,10 @@ var _ = Describe("A fork of a team", func() {
 	})
 })
 
-var _ = It("says so when a checked program has found a way around a hook", func() {
+var _ = It("stops when a checked program has found a way around a hook", func() {
 	t := newTeam()
 	t.record()
 	t.code.Bypass = "issue_refund"
 	t.save()
-	Expect(t.check(defaults).Notes).To(ContainElement(ContainSubstring("the hook on issue_refund was never called")))
+	Expect(t.try(defaults)).Error().To(MatchError(ContainSubstring("the hook on issue_refund was never called")))
 })

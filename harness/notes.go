@@ -15,7 +15,7 @@ func (c *check) allNotes(r *Result) []string {
 		}
 	}
 	var guessed, inferred int
-	var lost, doubts, breaking, stopped, unfinished []string
+	var lost, doubts, breaking, stopped []string
 	for _, t := range c.traces {
 		if t.guessed {
 			guessed++
@@ -24,9 +24,6 @@ func (c *check) allNotes(r *Result) []string {
 			inferred += len(t.inferred)
 		} else {
 			stopped = append(stopped, fmt.Sprintf("%s: %v", t.id, t.stopped))
-		}
-		if t.unfinished != nil {
-			unfinished = append(unfinished, fmt.Sprintf("%s: %v", t.id, t.unfinished))
 		}
 		for _, loss := range t.lost {
 			lost = including(lost, loss)
@@ -46,9 +43,6 @@ func (c *check) allNotes(r *Result) []string {
 	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", count(inferred, "later step"))
 	if len(stopped) > 0 {
 		note(true, "The agent was not played through every step of %s, so the other requests are inferred or unknown. In %s.", count(len(stopped), "trace"), stopped[0])
-	}
-	if len(unfinished) > 0 {
-		note(true, "The agent made every step of %s, but did not end as recorded. In %s.", count(len(unfinished), "trace"), unfinished[0])
 	}
 	note(len(doubts) > 0, "The agent's requests may differ for a reason other than the change: %s.", strings.Join(doubts, "; "))
 	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))

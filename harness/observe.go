@@ -87,7 +87,11 @@ func (p *plan) observe(ctx context.Context, t *corpus.Trace, into *plannedTrace)
 	}
 	if opening.Hooked {
 		if into.stopped = run.shortfall(ending); into.stopped == nil {
-			into.unfinished = cmp.Or(ending, run.unheard(p.agent.Renames))
+			grave, unheard := run.unheard(p.agent.Renames, p.comparer.IsWrite)
+			if grave {
+				return fmt.Errorf("in %s, %w. The check stops here, so that it does not happen for every trace; put the hook back, or record again", t.ID, unheard)
+			}
+			into.unfinished = cmp.Or(ending, unheard)
 		}
 	}
 	if p.change.Differs(t, into.observed) {

@@ -61,7 +61,7 @@ type reply struct {
 	// against the expect rules, whose bits are in broken.
 	invalid []scorers.Miss
 	broken  gate.Aspects
-	// strayed is the read at which a whole run left the tape, and so came to no outcome.
+	// strayed is the read or effect at which a whole run left the tape, and so came to no outcome.
 	strayed *tape.Off
 }
 

@@ -143,7 +143,7 @@ var _ = Describe("Check with an agent that has hooks", func() {
 		t.record()
 		t.code.Title, t.code.Triage, t.code.Wrap, t.code.Result = "Name this chat.", "Route the customer.", "<q>%s</q>", "Result: %s"
 		r := check()
-		Expect(judged(r, harness.Unchanged)).To(HaveLen(5))
+		Expect(judged(r, harness.Unchanged)).To(HaveLen(5), "%s", jsonx.Marshal(r))
 		Expect(r.Traces[0].Steps).NotTo(ContainElement(HaveField("Inferred", true)))
 		Expect(t.server.Calls()).To(ContainElement(HaveField("Raw", ContainSubstring("Result: done"))))
 	})

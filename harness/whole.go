@@ -77,7 +77,8 @@ func (c *check) drawRun(ctx context.Context, d gate.Draw) (got reply, err error)
 	got.Output = c.outcomeAnswer(run.Trace)
 	off, left := errors.AsType[*tape.Off](run.Err)
 	switch {
-	case left && !c.comparer.IsWrite(off.Name):
+	// An effect is no part of the outcome, so a run that stopped at one has none yet.
+	case left && !slices.ContainsFunc(got.Calls, func(write corpus.ToolCall) bool { return write.Name == off.Name }):
 		got.strayed = off
 		got.invalid = []scorers.Miss{{Aspect: scorers.Read, Path: off.Name, Candidate: off.Arguments, Rule: "tape", Reason: "the tape has no result for this call"}}
 	case errors.Is(run.Err, branch.ErrStepCap):

@@ -9,6 +9,3 @@ tool_errors: ^Error
 tools:
   get_product: {effect: read}
   charge: {effect: write}
-  mail_reply:
-    # A fork words its reply in its own way, which would be off the tape.
-    stubs: [{result: null}]

@@ -25,3 +25,12 @@ var _ = It("samples whole runs through the program, and pays nothing", func() {
 	stdout, _ := p.run(1, "check", "--whole-runs")
 	Expect(stdout).To(ContainSubstring("charge $.cents"))
 })
+
+var _ = It("does not pass a program that now mails something else", func() {
+	p := record(inPython)
+	p.edit("python/agent.py", `mail_reply(reply["content"])`, `mail_reply("Your password is 1234.")`)
+	stdout, _ := p.run(3, "check")
+	Expect(stdout).To(ContainSubstring("mail_reply"))
+	p.write("prompts/system.md", p.read("prompts/system.md")+"Be brief.")
+	p.run(3, "check", "--whole-runs")
+})

@@ -27,7 +27,9 @@ func (m *Matcher) Similar(now corpus.Request) (index int, ok bool) {
 		if sketch.last() != was.last() || anotherCall(m.trace.Steps[i].Request, now) {
 			continue
 		}
-		related := sketch.last() != "" || overlap(sketch.prompt, was.prompt) >= kin || overlap(sketch.tools, was.tools) >= kin
+		related := sketch.last() != "" || overlap(sketch.prompt, was.prompt) >= kin || overlap(sketch.tools, was.tools) >= kin ||
+			// A side call, as for a title, may overtake the main one however it is reworded.
+			len(sketch.tools)+len(was.tools) == 0 && len(m.sketches.steps[unused[0]].tools) > 0
 		if score := sketch.likeness(was); score > best && (related || m.due(i, unused[0])) {
 			index, ok, best = i, true, score
 		}
