@@ -113,6 +113,11 @@ func (q *inquiry[A]) prove(verdict Verdict, t *trial) {
 		Verdict: verdict, Aspect: t.aspect, Candidate: t.candidate, Baseline: t.baseline,
 		Accepted: q.acceptedIn(t.aspect), Side: Candidate,
 	}
+	for _, accepted := range q.accepted {
+		if accepted.aspect == t.aspect {
+			q.proven.Own = append(q.proven.Own, accepted.value)
+		}
+	}
 	for _, answer := range q.candidate {
 		if answer.novel != 0 {
 			q.proven.Novel = append(q.proven.Novel, Answer[A]{answer.Value, answer.novel})

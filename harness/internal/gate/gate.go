@@ -67,7 +67,9 @@ type Settings struct {
 	// Guarding is the aspects that count toward MinGuarded, and toward proof of drift.
 	Guarding Aspects
 	// Watch makes drift something to prove, where it is otherwise only a label.
-	Watch   bool
+	Watch bool
+	// NoSweep looks only for single steps, which takes fewer samples.
+	NoSweep bool
 	Seed    uint64
 	Workers int
 }
@@ -125,6 +127,8 @@ type Finding[A any] struct {
 	Candidate, Baseline Tally
 	// Accepted counts the baseline's own other answers that were not held to be misses.
 	Accepted int
+	// Own holds those answers.
+	Own []A
 	// Example is an answer from Side that missed, or nil.
 	Example *A
 	Side    Side
@@ -198,7 +202,7 @@ func (g Gate[A]) Sweep() SweepReport {
 func (g Gate[A]) swept() (*run[A], []int) {
 	r := &run[A]{Gate: g, cases: make([]*inquiry[A], len(g.Changed)), matched: &inquiry[A]{}}
 	order := rand.New(rand.NewPCG(g.Seed, 0)).Perm(len(g.Changed))
-	r.sweep(slices.DeleteFunc(slices.Clone(order), func(step int) bool { return !g.Changed[step] }))
+	r.sweep(slices.DeleteFunc(slices.Clone(order), func(step int) bool { return g.NoSweep || !g.Changed[step] }))
 	return r, order
 }
 

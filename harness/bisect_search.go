@@ -1,0 +1,236 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/harness/internal/culprit"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+)
+
+const searchStage gate.Stage = "search"
+
+// A suspect is a culprit with what narrowing it needs.
+type suspect struct {
+	Culprit
+	// before is the last good commit, and after the first bad one that runs.
+	before, after string
+	symptoms      []*symptom
+}
+
+// investigate finds each symptom's commit, and then each commit's lines. What it has
+// found is kept if it fails.
+func (b *bisection) investigate(ctx context.Context, line []string, symptoms []*symptom) (err error) {
+	b.files = nil
+	for _, s := range symptoms {
+		for _, n := range s.steps {
+			b.files = including(b.files, b.asked[n].trace.file)
+		}
+	}
+	var suspects []*suspect
+	for i, s := range symptoms {
+		b.tell("commits", i, len(symptoms))
+		found, failure := b.pursue(ctx, s, line)
+		if errors.Is(failure, culprit.ErrUnsure) {
+			b.note("No commit was found for %s. The likeliest was %.12s, at %.0f%%.", s.Name(), found.after, 100*found.Confidence)
+		}
+		if err = cmp.Or(err, failure); failure != nil {
+			continue
+		}
+		at := slices.IndexFunc(suspects, func(other *suspect) bool { return other.after == found.after && other.before == found.before })
+		if at < 0 {
+			at, suspects = len(suspects), append(suspects, found)
+		}
+		known := suspects[at]
+		known.symptoms, known.Steps = append(known.symptoms, s), append(known.Steps, s.Symptom)
+		for _, commit := range append(found.Merges, found.after) {
+			b.blamed[commit] = true
+		}
+	}
+	for i, s := range suspects {
+		b.tell("lines", i, len(suspects))
+		if s.Commit != "" {
+			s.Subject = b.repo.Subject(context.WithoutCancel(ctx), s.Commit)
+			if failure := b.narrow(ctx, s); failure != nil {
+				b.note("The lines of %.12s were not all found: %v.", s.Commit, failure)
+			}
+		}
+		b.found.Culprits = append(b.found.Culprits, s.Culprit)
+	}
+	return err
+}
+
+func (b *bisection) tell(stage string, done, total int) {
+	if b.Progress != nil {
+		b.Progress(stage, done, total)
+	}
+}
+
+// probe is a version as one symptom's search sees it, or nil if it does not run that far.
+func (b *bisection) probe(ctx context.Context, s *symptom, v *version) (*culprit.Version, error) {
+	if v == nil {
+		return nil, nil
+	}
+	key := sha256.New()
+	for _, n := range s.steps {
+		digest, err := v.digest(n)
+		if broken, ok := errors.AsType[brokenVersion](err); ok {
+			b.skip(v.commit, broken)
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		_, _ = io.WriteString(key, digest)
+	}
+	name := fmt.Sprintf("%x", key.Sum(nil)[:8])
+	// Versions may ask some of a symptom's steps alike, and must not share those samples.
+	stage := searchStage + "-" + gate.Stage(name)
+	differ := b.gate(ctx).Differ
+	return &culprit.Version{Key: name, Draw: func(n int) (bool, error) {
+		step := s.steps[n%len(s.steps)]
+		answer, err := v.ask(ctx, step, stage, n)
+		missed := answer.Missed & s.aspects
+		for i := 0; i < len(s.own) && missed != 0 && err == nil; i++ {
+			var differing gate.Aspects
+			differing, err = differ(step, s.own[i], answer.Value)
+			missed &= differing
+		}
+		return missed != 0, err
+	}}, nil
+}
+
+func (b *bisection) probeAt(ctx context.Context, s *symptom, commit string) (*culprit.Version, error) {
+	v, err := b.at(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	return b.probe(ctx, s, v)
+}
+
+// pursue searches a line of commits, and then the branch that a guilty merge brought in.
+// Each search gets half of the doubt that is left, so that together they keep to the bound.
+func (b *bisection) pursue(ctx context.Context, s *symptom, line []string) (*suspect, error) {
+	good, goodErr := b.probeAt(ctx, s, line[0])
+	bad, badErr := b.probeAt(ctx, s, line[len(line)-1])
+	if err := cmp.Or(goodErr, badErr); err != nil {
+		return nil, err
+	}
+	s.fault = culprit.New(culprit.End{Version: good, Tally: s.good}, culprit.End{Version: bad, Tally: s.bad})
+	found := &suspect{Culprit: Culprit{Confidence: 1}}
+	for doubt := (1 - b.Confidence) / 2; ; doubt /= 2 {
+		boundary, err := s.fault.Search(culprit.Row{
+			Len:    len(line),
+			At:     func(i int) (*culprit.Version, error) { return b.probeAt(ctx, s, line[i]) },
+			Likely: func(i int) bool { return b.blamed[line[i]] },
+		}, doubt)
+		found.before, found.after = line[boundary.Good], line[boundary.Bad]
+		found.Confidence *= boundary.Confidence
+		if err != nil {
+			return found, err
+		}
+		if boundary.Bad > boundary.Good+1 {
+			found.Among = line[boundary.Good+1 : boundary.Bad+1]
+			return found, nil
+		}
+		if line, err = b.guiltyBranch(ctx, s, found, doubt/2); line == nil {
+			found.Commit = found.after
+			return found, err
+		}
+		found.Merges = append(found.Merges, found.after)
+	}
+}
+
+// guiltyBranch returns the merged commits, if the fault began among them. Otherwise the
+// commit is no merge, or the fault came of merging.
+func (b *bisection) guiltyBranch(ctx context.Context, s *symptom, found *suspect, doubt float64) ([]string, error) {
+	parents, err := b.repo.Parents(ctx, found.after)
+	if err != nil {
+		return nil, err
+	}
+	shows := func(commit string, want bool) (bool, error) {
+		v, err := b.probeAt(ctx, s, commit)
+		if v == nil {
+			return false, err
+		}
+		got, err := s.fault.Shows(v, doubt)
+		return got == want && err == nil, err
+	}
+	for _, tip := range slices.DeleteFunc(parents, func(p string) bool { return p == found.before }) {
+		fork, err := b.repo.Fork(ctx, found.before, tip)
+		guilty := fork != "" && fork != tip
+		if guilty {
+			guilty, err = shows(tip, true)
+		}
+		if guilty {
+			guilty, err = shows(fork, false)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if guilty {
+			return b.repo.Line(ctx, fork, tip)
+		}
+	}
+	return nil, nil
+}
+
+// narrow finds the edits behind each of a commit's symptoms that those found so far do
+// not explain.
+func (b *bisection) narrow(ctx context.Context, guilty *suspect) error {
+	goldens := path.Join(b.repo.Prefix, filepath.ToSlash(b.working.Corpus)) + "/"
+	patch, err := b.repo.Diff(ctx, guilty.before, guilty.after, func(name string) bool { return !strings.HasPrefix(name, goldens) })
+	if err != nil {
+		return err
+	}
+	if len(patch.Edits) == 0 {
+		return errors.New("it changes no line of text")
+	}
+	var needed []int
+	defer func() {
+		for _, n := range needed {
+			e := patch.Edits[n]
+			guilty.Hunks = append(guilty.Hunks, Hunk{e.File, e.Line, b.redactor.Text(strings.Join(e.Removed, "\n")), b.redactor.Text(strings.Join(e.Added, "\n"))})
+		}
+	}()
+	parts, doubt := map[string]*version{}, (1-b.Confidence)/2
+	for _, s := range guilty.symptoms {
+		with := func(edits []int) (*culprit.Version, error) {
+			name := fmt.Sprint(edits)
+			if _, known := parts[name]; !known {
+				v, err := b.build(ctx, guilty.after, func(dir string) error { return patch.Keep(dir, edits) })
+				if _, broken := errors.AsType[brokenVersion](err); err != nil && !broken {
+					return nil, err
+				}
+				parts[name] = v
+			}
+			return b.probe(ctx, s, parts[name])
+		}
+		if needed != nil {
+			v, err := with(needed)
+			explained := false
+			if v != nil {
+				explained, err = s.fault.Shows(v, doubt)
+			}
+			if err != nil {
+				return err
+			}
+			if explained {
+				continue
+			}
+		}
+		edits, err := s.fault.Narrow(len(patch.Edits), with, doubt)
+		if err != nil {
+			return err
+		}
+		needed = slices.Compact(slices.Sorted(slices.Values(append(needed, edits...))))
+	}
+	return nil
+}

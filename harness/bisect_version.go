@@ -1,0 +1,177 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/internal/config"
+)
+
+// setupTail is how much of a failed setup's output is reported, in bytes.
+const setupTail = 600
+
+// A version is a check whose candidate is a commit's, or a part of one. Its steps have the
+// bisection's numbers, with no trace for those that it was not asked about.
+type version struct {
+	*check
+	// commit is "" for a part of one.
+	commit string
+}
+
+// brokenVersion is why a version does not run, where other versions may.
+type brokenVersion struct{ error }
+
+// at returns a commit's version, or nil if it does not run.
+func (b *bisection) at(ctx context.Context, commit string) (*version, error) {
+	if v, known := b.versions[commit]; known {
+		return v, nil
+	}
+	v, err := b.build(ctx, commit, nil)
+	if broken, ok := errors.AsType[brokenVersion](err); ok {
+		b.skip(commit, broken)
+	} else if err != nil {
+		return nil, err
+	} else {
+		v.commit = commit
+	}
+	b.versions[commit] = v
+	return v, nil
+}
+
+func (b *bisection) skip(commit string, why error) {
+	if commit != "" && !slices.ContainsFunc(b.found.Skipped, func(s SkippedCommit) bool { return s.Commit == commit }) {
+		b.found.Skipped = append(b.found.Skipped, SkippedCommit{commit, b.redactor.Text(why.Error())})
+	}
+}
+
+// build exports a commit, lets edit change the files if it is not nil, and learns the
+// requests. The export is not needed after that.
+func (b *bisection) build(ctx context.Context, commit string, edit func(dir string) error) (*version, error) {
+	dir, remove, err := b.repo.Export(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	var v *version
+	if edit != nil {
+		err = edit(dir)
+	}
+	if err == nil {
+		v, err = b.learn(ctx, commit, dir)
+	}
+	if err != nil {
+		return nil, cmp.Or[error](ctx.Err(), brokenVersion{errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))})
+	}
+	return v, nil
+}
+
+func (b *bisection) learn(ctx context.Context, commit, dir string) (*version, error) {
+	c, err := b.configAt(ctx, commit, dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.setUp(ctx, c.Dir); err != nil {
+		return nil, err
+	}
+	p := &plan{corpus: b.corpus, comparer: b.comparer, expect: b.expect, redactor: b.redactor, options: b.options, agent: newObserver(c, b.redactor)}
+	if p.change, err = change.Load(c, b.redactor); err != nil {
+		return nil, err
+	}
+	if err := p.survey(ctx, b.files); err != nil {
+		return nil, err
+	}
+	byID := map[string]*plannedTrace{}
+	for _, t := range p.traces {
+		byID[t.id] = t
+	}
+	var unknown error
+	runs := false
+	for _, ref := range b.asked {
+		t := byID[ref.trace.id]
+		p.asked = append(p.asked, stepRef{t, ref.index})
+		if t != nil {
+			runs, unknown = runs || t.unknown[ref.index] == nil, cmp.Or(unknown, t.unknown[ref.index])
+		}
+	}
+	if !runs {
+		return nil, cmp.Or(unknown, errors.New("no step can be asked; see `goldtape check --all`"))
+	}
+	return &version{check: &check{plan: p, config: b.config, sampler: b.sampler}}, nil
+}
+
+// configAt is the working tree's config with a commit's candidate. A commit with no config
+// file gives only the files that the working tree's candidate names.
+func (b *bisection) configAt(ctx context.Context, commit, dir string) (*config.Config, error) {
+	name := path.Join(b.repo.Prefix, filepath.Base(b.Config))
+	if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+		if name, err = b.repo.FormerPath(ctx, commit, "HEAD", name); err != nil {
+			return nil, err
+		}
+	}
+	c := *b.working
+	c.Dir = filepath.Join(dir, path.Dir(name))
+	if _, err := os.Stat(filepath.Join(dir, name)); errors.Is(err, fs.ErrNotExist) {
+		return &c, nil
+	}
+	own, err := config.Load(filepath.Join(dir, name))
+	if err != nil {
+		return nil, err
+	}
+	c.Candidate = own.Candidate
+	c.Candidate.Provider = b.working.Candidate.Provider
+	// Before the commit that renamed a tool, the model calls it by its old name.
+	renames := change.Renames(own)
+	c.Tools = slices.Clone(c.Tools)
+	for i, tool := range c.Tools {
+		if renames[tool.Was] != tool.Name {
+			c.Tools[i].Was = ""
+		}
+	}
+	return &c, nil
+}
+
+func (b *bisection) setUp(ctx context.Context, dir string) error {
+	if b.Setup == "" {
+		return nil
+	}
+	cmd := exec.CommandContext(ctx, "sh", "-c", b.Setup)
+	if runtime.GOOS == "windows" {
+		cmd = exec.CommandContext(ctx, "cmd", "/C", b.Setup)
+	}
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	if out, err := cmd.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		said := strings.TrimSpace(b.redactor.Text(string(out)))
+		return fmt.Errorf("--setup failed (%w): %s", err, strings.ToValidUTF8(said[max(0, len(said)-setupTail):], ""))
+	}
+	return nil
+}
+
+// digest names a step's request, or says why it is unknown.
+func (v *version) digest(n int) (string, error) {
+	if why := v.asked[n].trace.unknown[v.asked[n].index]; why != nil {
+		return "", brokenVersion{why}
+	}
+	s, err := v.step(n)
+	if err != nil {
+		return "", err
+	}
+	return v.sampler.digest(gate.Candidate, s.candidate.Request), nil
+}
+
+// ask draws a sample. Every version is a candidate: the recorded request is never sent.
+func (v *version) ask(ctx context.Context, step int, stage gate.Stage, n int) (gate.Answer[reply], error) {
+	return v.draw(ctx, gate.Draw{Step: step, Side: gate.Candidate, Stage: stage, N: n})
+}
