@@ -59,32 +59,27 @@ type bisection struct {
 // An error means that the run could not start. After that there is always a result.
 func Bisect(ctx context.Context, o BisectOptions) (*BisectResult, error) {
 	started := time.Now()
-	b, line, err := newBisection(ctx, o)
+	b, err := newBisection(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	var ends [2]*version
-	for i, commit := range []string{line[0], line[len(line)-1]} {
-		if ends[i], err = b.at(ctx, commit); err != nil {
-			return nil, err
-		}
-		if ends[i] == nil {
-			return nil, fmt.Errorf("%s does not run, so it cannot be an end: %s", []string{o.Good, o.Bad}[i], b.found.Skipped[0].Why)
-		}
+	line, err := b.line(ctx)
+	if err != nil {
+		return nil, err
 	}
-	symptoms, err := b.confirm(ctx, ends[0], ends[1])
+	good, bad, err := b.ends(ctx, line[0], line[len(line)-1])
+	if err != nil {
+		return nil, err
+	}
+	symptoms, err := b.confirm(ctx, good, bad)
 	if err == nil && len(symptoms) > 0 {
 		err = b.investigate(ctx, line, symptoms)
 	}
 	if err != nil && ctx.Err() != nil {
 		err = b.sampler.interrupted()
 	}
-	samples := b.sampler.journal
-	if err := samples.Close(); err != nil {
-		b.note("The journal may be incomplete: %v.", err)
-	}
-	journal.FolderOf(b.working.Dir).Tidy()
-	if samples.Exists() {
+	b.closeJournal()
+	if samples := b.sampler.journal; samples.Exists() {
 		b.found.Journal = samples.Path
 	}
 	b.found.Spent, b.found.Notes = b.sampler.total(), b.notes
@@ -93,10 +88,10 @@ func Bisect(ctx context.Context, o BisectOptions) (*BisectResult, error) {
 	return &b.found, nil
 }
 
-func newBisection(ctx context.Context, o BisectOptions) (b *bisection, line []string, err error) {
+func newBisection(ctx context.Context, o BisectOptions) (b *bisection, err error) {
 	o.Config, o.Confidence = cmp.Or(o.Config, config.FileName), cmp.Or(o.Confidence, DefaultConfidence)
 	if valid := o.Confidence >= 0.5 && o.Confidence < 1; !valid {
-		return nil, nil, errors.New("--confidence must be at least 0.5 and below 1, such as 0.99")
+		return nil, errors.New("--confidence must be at least 0.5 and below 1, such as 0.99")
 	}
 	options := CheckOptions{
 		Config: o.Config, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls,
@@ -104,30 +99,27 @@ func newBisection(ctx context.Context, o BisectOptions) (b *bisection, line []st
 	}
 	b = &bisection{BisectOptions: o, versions: map[string]*version{}, blamed: map[string]bool{}}
 	if b.working, err = options.load(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if b.repo, err = history.Open(ctx, filepath.Dir(o.Config)); err != nil {
-		return nil, nil, err
-	}
-	if line, err = b.line(ctx); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	bare := *b.working
 	bare.Candidate, bare.Agent.Command = config.Candidate{Provider: bare.Candidate.Provider}, nil
 	b.check = &check{config: &bare}
 	if b.plan, err = newPlan(ctx, &bare, options); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, t := range b.traces {
 		b.files = append(b.files, t.file)
 	}
 	samples, err := b.openJournal(journal.FolderOf(bare.Dir))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	b.sampler = newSampler(&bare, samples, b.redactor, options)
 	b.spend = b.sampler.judged
-	return b, line, nil
+	return b, nil
 }
 
 func (b *bisection) line(ctx context.Context) ([]string, error) {
@@ -147,6 +139,27 @@ func (b *bisection) line(ctx context.Context) ([]string, error) {
 		err = fmt.Errorf("%s is not an ancestor of %s; name the good commit first, or start from the one that `git merge-base` gives", b.Good, b.Bad)
 	}
 	return line, err
+}
+
+func (b *bisection) ends(ctx context.Context, first, last string) (good, bad *version, err error) {
+	end := func(commit, name string) (*version, error) {
+		v, err := b.at(ctx, commit)
+		if v == nil && err == nil {
+			err = fmt.Errorf("%s does not run, so it cannot be compared: %s", name, b.found.Skipped[0].Why)
+		}
+		return v, err
+	}
+	if good, err = end(first, b.Good); err == nil {
+		bad, err = end(last, b.Bad)
+	}
+	return good, bad, err
+}
+
+func (b *bisection) closeJournal() {
+	if err := b.sampler.journal.Close(); err != nil {
+		b.note("The journal may be incomplete: %v.", err)
+	}
+	journal.FolderOf(b.working.Dir).Tidy()
 }
 
 func (b *bisection) note(format string, args ...any) {

@@ -1,9 +1,12 @@
 package harness
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// A BisectResult is what Bisect found. Its own Culprit is the main one, the first of
-// Culprits, and has no Commit if none was named.
+// A BisectResult is what Bisect found. Its own Culprit is the main one: the first of
+// Culprits that has a Commit, if any has.
 type BisectResult struct {
 	// Verdict is "found", "hidden", "no regression", "provider drift", "inconclusive" or "error".
 	Verdict string `json:"verdict"`
@@ -69,7 +72,7 @@ type SkippedCommit struct {
 func (r *BisectResult) conclude(err error) {
 	r.Exit = ExitInconclusive
 	if len(r.Culprits) > 0 {
-		r.Culprit = r.Culprits[0]
+		r.Culprit = r.Culprits[max(0, slices.IndexFunc(r.Culprits, func(c Culprit) bool { return c.Commit != "" }))]
 		if err != nil {
 			r.Notes = append(r.Notes, fmt.Sprintf("The search ended early: %v.", err))
 		}

@@ -115,15 +115,23 @@ func (b *bisection) probeAt(ctx context.Context, s *symptom, commit string) (*cu
 	return b.probe(ctx, s, v)
 }
 
+// start gives a symptom its fault.
+func (b *bisection) start(ctx context.Context, s *symptom, first, last string) error {
+	good, goodErr := b.probeAt(ctx, s, first)
+	bad, badErr := b.probeAt(ctx, s, last)
+	if err := cmp.Or(goodErr, badErr); err != nil {
+		return err
+	}
+	s.fault = culprit.New(culprit.End{Version: good, Tally: s.good}, culprit.End{Version: bad, Tally: s.bad})
+	return nil
+}
+
 // pursue searches a line of commits, and then the branch that a guilty merge brought in.
 // Each search gets half of the doubt that is left, so that together they keep to the bound.
 func (b *bisection) pursue(ctx context.Context, s *symptom, line []string) (*suspect, error) {
-	good, goodErr := b.probeAt(ctx, s, line[0])
-	bad, badErr := b.probeAt(ctx, s, line[len(line)-1])
-	if err := cmp.Or(goodErr, badErr); err != nil {
+	if err := b.start(ctx, s, line[0], line[len(line)-1]); err != nil {
 		return nil, err
 	}
-	s.fault = culprit.New(culprit.End{Version: good, Tally: s.good}, culprit.End{Version: bad, Tally: s.bad})
 	found := &suspect{Culprit: Culprit{Confidence: 1}}
 	for doubt := (1 - b.Confidence) / 2; ; doubt /= 2 {
 		boundary, err := s.fault.Search(culprit.Row{

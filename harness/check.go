@@ -68,6 +68,9 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	}
 	result := c.result(context.WithoutCancel(ctx), report)
 	result.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	if o.Explain != "" && result.Exit == ExitRegressed {
+		result.Explanation = explain(ctx, o, result)
+	}
 	return result, nil
 }
 

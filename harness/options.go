@@ -49,6 +49,9 @@ type CheckOptions struct {
 	NoControl bool
 	// LiveWrites allows requests with tools that the provider runs itself.
 	LiveWrites bool
+	// Explain names a commit. A regression is then narrowed to the lines changed since. It
+	// is for a candidate that the config gives, judged step by step on live samples.
+	Explain string
 
 	// Seed fixes the order of the sweep and the placebos. Zero picks one.
 	Seed uint64

@@ -34,6 +34,8 @@ type Result struct {
 	Traces []TraceResult `json:"traces"`
 	// Journal is the file that holds the run's samples, if it has any.
 	Journal string `json:"journal,omitzero"`
+	// Explanation is set if one was asked for, and the run regressed.
+	Explanation *Explanation `json:"explanation,omitzero"`
 }
 
 // A CorpusResult is what the sweep found, and how far the run can be trusted.

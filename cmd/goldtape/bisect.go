@@ -80,15 +80,7 @@ func (a *app) sayBisected(r *harness.BisectResult) {
 		for _, s := range c.Steps {
 			a.say("  %s: missed %d of %d at the bad end, %d of %d at the good", plain.Line(s.Name()), s.BadMisses, s.BadSamples, s.GoodMisses, s.GoodSamples)
 		}
-		for _, h := range c.Hunks {
-			a.say("\n  %s:%d", plain.Line(h.File), h.Line)
-			if h.Removed != "" {
-				a.say("%s", plain.Block(h.Removed, "  - "))
-			}
-			if h.Added != "" {
-				a.say("%s", plain.Block(h.Added, "  + "))
-			}
-		}
+		a.sayHunks(c.Hunks)
 	}
 	for _, s := range r.Drifted {
 		a.say("  %s: missed %d of %d at the good end too", plain.Line(s.Name()), s.GoodMisses, s.GoodSamples)
@@ -101,4 +93,37 @@ func (a *app) sayBisected(r *harness.BisectResult) {
 		a.say("%s", note)
 	}
 	a.say("%d model calls, and %d samples from the journal.", r.Spent.Calls, r.Spent.Reused)
+}
+
+func (a *app) sayHunks(hunks []harness.Hunk) {
+	for _, h := range hunks {
+		a.say("\n  %s:%d", plain.Line(h.File), h.Line)
+		if h.Removed != "" {
+			a.say("%s", plain.Block(h.Removed, "  - "))
+		}
+		if h.Added != "" {
+			a.say("%s", plain.Block(h.Added, "  + "))
+		}
+	}
+}
+
+// explainFlag comes after the check's other flags, since it excludes some.
+func explainFlag(cmd *cobra.Command, since *string) {
+	cmd.Flags().StringVar(since, "explain", "", "narrow a regression to the lines changed since the commit `REF`")
+	cmd.Flag("explain").NoOptDefVal = "HEAD"
+	for _, other := range []string{"prompt", "user", "model", "api", "param", "tools", "whole-runs", "no-control", "samples"} {
+		cmd.MarkFlagsMutuallyExclusive("explain", other)
+	}
+}
+
+func (a *app) sayExplained(e *harness.Explanation) {
+	if len(e.Hunks) > 0 {
+		a.say("\nOf the changes since %s, these bring the regression:", plain.Line(e.Since))
+		a.sayHunks(e.Hunks)
+	}
+	a.say("")
+	for _, note := range e.Notes {
+		a.say("%s", note)
+	}
+	a.say("%d more model calls for --explain.", e.Spent.Calls)
 }

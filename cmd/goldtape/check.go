@@ -83,6 +83,7 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	flags.StringVar(&o.Journal, "journal", "", "write the samples to `FILE` (default: under .goldtape/samples)")
 	flags.BoolVar(&o.Resume, "resume", false, "go on from the samples of the last run, or of --journal")
 	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
+	explainFlag(cmd, &o.Explain)
 	reports.register(flags)
 	return cmd
 }
@@ -102,6 +103,9 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 		// Or CI would publish an earlier run's report, or none.
 		failed := &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check could not start: " + err.Error()}
 		return errors.Join(err, a.writeFiles(failed, reports))
+	}
+	if result.Explanation != nil && !reports.asJSON {
+		defer a.sayExplained(result.Explanation)
 	}
 	return a.conclude(result, reports)
 }

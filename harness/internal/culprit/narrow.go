@@ -1,6 +1,9 @@
 package culprit
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // maxPruned bounds the sets from which edits are dropped one at a time.
 const maxPruned = 64
@@ -28,7 +31,9 @@ func (f *Fault) Narrow(edits int, with func(edits []int) (*Version, error), doub
 			}
 			return v, err
 		}}, doubt)
-		if err != nil {
+		if errors.Is(err, errAlike) && kept != nil {
+			break // the other edits change no request, so it was chance that these fell short
+		} else if err != nil {
 			return nil, err
 		}
 		kept, open = append(span(found.Good, found.Bad), kept...), found.Good

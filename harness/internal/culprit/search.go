@@ -1,9 +1,12 @@
 package culprit
 
 import (
+	"errors"
 	"math"
 	"slices"
 )
+
+var errAlike = errors.New("the first and the last version make the same requests")
 
 // A Row is versions in order, of which the first is good and the last is bad.
 type Row struct {
@@ -49,8 +52,10 @@ func (f *Fault) Search(row Row, doubt float64) (Boundary, error) {
 		}
 		s.stretches[end].Version = v
 	}
-	if good, bad := s.stretches[0], s.stretches[row.Len-1]; good.Version == nil || bad.Version == nil || good.Key == bad.Key {
-		return found, ErrUnsure
+	if good, bad := s.stretches[0], s.stretches[row.Len-1]; good.Version == nil || bad.Version == nil {
+		return found, errors.New("the first or the last version does not run")
+	} else if good.Key == bad.Key {
+		return found, errAlike
 	}
 	for rounds := 0; ; {
 		chances := s.posterior()

@@ -21,6 +21,8 @@ import (
 // A Repo is a repository, seen from one of its folders.
 type Repo struct {
 	root string
+	// env is set while there is a snapshot.
+	env []string
 	// Prefix is that folder's path from the root: "" or with a final slash.
 	Prefix string
 }
@@ -32,7 +34,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, fmt.Errorf("%w; the project must be in a git checkout", err)
 	}
 	root, prefix, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
-	return &Repo{root, prefix}, nil
+	return &Repo{root: root, Prefix: prefix}, nil
 }
 
 func (r *Repo) git(ctx context.Context, env []string, args ...string) (string, error) {
@@ -41,7 +43,7 @@ func (r *Repo) git(ctx context.Context, env []string, args ...string) (string, e
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr = r.root, &stderr
-	cmd.Env = append(cmd.Environ(), env...)
+	cmd.Env = slices.Concat(cmd.Environ(), r.env, env)
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
@@ -110,10 +112,7 @@ func (r *Repo) Line(ctx context.Context, from, to string) ([]string, error) {
 
 // Export writes a commit's files to a new temporary folder, which remove deletes.
 func (r *Repo) Export(ctx context.Context, commit string) (dir string, remove func(), err error) {
-	temp, err := os.MkdirTemp("", "goldtape-bisect-")
-	if err == nil {
-		temp, err = filepath.Abs(temp)
-	}
+	temp, err := tempDir()
 	if err != nil {
 		return "", nil, err
 	}
