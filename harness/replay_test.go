@@ -138,7 +138,8 @@ var _ = Describe("Replay", func() {
 			goldtape := exec.Command(t.self, "as-replayer")
 			Expect(goldtape.Start()).To(Succeed())
 			DeferCleanup(func() { _ = goldtape.Process.Kill() })
-			Eventually(t.path("stalled"), "30s").Should(BeAnExistingFile())
+			stalled := t.path("stalled")
+			Eventually(stalled, "30s").Should(BeAnExistingFile())
 			Expect(goldtape.Process.Kill()).To(Succeed())
 			_ = goldtape.Wait()
 			// A process that has ended has no command line, even before it is reaped.
