@@ -53,7 +53,7 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 	flags.Float64Var(&o.Confidence, "confidence", harness.DefaultConfidence, "name a commit once its chance is at least `P`")
 	flags.StringVar(&o.Setup, "setup", "", "run the shell `COMMAND` in each exported version, before its agent")
 	filterFlags(flags, &o.Filter)
-	flags.BoolVar(&o.LiveWrites, "live-writes", false, "ask requests with tools that the provider runs itself, such as remote MCP")
+	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let live tools write, and the provider run remote tools")
 	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
 	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
 	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")

@@ -39,7 +39,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Replay the corpus against the candidate and judge every step",
 		Long: `Check asks the model each golden step whose request the candidate changes, with the
-golden's own history, and samples the old request too as a control. No tool is run.
+golden's own history, and samples the old request too as a control.
+No tool is run, unless the config marks it live.
 
 Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 		Example: `  goldtape check --junit junit.xml --markdown report.md
@@ -75,7 +76,7 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	flags.BoolVar(&o.Strict, "strict", false, "fail on shifted and changed steps too")
 	flags.BoolVar(&o.WholeRuns, "whole-runs", false, "sample whole runs, with tools on tape, and judge their outcomes")
 	flags.BoolVar(&o.NoControl, "no-control", false, "compare with the goldens alone, if the baseline's model is retired")
-	flags.BoolVar(&o.LiveWrites, "live-writes", false, "ask requests with tools that the provider runs itself, such as remote MCP")
+	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let live tools write, and the provider run remote tools")
 	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
 	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
 	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
