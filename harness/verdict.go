@@ -1,6 +1,7 @@
 // Package harness runs the gate: it turns a corpus and a change into requests, samples
-// them, scores the samples and returns a Result. It imports corpus, scorers and the
-// module's internal packages; the statistics are in its own internal/gate.
+// them, scores the samples and returns a Result. It also records, compares, replays, forks
+// and bisects. It imports corpus, scorers and the module's internal packages; the
+// statistics, the proxy and the tape are under its own internal/.
 package harness
 
 import (

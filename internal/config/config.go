@@ -43,7 +43,7 @@ type Agent struct {
 	Command []string
 	// Env names the variables, or globs of them, that a replay passes on beyond the basic ones.
 	Env []string
-	// Timeout bounds the wait for the program's first request.
+	// Timeout bounds the wait for the program's first request, and each later silence.
 	Timeout time.Duration
 }
 

@@ -23,7 +23,7 @@ var keyVariables = []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_K
 
 // passedKeyVariables get a dummy only where they are set, since an SDK that finds one
 // chooses another way to authenticate.
-var passedKeyVariables = []string{"ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY"}
+var passedKeyVariables = []string{"ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"}
 
 // environment returns the program's variables. Later entries win, so that the config's
 // list cannot bring back a provider's key or address.
