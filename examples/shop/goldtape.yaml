@@ -9,3 +9,6 @@ tool_errors: ^Error
 tools:
   get_product: {effect: read}
   charge: {effect: write}
+  mail_reply:
+    # Over MCP the mail is a tool with a result, so a reworded one would be off the tape.
+    stubs: [{result: null}]

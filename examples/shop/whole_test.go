@@ -28,6 +28,7 @@ var _ = It("samples whole runs through the program, and pays nothing", func() {
 
 var _ = It("does not pass a program that now mails something else", func() {
 	p := record(inPython)
+	p.edit("goldtape.yaml", "stubs: [{result: null}]", "effect: write")
 	p.edit("python/agent.py", `mail_reply(reply["content"])`, `mail_reply("Your password is 1234.")`)
 	stdout, _ := p.run(3, "check")
 	Expect(stdout).To(ContainSubstring("mail_reply"))
