@@ -53,6 +53,8 @@ type Server struct {
 	transport *http.Transport
 	http      *http.Server
 	abort     context.CancelFunc
+	// accepting ends when the port is free. Shutdown alone misses a Serve that has not begun.
+	accepting sync.WaitGroup
 	// serving is held for reading by every handler, so that Close can wait for them.
 	serving sync.RWMutex
 	calls   *calls
@@ -81,7 +83,7 @@ func Start(o Options) (*Server, error) {
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          silent,
 	}
-	go func() { _ = s.http.Serve(listener) }() // it always ends with an error, at Close
+	s.accepting.Go(func() { _ = s.http.Serve(listener) }) // it always ends with an error, at Close
 	return s, nil
 }
 
@@ -106,6 +108,7 @@ func (s *Server) Close() {
 	_ = s.http.Shutdown(ctx) // what outlasts the grace is cut below
 	s.abort()
 	_ = s.http.Close()
+	s.accepting.Wait()
 	s.serving.Lock()
 	defer s.serving.Unlock()
 	s.calls.close()
