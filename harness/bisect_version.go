@@ -133,7 +133,7 @@ func (b *bisection) configAt(ctx context.Context, commit, dir string) (*config.C
 	c.Candidate = own.Candidate
 	c.Candidate.Provider = b.working.Candidate.Provider
 	// Before the commit that renamed a tool, the model calls it by its old name.
-	renames := change.Renames(own)
+	renames := own.Renames()
 	c.Tools = slices.Clone(c.Tools)
 	for i, tool := range c.Tools {
 		if renames[tool.Was] != tool.Name {

@@ -36,12 +36,7 @@ type brokenRule struct {
 
 func newExpectations(c *config.Config) (*expectations, error) {
 	comparer, err := scorers.New(scorers.Options{})
-	e := &expectations{comparer: comparer, renames: map[string]string{}}
-	for _, tool := range c.Tools {
-		if tool.Was != "" {
-			e.renames[tool.Was] = tool.Name
-		}
-	}
+	e := &expectations{comparer: comparer, renames: c.Renames()}
 	for _, rule := range c.Expect {
 		e.rules = append(e.rules, expectation{rule, compileExpectation(rule)})
 	}

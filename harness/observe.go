@@ -35,7 +35,7 @@ func newObserver(c *config.Config, r *redact.Redactor) *observer {
 	if len(c.Agent.Command) == 0 {
 		return nil
 	}
-	o := &observer{config: c, Program: agent.Program{Agent: c.Agent, Dir: c.Dir, Environ: os.Environ(), Redactor: r, Renames: change.Renames(c), ToolErrors: c.ToolErrors}}
+	o := &observer{config: c, Program: agent.Program{Agent: c.Agent, Dir: c.Dir, Environ: os.Environ(), Redactor: r, Renames: c.Renames(), ToolErrors: c.ToolErrors}}
 	for _, p := range []*config.Provider{&c.Provider, c.Candidate.Provider} {
 		if p != nil {
 			o.KeyVariables = append(o.KeyVariables, p.APIKeyEnv)

@@ -41,7 +41,7 @@ type exactRun struct {
 func newExactRun(r *recordedRun, c *config.Config, o ReplayOptions) *exactRun {
 	memory := slices.DeleteFunc(slices.Clone(r.trace.Events), func(e corpus.Event) bool { return e.Kind != corpus.EventMemory })
 	return &exactRun{
-		recordedRun: r, options: o, masks: mask.New(c.Masks), renames: change.Renames(c),
+		recordedRun: r, options: o, masks: mask.New(c.Masks), renames: c.Renames(),
 		hidden: hiddenSteps(r.trace), made: map[string]int{}, memory: memory,
 	}
 }

@@ -222,3 +222,14 @@ type Expectation struct {
 	Limit  int
 	Origin string
 }
+
+// Renames maps each renamed tool's old name to its new one.
+func (c *Config) Renames() map[string]string {
+	renames := map[string]string{}
+	for _, tool := range c.Tools {
+		if tool.Was != "" {
+			renames[tool.Was] = tool.Name
+		}
+	}
+	return renames
+}

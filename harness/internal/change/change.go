@@ -70,7 +70,7 @@ type Change struct {
 func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 	ch := &Change{
 		vars: c.Candidate.Vars, model: c.Candidate.Model, params: jsonx.Members(c.Candidate.Params),
-		renames: Renames(c), masks: mask.New(c.Masks), redactor: redactor,
+		renames: c.Renames(), masks: mask.New(c.Masks), redactor: redactor,
 	}
 	if other := c.Candidate.Provider; other != nil {
 		ch.api, ch.elsewhere = wire.API(other.API), !samePlace(*other, c.Provider)
@@ -97,17 +97,6 @@ func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 		}
 	}
 	return ch, nil
-}
-
-// Renames maps a tool's name in older traces to its present one.
-func Renames(c *config.Config) map[string]string {
-	renames := map[string]string{}
-	for _, tool := range c.Tools {
-		if tool.Was != "" {
-			renames[tool.Was] = tool.Name
-		}
-	}
-	return renames
 }
 
 func samePlace(a, b config.Provider) bool {

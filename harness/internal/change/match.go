@@ -25,7 +25,7 @@ type Matcher struct {
 
 // NewMatcher returns a matcher with no step used.
 func NewMatcher(t *corpus.Trace, c *config.Config) *Matcher {
-	return &Matcher{trace: t, masks: mask.New(c.Masks), renames: Renames(c), used: make([]bool, len(t.Steps))}
+	return &Matcher{trace: t, masks: mask.New(c.Masks), renames: c.Renames(), used: make([]bool, len(t.Steps))}
 }
 
 // Use takes a step out of the matching.

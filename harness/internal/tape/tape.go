@@ -81,14 +81,9 @@ type entry struct {
 
 // New reads the tape of a trace, which must not change afterwards.
 func New(t *corpus.Trace, c *config.Config, comparer *scorers.Comparer) *Tape {
-	tape := &Tape{trace: t, config: c, comparer: comparer, masks: mask.New(c.Masks), renames: map[string]string{}}
+	tape := &Tape{trace: t, config: c, comparer: comparer, masks: mask.New(c.Masks), renames: c.Renames()}
 	if c.ToolErrors != "" {
 		tape.failure = regexp.MustCompile(c.ToolErrors) // the config has checked it
-	}
-	for _, tool := range c.Tools {
-		if tool.Was != "" {
-			tape.renames[tool.Was] = tool.Name
-		}
 	}
 	for i, results := range t.Results() {
 		for k, call := range t.Steps[i].Output().Calls {
