@@ -33,10 +33,11 @@ type check struct {
 // provider shows as Error and a cancelled ctx as Inconclusive.
 func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	started := time.Now()
-	cfg, err := o.load()
+	cfg, err := o.loadWithBase(ctx)
 	if err != nil {
 		return nil, err
 	}
+	defer o.base.close()
 	c := &check{config: cfg}
 	if c.plan, err = newPlan(ctx, cfg, o); err != nil {
 		return nil, err
@@ -48,6 +49,7 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	}
 	c.sampler = newSampler(cfg, samples, c.redactor, o)
 	c.spend = c.sampler.judged
+	o.base.redirect(c.sampler)
 	if o.WholeRuns {
 		if err := c.askWholeRuns(); err != nil {
 			return nil, err
@@ -67,6 +69,8 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 		folder.Tidy()
 	}
 	result := c.result(context.WithoutCancel(ctx), report)
+	result.Base = o.base.report()
+	c.offerApprovals(result)
 	result.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	if o.Explain != "" && result.Exit == ExitRegressed {
 		result.Explanation = explain(ctx, o, result)

@@ -36,6 +36,14 @@ type CheckOptions struct {
 	Concurrency int
 	MaxCalls    int
 
+	// Base names a git commit. The baseline is then the request as it would be at the merge
+	// base of that and HEAD, in place of the recorded one.
+	Base string
+	// TrustBase takes the goldens, and all settings but the candidate, from there too.
+	TrustBase bool
+	// Setup is a shell command that readies the base's files for agent.command.
+	Setup string
+
 	Filter Filter
 	// All asks unchanged requests too, and fails on drift.
 	All bool
@@ -66,6 +74,9 @@ type CheckOptions struct {
 
 	// Progress is told how far each stage has come, from many goroutines.
 	Progress func(stage string, done, total int)
+
+	// base is Base once it has been opened, or nil.
+	base *base
 }
 
 func (o CheckOptions) load() (*config.Config, error) {

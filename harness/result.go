@@ -19,6 +19,8 @@ type Result struct {
 	Summary string `json:"summary"`
 	// Compared is set if the run is a comparison of finished runs, and not a check.
 	Compared *Compared `json:"compared,omitzero"`
+	// Base is set if the baseline was that of a git commit, and not the recording.
+	Base *Base `json:"base,omitzero"`
 	// Changed names what differs between the sides, such as "prompt" and "model".
 	Changed []string `json:"changed"`
 	// NoControl means that the baseline was not sampled, so noise may pass for harm.
@@ -26,6 +28,10 @@ type Result struct {
 	// Corpus is the verdict on the corpus as a whole. It is nil if no step was asked, or
 	// there was no control.
 	Corpus *CorpusResult `json:"corpus,omitzero"`
+	// Policy holds a verdict for each of the config's limits on the run as a whole.
+	Policy []PolicyResult `json:"policy,omitzero"`
+	// Approvals groups the differences that `goldtape approve` could accept, the largest first.
+	Approvals []Approval `json:"approvals,omitzero"`
 	// Notes are warnings about the run itself.
 	Notes  []string      `json:"notes,omitzero"`
 	Spent  Spent         `json:"spent"`
@@ -57,6 +63,47 @@ type CorpusResult struct {
 	FalseAlarm float64 `json:"false_alarm"`
 }
 
+// A Base is the commit that a change was checked against.
+type Base struct {
+	// Ref is as the user named it, and Commit the full hash of its merge base with HEAD.
+	Ref    string `json:"ref"`
+	Commit string `json:"commit"`
+	// Edits lists what the change does to its own gate.
+	Edits []GateEdit `json:"edits"`
+	// Trusted means that the run had the base's goldens and settings, in spite of Edits.
+	Trusted bool `json:"trusted,omitzero"`
+}
+
+// A GateEdit is a difference from the base in something that decides the verdict.
+type GateEdit struct {
+	// Kind is "golden", "tolerance", "gate", "provider" or "candidate".
+	Kind string `json:"kind"`
+	// Name is a golden's file or a key of the config, such as "gate.false_alarm".
+	Name string `json:"name"`
+	// Change is in plain words, such as "removed" or "0.01 to 0.2".
+	Change string `json:"change"`
+}
+
+// A PolicyResult is the verdict of one limit on the run as a whole.
+type PolicyResult struct {
+	// Rule is the config's key, such as "gate.watch".
+	Rule    string  `json:"rule"`
+	Verdict Verdict `json:"verdict"`
+	// Exit is the exit status that this verdict alone would give.
+	Exit     int    `json:"exit"`
+	Evidence string `json:"evidence"`
+}
+
+// An Approval is a group of steps that differ from their goldens in the same way.
+type Approval struct {
+	// Difference says in plain words what they share.
+	Difference string `json:"difference"`
+	// Steps names them as TRACE:STEP.
+	Steps []string `json:"steps"`
+	// Command accepts them all. It is quoted for a POSIX shell.
+	Command string `json:"command"`
+}
+
 // A Tally counts samples and the misses among them.
 type Tally struct {
 	Samples int `json:"samples"`
@@ -73,6 +120,8 @@ type Spent struct {
 	InputTokens  int     `json:"input_tokens"`
 	OutputTokens int     `json:"output_tokens"`
 	Seconds      float64 `json:"seconds"`
+	// Cost is in the currency of the config's prices, and zero without them.
+	Cost float64 `json:"cost,omitzero"`
 }
 
 // Models lists the model snapshots in the goldens, and those served to each side.
@@ -101,6 +150,8 @@ type StepResult struct {
 	Verdict Verdict `json:"verdict"`
 	// Exit is the exit status that this step alone would give.
 	Exit int `json:"exit,omitzero"`
+	// Waived says why a verdict that would fail the run does not, as under quarantine.
+	Waived string `json:"waived,omitzero"`
 	// Inferred means that the agent was not seen to make this step's request: the change
 	// in its first one was carried over.
 	Inferred bool `json:"inferred,omitzero"`

@@ -27,7 +27,9 @@ const (
 // Markdown writes r as a GitHub comment or job summary, verdict first, in fewer than
 // 65,536 bytes. Where failures do not fit, the first keep their details, the next get
 // a line each and the rest are counted.
-func Markdown(w io.Writer, r *harness.Result) error {
+func Markdown(w io.Writer, r *harness.Result) error { return markdownWithin(w, r, maxMarkdown) }
+
+func markdownWithin(w io.Writer, r *harness.Result, limit int) error {
 	d := digest.Of(r.Traces...)
 	head := fmt.Sprintf("%s\n## goldtape: %s\n\n**Summary:** %s\n\n", Marker, digest.Headline(r, word), prose(r.Summary))
 	if c := r.Corpus; c != nil && c.Exit != harness.ExitPass {
@@ -62,7 +64,7 @@ func Markdown(w io.Writer, r *harness.Result) error {
 		fmt.Fprintf(&tail, "- **%s:** %s\n", f.Label, f.Text)
 	}
 
-	_, err := io.WriteString(w, head+body(maxMarkdown-len(head)-tail.Len())+tail.String())
+	_, err := io.WriteString(w, head+body(limit-len(head)-tail.Len())+tail.String())
 	return err
 }
 
