@@ -22,7 +22,9 @@ type traceCache struct {
 type loadedTrace struct {
 	trace      *corpus.Trace
 	candidates []change.Step
-	rules      *ruledTrace
+	// baselines is nil where the baseline is the recording.
+	baselines []change.Step
+	rules     *ruledTrace
 }
 
 type cacheEntry struct {

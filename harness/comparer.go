@@ -28,6 +28,8 @@ type scoringEnv struct {
 	offline bool
 	// spend, if set, is called for each judge call.
 	spend func(wire.Usage) error
+	// dir, if set, is where programs run in place of the config's folder.
+	dir string
 }
 
 // stopsRun reports whether every later pair would meet a scorer's error too.
@@ -69,7 +71,7 @@ type programKey struct {
 func newScorerKit(c *config.Config, env scoringEnv) *scorerKit {
 	judge := c.JudgeProvider()
 	k := &scorerKit{
-		config: c, env: env, dir: c.Dir, redactor: redact.New(c, os.Environ()),
+		config: c, env: env, dir: cmp.Or(env.dir, c.Dir), redactor: redact.New(c, os.Environ()),
 		judgeAPI: cmp.Or(wire.API(judge.API), wire.Chat), judgeClient: provider.New(judge, os.Getenv),
 		judges: map[string]scorers.Text{}, programs: map[programKey]scorers.Text{},
 	}

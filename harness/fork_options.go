@@ -63,12 +63,17 @@ type ForkOptions struct {
 
 	// Progress is told how many runs are done, from many goroutines.
 	Progress func(stage string, done, total int)
+
+	// loaded, if set, stands for the config file and all that is laid over it.
+	loaded *config.Config
 }
 
 const defaultForkRuns = 3
 
 func (o ForkOptions) load() (*config.Config, error) {
 	switch {
+	case o.loaded != nil:
+		return o.loaded, nil
 	case o.At == "":
 		return nil, errors.New("say where to cut with --at STEP, the first step that is live; `goldtape show` numbers the steps")
 	case o.Runs < 0 || o.MaxSteps < 0:

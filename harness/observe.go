@@ -47,6 +47,10 @@ func newObserver(c *config.Config, r *redact.Redactor) *observer {
 	return o
 }
 
+func (o *observer) broken() bool { return o.failures.Load() >= brokenAfter && !o.worked.Load() }
+
+var errAgentBroken = errors.New("the agent has failed for every trace so far")
+
 var errNotPlayed = errors.New("this trace was not recorded from agent.command, and the agent did not ask about its first turn; have it read the turns in $" + agent.InputVariable + ", or record the trace again")
 
 var errStoppedEarly = errors.New("the agent was stopped before its first model call")
@@ -73,7 +77,7 @@ func (p *plan) observe(ctx context.Context, t *corpus.Trace, into *plannedTrace)
 	case len(opening.Requests) == 0 && !agentFailed(ending):
 		return fmt.Errorf("%w: %w", errStoppedEarly, ending)
 	case len(opening.Requests) == 0:
-		if p.agent.failures.Add(1) >= brokenAfter && !p.agent.worked.Load() {
+		if p.agent.failures.Add(1); p.agent.broken() {
 			return fmt.Errorf("for %d traces in a row, %s", brokenAfter, ending.Error())
 		}
 		return ending

@@ -30,6 +30,8 @@ type plan struct {
 	options CheckOptions
 	// agent is nil if the config names none.
 	agent *observer
+	// baselines is nil where the baseline is the recording.
+	baselines *baselines
 
 	// whole is set when whole runs are sampled in place of steps.
 	whole *comparison
@@ -52,6 +54,9 @@ type plannedTrace struct {
 	// observed is what the agent asked, and inferred the steps that were made from that.
 	observed []change.Observation
 	inferred []int
+	// baseObserved is what the base's agent asked, unless baseFailed says why it did not.
+	baseObserved []change.Observation
+	baseFailed   error
 	// stopped says why an agent with hooks was not seen to make every step, and unfinished
 	// why one that made them all was not played to its end.
 	stopped, unfinished error
@@ -76,15 +81,21 @@ type stepRef struct {
 type step struct {
 	golden    *corpus.Step
 	candidate *change.Step
-	index     int
-	trace     *corpus.Trace
+	// baseline is nil for the recorded request.
+	baseline *change.Step
+	index    int
+	trace    *corpus.Trace
 	// failing means that the golden is wrong, so only the rules judge. They may be nil.
 	failing bool
 	rules   *ruledTrace
 }
 
 func (t *loadedTrace) step(index int) step {
-	return step{&t.trace.Steps[index], &t.candidates[index], index, t.trace, index+1 == t.trace.FailsAt, t.rules}
+	s := step{&t.trace.Steps[index], &t.candidates[index], nil, index, t.trace, index+1 == t.trace.FailsAt, t.rules}
+	if t.baselines != nil {
+		s.baseline = &t.baselines[index]
+	}
+	return s
 }
 
 func (p *plan) judged(usage wire.Usage) error {
@@ -95,10 +106,13 @@ func (p *plan) judged(usage wire.Usage) error {
 }
 
 func (s step) request(side gate.Side) corpus.Request {
-	if side == gate.Baseline {
-		return s.golden.Request
+	switch {
+	case side == gate.Candidate:
+		return s.candidate.Request
+	case s.baseline != nil:
+		return s.baseline.Request
 	}
-	return s.candidate.Request
+	return s.golden.Request
 }
 
 // newPlan reads the whole corpus, so that any fault in it shows before a call is paid for.
@@ -109,7 +123,7 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 	if p.change, err = change.Load(c, p.redactor); err != nil {
 		return nil, err
 	}
-	if p.comparer, err = newComparer(c, scoringEnv{progress: o.Progress, offline: o.Samples != "", spend: p.judged}); err != nil {
+	if p.comparer, err = newComparer(c, scoringEnv{progress: o.Progress, offline: o.Samples != "", spend: p.judged, dir: o.base.scorersDir()}); err != nil {
 		return nil, err
 	}
 	if p.expect, err = newExpectations(c); err != nil {
@@ -126,6 +140,7 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 	if err := checkSignatures(c); err != nil {
 		return nil, err
 	}
+	p.baselines = o.base.learn(p, c)
 	if err := p.survey(ctx, files); err != nil {
 		return nil, err
 	}
@@ -144,6 +159,7 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 			}
 		}
 	}
+	p.change.Notes = append(p.change.Notes, o.base.warnings(p.traces, len(p.asked) > 0)...)
 	return p, nil
 }
 

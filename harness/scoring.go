@@ -75,6 +75,9 @@ func (p *plan) read(s step, side gate.Side, response corpus.Response) reply {
 		r.invalid = nil
 	}
 	if side == gate.Baseline {
+		if s.baseline != nil {
+			r.Output = p.baselines.change.Unrename(r.Output)
+		}
 		r.Output = p.change.Rename(r.Output)
 	}
 	for _, b := range s.rules.brokenBy(s.index, r.Output, response.Usage) {

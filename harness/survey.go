@@ -14,6 +14,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/gate"
 )
 
 // survey reads every trace once, and notes what the change does to each step.
@@ -66,6 +67,9 @@ func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, err
 			return nil, unobserved
 		}
 	}
+	if err := p.baselines.watch(ctx, trace, t); err != nil {
+		return nil, err
+	}
 	loaded, err := p.prepare(trace, t)
 	if err != nil {
 		return nil, err
@@ -90,7 +94,10 @@ func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, err
 
 func (p *plan) prepare(trace *corpus.Trace, t *plannedTrace) (*loadedTrace, error) {
 	candidates, err := p.change.Apply(trace, t.observed)
-	return &loadedTrace{trace, candidates, p.expect.ruled(trace)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &loadedTrace{trace, candidates, p.baselines.apply(trace, t, candidates), p.expect.ruled(trace)}, nil
 }
 
 func (t *plannedTrace) note(index int, s step, unknown error) {
@@ -119,7 +126,7 @@ func (p *plan) unsafe(s step) error {
 	if s.candidate.Changed == 0 && !p.options.All {
 		return nil
 	}
-	for _, r := range []corpus.Request{s.golden.Request, s.candidate.Request} {
+	for _, r := range []corpus.Request{s.golden.Request, s.request(gate.Baseline), s.candidate.Request} {
 		if _, conversation := r.Continues(); conversation != "" {
 			return errors.New("the request continues a conversation that the provider keeps, which asking again would add to; record the run from its start")
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
 	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -95,25 +96,30 @@ func (c *check) drawRun(ctx context.Context, d gate.Draw) (got reply, err error)
 	return got, nil
 }
 
-// forkerFor runs the candidate through the program, if it has hooks. The baseline runs
-// without it, as recorded, unless only the program can pass between the trace's agents;
-// then each request gets its recorded prompt, tools, model and parameters back.
+// forkerFor runs the candidate, and a base's baseline, through their programs if those have
+// hooks. A recorded baseline runs without one, unless only the program can pass between the
+// trace's agents; then each request gets its recorded prompt, tools, model and parameters back.
 func (c *check) forkerFor(loaded *loadedTrace, d gate.Draw) (*forker, error) {
-	t, flags := loaded.trace, c.options
-	o := ForkOptions{Config: flags.Config, Parent: t, At: "1", NoSave: true, LiveWrites: flags.LiveWrites, BaseURL: flags.BaseURL}
-	if d.Side == gate.Candidate {
-		o.Prompt, o.User, o.Tools, o.Model, o.API, o.Params = flags.Prompt, flags.User, flags.Tools, flags.Model, flags.API, flags.Params
-	} else {
-		o.AsRecorded = true
+	t := loaded.trace
+	o := ForkOptions{loaded: c.config, Parent: t, At: "1", NoSave: true, LiveWrites: c.options.LiveWrites}
+	atBase, recorded := d.Side == gate.Baseline && loaded.baselines != nil, d.Side == gate.Baseline && loaded.baselines == nil
+	if atBase {
+		o.loaded = c.baselines.config
+	} else if recorded {
+		bare := *c.config
+		bare.Candidate, o.loaded = config.Candidate{}, &bare
 		o.NoAgent = !slices.ContainsFunc(t.Steps, func(s corpus.Step) bool { return s.Agent != t.Steps[0].Agent })
 	}
 	f, err := newForker(o, new(atomic.Int64))
 	if err != nil {
 		return nil, err
 	}
+	if atBase && f.agent != nil {
+		f.agent.Environ = c.baselines.agent.Environ
+	}
 	d.Stage = "run-" + d.Stage
 	f.branches.Ask = func(ctx context.Context, r corpus.Request) (corpus.Response, error) {
-		if d.Side == gate.Baseline && f.agent != nil {
+		if recorded && f.agent != nil {
 			r = loaded.asRecorded(r)
 		}
 		if err := f.unsafe(step{golden: &corpus.Step{Request: r}, candidate: &change.Step{Request: r}}); err != nil {

@@ -73,7 +73,7 @@ func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 		renames: c.Renames(), masks: mask.New(c.Masks), redactor: redactor,
 	}
 	if other := c.Candidate.Provider; other != nil {
-		ch.api, ch.elsewhere = wire.API(other.API), !samePlace(*other, c.Provider)
+		ch.api, ch.elsewhere = wire.API(other.API), !SamePlace(*other, c.Provider)
 	}
 	for _, p := range c.Candidate.Prompts {
 		file, err := ch.readPrompt(c, p)
@@ -99,8 +99,9 @@ func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 	return ch, nil
 }
 
-func samePlace(a, b config.Provider) bool {
-	return a.BaseURL == b.BaseURL && maps.Equal(a.Headers, b.Headers) && maps.EqualFunc(a.Vendors, b.Vendors, samePlace)
+// SamePlace reports whether two providers would get the same calls.
+func SamePlace(a, b config.Provider) bool {
+	return a.BaseURL == b.BaseURL && maps.Equal(a.Headers, b.Headers) && maps.EqualFunc(a.Vendors, b.Vendors, SamePlace)
 }
 
 // ReadTools reads a JSON or YAML file of tool definitions. The list is never nil.
