@@ -10,9 +10,6 @@ import (
 )
 
 func pairSections(pairs []digest.Pair, room int) string {
-	if len(pairs) == 0 {
-		return ""
-	}
 	return details(pairs, room, pairSection, "### Other traces\n\n", func(p digest.Pair) string {
 		return p.Title(code, word) + ": " + prose(p.Comparison.Evidence)
 	})

@@ -15,6 +15,7 @@ import (
 // compared is a comparison of so many regressed traces, with text in every string.
 func compared(text string, traces int) *harness.Result {
 	r := everywhere(text)
+	r.Base, r.Policy, r.Approvals, r.Explanation = nil, nil, nil, nil
 	r.Compared, r.Corpus, r.Spent, r.Traces = &harness.Compared{Good: text, Bad: text, Trajectory: text}, nil, harness.Spent{}, nil
 	answer := harness.Answer{Text: text, ToolCalls: []harness.Call{{Name: text, Arguments: []byte("{}")}}}
 	c := &harness.Comparison{Evidence: text, Good: &harness.Outcome{ID: text, Answer: answer}, Bad: &harness.Outcome{ID: text + "2", Answer: answer}}

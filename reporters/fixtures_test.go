@@ -102,6 +102,31 @@ func mixed() *harness.Result {
 	}
 }
 
+// pullRequest is a check against a base, with a policy, a waived step and remedies.
+func pullRequest() *harness.Result {
+	r, waived := passing(), wrongText(1, "It takes 5 days.", "It takes 30 days.")
+	waived.Exit, waived.Waived = 0, "in quarantine until 2030-01-31: the carrier is changing"
+	r.Verdict, r.Exit, r.Summary, r.Changed = harness.Regressed, 1, "1 step regressed.", []string{"prompt"}
+	r.Traces = append(r.Traces, trace("refund", wrongAmount(1)), trace("delay", waived))
+	r.Spent = harness.Spent{Calls: 40, InputTokens: 9000, OutputTokens: 800, Seconds: 2, Cost: 0.0305}
+	r.Base = &harness.Base{Ref: "origin/main", Commit: strings.Repeat("1a2b", 10), Edits: []harness.GateEdit{
+		{Kind: "golden", Name: "golden/a.yaml", Change: "removed"},
+		{Kind: "tolerance", Name: "tools.issue_refund.args", Change: "added"},
+		{Kind: "golden", Name: "golden/b.yaml", Change: "removed"},
+		{Kind: "gate", Name: "gate.false_alarm", Change: "0.01 to 0.2"},
+	}}
+	r.Policy = []harness.PolicyResult{
+		{Rule: "gate.watch", Verdict: harness.Unchanged, Evidence: "a request changed with the watched files"},
+		{Rule: "gate.tokens", Verdict: harness.Regressed, Exit: 1, Evidence: "output tokens grew by 80%"},
+	}
+	r.Approvals = []harness.Approval{{Difference: "issue_refund $.amount differs", Steps: []string{"refund:1"}, Command: "goldtape approve refund:1"}}
+	r.Explanation = &harness.Explanation{
+		Since: "HEAD", Notes: []string{"1 file was too large to split."}, Spent: harness.Spent{Calls: 12, Seconds: 1},
+		Hunks: []harness.Hunk{{File: "prompts/system.md", Line: 7, Removed: "Amounts are in dollars.", Added: "Amounts are in cents.\nRound them."}},
+	}
+	return r
+}
+
 // many is a run of n traces with one step each.
 func many(n int, each func(i int) harness.StepResult) *harness.Result {
 	r := mixed()
@@ -118,6 +143,11 @@ func everywhere(text string) *harness.Result {
 	r.Verdict, r.Summary, r.Journal, r.Changed, r.Notes = harness.Verdict(text), text, text, list, list
 	r.Models = harness.Models{Recorded: list, Baseline: list[1:], Candidate: list[:3]}
 	r.Corpus = &harness.CorpusResult{Verdict: harness.Verdict(text), Exit: 1, Evidence: text, Reach: text}
+	r.Base = &harness.Base{Ref: text, Commit: text, Edits: []harness.GateEdit{{Kind: text, Name: text, Change: text}, {Kind: "golden", Name: text, Change: text}}}
+	r.Policy = []harness.PolicyResult{{Rule: text, Verdict: harness.Verdict(text), Exit: 1, Evidence: text}}
+	r.Approvals = []harness.Approval{{Difference: text, Steps: list, Command: text}}
+	r.Explanation = &harness.Explanation{Since: text, Notes: list, Hunks: []harness.Hunk{{File: text, Removed: text, Added: text}}}
+	r.Traces[3].Steps[0].Waived = text
 	alike := strings.Repeat("some shared words ", 4)
 	for i := range r.Traces {
 		r.Traces[i].ID = text

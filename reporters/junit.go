@@ -22,8 +22,9 @@ const (
 	maxBodies = 16 << 20
 )
 
-// JUnit writes r as one suite with a test case for each trace and one for the corpus.
-// Exit status 1 is a failure. Statuses 2 and 3 are errors, whose type is the verdict.
+// JUnit writes r as one suite with a test case for each trace, the corpus and each of the
+// policy's limits. Exit status 1 is a failure. Statuses 2 and 3 are errors, whose type is
+// the verdict. A trace that passes with a waived step is skipped.
 func JUnit(w io.Writer, r *harness.Result) error {
 	s := suite{names: map[string]int{}}
 	s.Name, s.Time = "goldtape", fmt.Sprintf("%.3f", r.Spent.Seconds)
@@ -34,21 +35,29 @@ func JUnit(w io.Writer, r *harness.Result) error {
 			s.addTrace(t)
 		}
 	}
-	var run page
-	run.notes(r.Notes)
-	run.facts(digest.Of(r.Traces...), r)
+	d := digest.Of(r.Traces...)
+	var about page
+	about.notes(r.Notes)
+	about.facts(d, r)
 	if c := r.Corpus; c != nil {
-		s.add("goldtape.corpus", "whole corpus", c.Exit, c.Verdict, sentence(c.Evidence), run.String())
+		s.add("goldtape.corpus", "whole corpus", c.Exit, c.Verdict, sentence(c.Evidence), about.String())
+	}
+	for _, p := range r.Policy {
+		evidence := sentence(p.Evidence)
+		s.add("goldtape.policy", p.Rule, p.Exit, p.Verdict, evidence, plain.Line(evidence)+"\n")
 	}
 	if r.Exit != harness.ExitPass && s.Failures+s.Errors == 0 {
-		s.add("goldtape.corpus", "whole run", r.Exit, r.Verdict, sentence(r.Summary), run.String())
+		s.add("goldtape.corpus", "whole run", r.Exit, r.Verdict, sentence(r.Summary), about.String())
 	}
-	run.gap()
-	run.line(color.Reset, "%s: %s", digest.Headline(r, name), sentence(r.Summary))
+	// A case's body may be cut, which a command must never be.
+	var run page
+	run.edits(r)
+	run.run(d, r)
 	s.SystemOut = &junit.Output{Data: run.String()}
 
 	all := junit.Testsuites{Name: s.Name, Time: s.Time}
 	all.AddSuite(s.Testsuite)
+	all.Skipped = 0 // the Jenkins schema allows it only on a suite
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}
@@ -71,8 +80,16 @@ func (s *suite) addTrace(t harness.TraceResult) {
 		body.finding(step)
 	}
 	body.more("", len(steps)-maxDetailed)
+	body.findings(color.Reset, "Waived", d.Waived)
 	for _, section := range d.Sections() {
 		body.section(section, maxListed)
+	}
+	if t.Exit == harness.ExitPass && len(d.Waived) > 0 {
+		w := d.Waived[0]
+		test, result := s.testOf("goldtape.traces", t.ID, w.Verdict, "waived: "+sentence(w.Waived)+"; "+brief(w), body.String())
+		test.Skipped = result
+		s.AddTestcase(test)
+		return
 	}
 	s.add("goldtape.traces", t.ID, t.Exit, t.Verdict, message(t, d, steps), body.String())
 }
@@ -105,13 +122,17 @@ func message(t harness.TraceResult, d *digest.Digest, detailed []digest.Step) st
 	}
 	var parts []string
 	for _, s := range steps {
-		part := name(string(s.Verdict))
-		if s.Number > 0 {
-			part += fmt.Sprintf(" at step %d", s.Number)
-		}
-		parts = append(parts, part+": "+plain.Cut(s.Evidence, maxValue)+firstMiss(s))
+		parts = append(parts, brief(s))
 	}
 	return strings.Join(parts, "; then ")
+}
+
+func brief(s digest.Step) string {
+	text := name(string(s.Verdict))
+	if s.Number > 0 {
+		text += fmt.Sprintf(" at step %d", s.Number)
+	}
+	return text + ": " + plain.Cut(s.Evidence, maxValue) + firstMiss(s)
 }
 
 func firstMiss(s digest.Step) string {
@@ -123,8 +144,8 @@ func firstMiss(s digest.Step) string {
 	return fmt.Sprintf("; %s: %s %s, %s %s", name(m.Path), s.Reference(), golden, s.Side(), sample)
 }
 
-// add takes a body that is already escaped: the library copies it into CDATA as it is.
-func (s *suite) add(class, id string, exit int, verdict harness.Verdict, message, body string) {
+// testOf takes a body that is already escaped: the library copies it into CDATA as it is.
+func (s *suite) testOf(class, id string, verdict harness.Verdict, message, body string) (junit.Testcase, *junit.Result) {
 	limit := maxBody
 	if s.written > maxBodies {
 		limit = maxValue
@@ -134,14 +155,18 @@ func (s *suite) add(class, id string, exit int, verdict harness.Verdict, message
 
 	// Some readers cannot parse a test case with no time.
 	test := junit.Testcase{Classname: class, Name: s.unique(id), Time: "0"}
-	result := &junit.Result{Message: plain.Line(message), Type: plain.Line(name(string(verdict))), Data: body}
+	return test, &junit.Result{Message: plain.Line(message), Type: plain.Line(name(string(verdict))), Data: body}
+}
+
+func (s *suite) add(class, id string, exit int, verdict harness.Verdict, message, body string) {
+	test, result := s.testOf(class, id, verdict, message, body)
 	switch {
 	case exit == harness.ExitRegressed:
 		test.Failure = result
 	case exit != harness.ExitPass:
 		test.Error = result
 	case body != "":
-		test.SystemOut = &junit.Output{Data: body}
+		test.SystemOut = &junit.Output{Data: result.Data}
 	}
 	s.AddTestcase(test)
 }

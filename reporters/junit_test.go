@@ -84,7 +84,7 @@ var _ = Describe("JUnit", func() {
 
 	It("is XML 1.0 whatever the text", func() {
 		for _, text := range awkward {
-			Expect(testCases(everywhere(text))).To(HaveLen(9))
+			Expect(testCases(everywhere(text))).To(HaveLen(10))
 		}
 	})
 
@@ -96,7 +96,7 @@ var _ = Describe("JUnit", func() {
 		if _, err := exec.LookPath("xmllint"); err != nil {
 			Skip("xmllint is absent")
 		}
-		for _, r := range []*harness.Result{{}, passing(), mixed(), everywhere(strings.Join(awkward, " "))} {
+		for _, r := range []*harness.Result{{}, passing(), mixed(), pullRequest(), everywhere(strings.Join(awkward, " "))} {
 			lint := exec.Command("xmllint", "--nonet", "--noout", "--schema", schema, "-")
 			lint.Stdin = strings.NewReader(report(reporters.JUnit, r))
 			out, err := lint.CombinedOutput()

@@ -16,7 +16,7 @@ const Marker = "<!-- goldtape -->"
 
 const (
 	// GitHub refuses a comment of more than 65,536 characters. These two are in bytes,
-	// which are never fewer. The failures get what the other parts leave.
+	// which are never fewer.
 	maxMarkdown = 65_000
 	maxSection  = 4000
 	// maxAnswer bounds each side of a table, in runes.
@@ -29,75 +29,81 @@ const (
 // a line each and the rest are counted.
 func Markdown(w io.Writer, r *harness.Result) error { return markdownWithin(w, r, maxMarkdown) }
 
+// markdownWithin keeps to any limit of 1,000 bytes or more. The marker and the verdict
+// are written whatever the limit.
 func markdownWithin(w io.Writer, r *harness.Result, limit int) error {
-	d := digest.Of(r.Traces...)
-	head := fmt.Sprintf("%s\n## goldtape: %s\n\n**Summary:** %s\n\n", Marker, digest.Headline(r, word), prose(r.Summary))
-	if c := r.Corpus; c != nil && c.Exit != harness.ExitPass {
-		head += fmt.Sprintf("**The corpus as a whole:** %s: %s\n\n", word(string(c.Verdict)), prose(c.Evidence))
-	}
+	const maxVerdict = 30
+	_, asProse := escapes(maxVerdict)
+	head := fmt.Sprintf("%s\n## goldtape: %s\n\n", Marker, digest.Headline(r, asProse))
+	_, err := io.WriteString(w, head+fitted(partsOf(r), limit-len(head)))
+	return err
+}
 
-	body := func(room int) string { return failures(d.Failed, room) }
+// The ranks of the parts, in the order in which they claim room.
+const (
+	rankEdits = iota
+	rankWhy
+	rankSteps
+	rankFacts
+	rankRemedy
+	rankRest
+)
+
+// partsOf returns the parts that are not empty, in the order in which they are read.
+func partsOf(r *harness.Result) (parts []part) {
+	add := func(has bool, rank, share int, within func(room int) string) {
+		if has {
+			parts = append(parts, part{rank, share, within})
+		}
+	}
+	d := digest.Of(r.Traces...)
+	add(true, rankWhy, 5, labelled("Summary", r.Summary))
+	add(digest.Edited(r.Base) != "", rankEdits, 4, func(room int) string { return editList(r.Base, room) })
+	if c := r.Corpus; c != nil {
+		add(c.Exit != harness.ExitPass, rankWhy, 8, labelled("The corpus as a whole", string(c.Verdict)+": "+c.Evidence))
+	}
+	limit := func(p harness.PolicyResult) string { return digest.Limit(p, code, prose) }
+	add(len(r.Policy) > 0, rankWhy, 8, titled("### Policy\n\n", digest.Limits(r), limit))
+	add(r.Explanation != nil, rankRemedy, 8, func(room int) string { return hunkList(r.Explanation, room) })
 	if r.Compared != nil {
 		// A comparison lists traces, not steps.
-		d, body = &digest.Digest{}, func(room int) string { return pairSections(digest.Pairs(r), room) }
+		pairs := digest.Pairs(r)
+		add(len(pairs) > 0, rankSteps, 3, func(room int) string { return pairSections(pairs, room) })
+		d = &digest.Digest{}
 	}
-
-	var tail strings.Builder
+	add(len(d.Failed) > 0, rankSteps, 3, func(room int) string { return findings("Failures", "Other failures", d.Failed, room) })
+	add(len(r.Approvals) > 0, rankRemedy, 8, func(room int) string { return approvalList(r.Approvals, room) })
+	add(len(d.Waived) > 0, rankRest, 8, func(room int) string { return findings("Waived", "Other waived steps", d.Waived, room) })
 	for _, s := range d.Sections() {
-		fmt.Fprintf(&tail, "### %s (%s)\n\n", s.Title, digest.Count(s.Steps, "step"))
-		room := maxSection
-		if s.Exit == harness.ExitInconclusive {
-			room *= 3 // for stubs
-		}
-		line := func(g []digest.Step) string { return groupLine(g) + followedItems("  ", g[0].Followed) }
-		tail.WriteString(bullets(s.Groups, room, line, func(g []digest.Step) int { return len(g) }))
+		add(s.Exit != harness.ExitPass, rankSteps, 8, func(room int) string { return sectionList(s, room) })
+		add(s.Exit == harness.ExitPass, rankRest, 16, func(room int) string { return sectionList(s, room) })
 	}
-	if len(d.Noise) > 0 {
-		fmt.Fprintf(&tail, "<details><summary>Noise: %s missed, but no more than chance explains</summary>\n\n%s</details>\n\n",
-			digest.Count(len(d.Noise), "step"), bullets(d.Noise, maxSection, stepLine, one))
-	}
-	if len(r.Notes) > 0 {
-		tail.WriteString("### Notes\n\n" + bullets(r.Notes, maxSection, func(note string) string { return "**Note:** " + prose(note) }, one))
-	}
-	tail.WriteString("### Run\n\n")
-	for _, f := range d.Facts(r, code, prose) {
-		fmt.Fprintf(&tail, "- **%s:** %s\n", f.Label, f.Text)
-	}
+	add(len(d.Noise) > 0, rankRest, 16, func(room int) string {
+		const end = "</details>\n\n"
+		title := "<details><summary>Noise: " + digest.Count(len(d.Noise), "step") + " missed, but no more than chance explains</summary>\n\n"
+		return titled(title, d.Noise, stepLine)(room-len(end)) + end
+	})
+	add(len(r.Notes) > 0, rankRemedy, 16, titled("### Notes\n\n", r.Notes, noteLine))
+	add(true, rankFacts, 8, func(room int) string { return factList(d, r, room) })
+	return parts
+}
 
-	_, err := io.WriteString(w, head+body(limit-len(head)-tail.Len())+tail.String())
-	return err
+func sectionList(s digest.Section, room int) string {
+	title, most := fmt.Sprintf("### %s (%s)\n\n", s.Title, digest.Count(s.Steps, "step")), maxSection
+	if s.Exit == harness.ExitInconclusive {
+		most *= 3 // for stubs
+	}
+	line := func(g []digest.Step) string { return groupLine(g) + followedItems("  ", g[0].Followed) }
+	return title + bullets(s.Groups, min(room-len(title), most), line, func(g []digest.Step) int { return len(g) })
 }
 
 func code(s string) string  { return gfm.Code(s, maxName) }
 func word(s string) string  { return gfm.Prose(s, maxName) }
 func prose(s string) string { return gfm.Prose(s, maxSentence) }
 
-func failures(steps []digest.Step, room int) string {
-	if len(steps) == 0 {
-		return ""
-	}
-	title := fmt.Sprintf("### Failures (%s)\n\n", digest.Count(len(steps), "step"))
-	return title + details(steps, room-len(title), failure, "#### Other failures\n\n", stepLine)
-}
-
-// details gives the first of some items a section each, and the others a line under a title.
-func details[T any](items []T, room int, full func(T) string, others string, line func(T) string) (out string) {
-	for range maxTables {
-		// A quarter of the room is kept for naming those that get no section.
-		kept := room / 4
-		if len(items) == 1 {
-			kept = 0
-		}
-		section := full(items[0])
-		if len(out)+len(section) > room-kept {
-			break
-		}
-		out += section
-		if items = items[1:]; len(items) == 0 {
-			return out
-		}
-	}
-	return out + others + bullets(items, room-len(out)-len(others), line, one)
+func findings(title, others string, steps []digest.Step, room int) string {
+	title = fmt.Sprintf("### %s (%s)\n\n", title, digest.Count(len(steps), "step"))
+	return title + details(steps, room-len(title), failure, "#### "+others+"\n\n", stepLine)
 }
 
 func failure(s digest.Step) string {
@@ -107,6 +113,9 @@ func failure(s digest.Step) string {
 		fmt.Fprintf(&out, " (%s)", word(s.Aspect))
 	}
 	fmt.Fprintf(&out, "\n\n**Evidence:** %s\n\n", prose(s.Evidence))
+	if s.Waived != "" {
+		fmt.Fprintf(&out, "**Waived:** %s\n\n", prose(s.Waived))
+	}
 	if s.Input != "" {
 		fmt.Fprintf(&out, "**Input:** %s\n\n", gfm.Code(s.Input, maxValue))
 	}
@@ -134,30 +143,14 @@ func missLine(m harness.Miss, s digest.Step) string {
 	return fmt.Sprintf("%s\n  - %s: %s\n  - %s: %s", text, s.Reference(), golden, s.Side(), sample)
 }
 
-func stepLine(s digest.Step) string { return groupLine([]digest.Step{s}) }
+func stepLine(s digest.Step) string {
+	line := groupLine([]digest.Step{s})
+	if s.Waived != "" {
+		line += "; waived: " + prose(s.Waived)
+	}
+	return line
+}
 
 func groupLine(steps []digest.Step) string {
 	return fmt.Sprintf("%s: %s, %s", digest.Places(steps, code), word(string(steps[0].Verdict)), prose(steps[0].Evidence))
-}
-
-func one[T any](T) int { return 1 }
-
-// bullets lists the items that fit in room bytes, and counts the rest by their weight.
-func bullets[T any](items []T, room int, line func(T) string, weight func(T) int) string {
-	const ending = len("- and 1,000,000,000 more\n\n")
-	var out strings.Builder
-	left := 0
-	for _, item := range items {
-		if left == 0 {
-			if text := "- " + line(item) + "\n"; out.Len()+len(text)+ending <= room {
-				out.WriteString(text)
-				continue
-			}
-		}
-		left += weight(item)
-	}
-	if left > 0 {
-		out.WriteString("- " + digest.More(left) + "\n")
-	}
-	return out.String() + "\n"
 }

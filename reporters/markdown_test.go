@@ -21,9 +21,14 @@ import (
 // inside it. Raw HTML is let through, so that a breakout would show.
 func rendered(r *harness.Result) (tags []string, prose, code string) {
 	GinkgoHelper()
+	return render(report(reporters.Markdown, r))
+}
+
+func render(markdown string) (tags []string, prose, code string) {
+	GinkgoHelper()
 	var page bytes.Buffer
 	gfm := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(rawhtml.WithUnsafe()))
-	Expect(gfm.Convert([]byte(report(reporters.Markdown, r)), &page)).To(Succeed())
+	Expect(gfm.Convert([]byte(markdown), &page)).To(Succeed())
 	inCode := false
 	for tokens := html.NewTokenizer(&page); tokens.Next() != html.ErrorToken; {
 		switch t := tokens.Token(); {

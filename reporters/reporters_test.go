@@ -58,6 +58,7 @@ var _ = DescribeTableSubtree("every format",
 			},
 			Entry("for a pass", "passing", passing()),
 			Entry("for every verdict", "mixed", mixed()),
+			Entry("for a pull request", "pull", pullRequest()),
 		)
 
 		It("is safe to print to a CI log", func() {

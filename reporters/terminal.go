@@ -1,6 +1,7 @@
 package reporters
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/fatih/color"
@@ -19,21 +20,20 @@ const (
 // the verdict last, where the eye lands. It uses ANSI colours only if colored is set.
 func Terminal(w io.Writer, r *harness.Result, colored bool) error {
 	d, p := digest.Of(r.Traces...), &page{color: colored}
+	p.edits(r)
 	if r.Compared != nil {
 		p.pairs(digest.Pairs(r))
 	} else {
 		p.steps(d)
 	}
-	p.notes(r.Notes)
-	p.facts(d, r)
-	p.gap()
-	p.line(outcomeColor(r.Exit, color.FgGreen), "%s: %s", digest.Headline(r, name), sentence(r.Summary))
+	p.run(d, r)
 	_, err := io.WriteString(w, p.String())
 	return err
 }
 
 func (p *page) steps(d *digest.Digest) {
-	p.failures(d.Failed)
+	p.findings(color.FgRed, "Failures", d.Failed)
+	p.findings(color.FgYellow, "Waived", d.Waived)
 	for _, s := range d.Sections() {
 		p.section(s, maxListed)
 	}
@@ -43,11 +43,12 @@ func (p *page) steps(d *digest.Digest) {
 	}
 }
 
-func (p *page) failures(steps []digest.Step) {
+func (p *page) findings(style color.Attribute, title string, steps []digest.Step) {
 	if len(steps) == 0 {
 		return
 	}
-	p.line(color.FgRed, "Failures (%s)", digest.Count(len(steps), "step"))
+	p.gap()
+	p.line(style, "%s (%s)", title, digest.Count(len(steps), "step"))
 	for i, s := range steps[:min(len(steps), maxDetailed+maxListed)] {
 		if i <= maxDetailed {
 			p.gap()
@@ -55,7 +56,7 @@ func (p *page) failures(steps []digest.Step) {
 		if i < maxDetailed {
 			p.finding(s)
 		} else {
-			p.line(color.Reset, "%s: %s, %s", s.Place(name), name(string(s.Verdict)), sentence(s.Evidence))
+			p.line(color.Reset, "%s: %s, %s", s.Place(name), name(string(s.Verdict)), sentence(cmp.Or(s.Waived, s.Evidence)))
 		}
 	}
 	p.more("", len(steps)-maxDetailed-maxListed)

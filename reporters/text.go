@@ -68,6 +68,9 @@ func (p *page) finding(s digest.Step) {
 	}
 	p.line(color.Bold, "%s", title)
 	p.line(color.Reset, "  %s", sentence(s.Evidence))
+	if s.Waived != "" {
+		p.line(color.FgYellow, "  waived: %s", sentence(s.Waived))
+	}
 	if s.Input != "" {
 		p.line(color.Faint, "  input: %s", plain.Cut(s.Input, maxValue))
 	}

@@ -29,11 +29,10 @@ func Pairs(r *harness.Result) (pairs []Pair) {
 		}
 	}
 	rank := func(p Pair) int {
-		exits := []int{harness.ExitRegressed, harness.ExitError, harness.ExitInconclusive, harness.ExitPass}
 		if p.Verdict == harness.Regressed {
 			return -1
 		}
-		return slices.Index(exits, p.Exit)
+		return gravity(p.Exit)
 	}
 	slices.SortStableFunc(pairs, func(a, b Pair) int { return cmp.Compare(rank(a), rank(b)) })
 	return pairs
@@ -59,7 +58,7 @@ func (p Pair) Findings() (steps []Step) {
 	}
 	for _, s := range p.Steps {
 		if s.Finding != nil && s.Verdict == p.Verdict && s.Verdict != harness.Error {
-			if steps = append(steps, Step{p.ID, s.Step, s.Verdict, s.Finding}); s.Verdict != harness.Regressed {
+			if steps = append(steps, Step{p.ID, s.Step, s.Verdict, s.Waived, s.Finding}); s.Verdict != harness.Regressed {
 				break
 			}
 		}

@@ -1,5 +1,6 @@
 // Package digest sorts a Result's steps into the lists that reports show, and words
-// what every report says alike. It escapes nothing. It imports only harness.
+// what every report says alike. It escapes nothing unless it says so. It imports harness
+// and plain.
 package digest
 
 import (
@@ -16,6 +17,7 @@ type Step struct {
 	Trace   string
 	Number  int
 	Verdict harness.Verdict
+	Waived  string
 	*harness.Finding
 }
 
@@ -24,8 +26,8 @@ type Digest struct {
 	// Failed, Errors and Open hold the steps with exit status 1, 2 and 3.
 	Failed, Errors, Open []Step
 	// The other lists pass. Warnings holds every verdict that has no list of its own.
-	Changed, Warnings, Unguarded, Improved, Noise []Step
-	Traces, Unchanged                             int
+	Waived, Changed, Warnings, Unguarded, Improved, Noise []Step
+	Traces, Unchanged                                     int
 }
 
 // Of sorts the steps of some traces.
@@ -53,6 +55,8 @@ func (d *Digest) add(trace string, s harness.StepResult) {
 		list = &d.Open
 	case s.Exit != harness.ExitPass:
 		list = &d.Errors
+	case s.Waived != "":
+		list = &d.Waived
 	case s.Verdict == harness.Unchanged:
 		d.Unchanged++
 		return
@@ -68,7 +72,7 @@ func (d *Digest) add(trace string, s harness.StepResult) {
 	if s.Finding == nil {
 		s.Finding = &harness.Finding{Evidence: "no evidence was recorded"}
 	}
-	*list = append(*list, Step{trace, s.Step, s.Verdict, s.Finding})
+	*list = append(*list, Step{trace, s.Step, s.Verdict, s.Waived, s.Finding})
 }
 
 // A Section is a titled list of steps that a report gives a line each, or a line for
@@ -80,13 +84,14 @@ type Section struct {
 	Groups [][]Step
 }
 
-// Sections returns the lists between the failures and the noise, gravest first and
+// Sections returns the lists between the waived steps and the noise, gravest first and
 // without the empty ones.
 func (d *Digest) Sections() []Section {
 	var sections []Section
 	add := func(title string, exit int, steps []Step, key func(Step) string) {
 		if len(steps) > 0 {
-			sections = append(sections, Section{title, exit, len(steps), group(steps, key)})
+			groups := groupBy(steps, func(s Step) [2]string { return [2]string{string(s.Verdict), key(s)} })
+			sections = append(sections, Section{title, exit, len(steps), groups})
 		}
 	}
 	evidence := func(s Step) string {
@@ -104,17 +109,17 @@ func (d *Digest) Sections() []Section {
 	return sections
 }
 
-func group(steps []Step, key func(Step) string) [][]Step {
-	var groups [][]Step
-	index := map[[2]string]int{}
-	for _, s := range steps {
-		k := [2]string{string(s.Verdict), key(s)}
+// groupBy keeps the order of the items, and of the groups' first ones.
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
 		i, seen := index[k]
 		if !seen {
 			i, index[k] = len(groups), len(groups)
 			groups = append(groups, nil)
 		}
-		groups[i] = append(groups[i], s)
+		groups[i] = append(groups[i], item)
 	}
 	return groups
 }

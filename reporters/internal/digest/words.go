@@ -121,6 +121,9 @@ func (d *Digest) Facts(r *harness.Result, name, prose Escape) []Fact {
 		return comparedFacts(r, name, prose)
 	}
 	facts := []Fact{{"Changed", few(r.Changed, prose)}, {"Steps", d.steps()}}
+	if b := r.Base; b != nil {
+		facts = append(facts, Fact{"Base", name(b.Ref) + " at " + name(fmt.Sprintf("%.12s", b.Commit))})
+	}
 	if c := r.Corpus; c != nil {
 		facts = append(facts,
 			Fact{"Corpus", prose(string(c.Verdict)) + ": " + prose(c.Evidence)},
@@ -128,6 +131,9 @@ func (d *Digest) Facts(r *harness.Result, name, prose Escape) []Fact {
 			Fact{"Reach", prose(c.Reach)})
 	}
 	facts = append(facts, Fact{"Models", models(r.Models, name)}, Fact{"Spent", spent(r.Spent)})
+	if e := r.Explanation; e != nil {
+		facts = append(facts, Fact{"Explain", spent(e.Spent)})
+	}
 	if r.Journal != "" {
 		facts = append(facts, Fact{"Journal", fmt.Sprintf("%s (seed %d)", name(r.Journal), r.Seed)})
 	}
@@ -145,6 +151,7 @@ func (d *Digest) steps() string {
 	add(len(d.Failed), "failed")
 	add(len(d.Errors), "in error")
 	add(len(d.Open), "not decided")
+	add(len(d.Waived), "waived")
 	add(len(d.Changed), "changed with the same outcome")
 	add(len(d.Warnings), "with a warning")
 	add(len(d.Unguarded), "poorly guarded")
@@ -194,6 +201,17 @@ func subset(some, all []string) bool {
 	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
 }
 
+// cost has no currency, since the config's prices name none.
+func cost(amount float64) string {
+	switch {
+	case amount < 0.0001:
+		return "under 0.0001"
+	case amount < 1:
+		return fmt.Sprintf("%.4f", amount)
+	}
+	return fmt.Sprintf("%.2f", amount)
+}
+
 func spent(s harness.Spent) string {
 	text := Count(s.Calls, "model call")
 	if s.Retries > 0 {
@@ -204,6 +222,9 @@ func spent(s harness.Spent) string {
 	}
 	if s.InputTokens > 0 || s.OutputTokens > 0 {
 		text += ", " + Count(s.InputTokens, "token") + " in and " + Number(s.OutputTokens) + " out"
+	}
+	if s.Cost > 0 {
+		text += ", cost " + cost(s.Cost)
 	}
 	took := time.Duration(s.Seconds * float64(time.Second))
 	if took < time.Minute {

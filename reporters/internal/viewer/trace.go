@@ -90,6 +90,9 @@ func (s *step) addSample(drawn harness.Sample, texts *pool) {
 func entryOf(t harness.Viewed, body trace) (e entry) {
 	if r := body.Result; r != nil {
 		e = entry{ID: r.ID, Steps: len(r.Steps), Verdict: r.Verdict, Outcome: digest.Outcome(r.Exit)}
+		if slices.ContainsFunc(r.Steps, func(s harness.StepResult) bool { return s.Waived != "" }) {
+			e.Marks = []string{"waived"}
+		}
 	}
 	if t.Trace == nil {
 		return e

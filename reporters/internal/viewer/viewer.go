@@ -19,7 +19,6 @@ import (
 
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/internal/jsonx"
-	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
 
 //go:embed assets
@@ -56,22 +55,6 @@ type index struct {
 	Run     *run    `json:"run,omitzero"`
 	Problem string  `json:"problem,omitzero"`
 	Traces  []entry `json:"traces"`
-}
-
-type run struct {
-	Headline string        `json:"headline"`
-	Outcome  string        `json:"outcome"`
-	Summary  string        `json:"summary"`
-	Notes    []string      `json:"notes"`
-	Facts    []digest.Fact `json:"facts"`
-}
-
-func runOf(r *harness.Result) *run {
-	if r == nil {
-		return nil
-	}
-	same := func(s string) string { return s }
-	return &run{digest.Headline(r, same), digest.Outcome(r.Exit), r.Summary, r.Notes, digest.Of(r.Traces...).Facts(r, same, same)}
 }
 
 type writer struct {

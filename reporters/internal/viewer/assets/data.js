@@ -16,6 +16,7 @@ const LABELS = new Map([
   ["fails", ["bad", "The recorded run is known to go wrong"]],
   ["off tape", ["bad", "The tape has no result for this call, so the run ended"]],
   ["loop", ["warn", "The same call was made three times or more in one turn"]],
+  ["waived", ["accent", "The verdict does not fail the run"]],
   ["override", ["accent", "The result was set by the fork"]],
   ["live", ["warn", "The tool really ran"]],
   ["tape", ["good", "The result came from the recording"]],
@@ -87,6 +88,7 @@ function stepOf(trace, number) {
   const marks = new Set((recorded?.tool_calls ?? []).flatMap((call) => [call.source, call.loop && "loop"]).filter(Boolean));
   if (data.fails_at === number) marks.add("fails");
   if (events.some((event) => event.kind === "error")) marks.add("error");
+  if (result?.waived) marks.add("waived");
   const cut = trace.parent?.at === number;
   const judged = result && result.verdict !== "unchanged";
   return { number, recorded, result, events, cut, judged, marks: [...marks], notable: judged || cut || [...marks].some((mark) => mark !== "tape") };

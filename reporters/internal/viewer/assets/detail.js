@@ -20,6 +20,7 @@ function verdictCard({ number, result }) {
   const titles = finding.sample_side === "bad" ? ["Good", "Bad"] : ["Golden", finding.sample_side === "baseline" ? "Baseline" : "Candidate"];
   return card("verdict", [`Step ${number} `, badge(result.verdict), finding.aspect && el("span.muted", finding.aspect)],
     el("p", finding.evidence ?? LABELS.get(result.verdict)?.[1]),
+    result.waived && el("p", badge("waived"), " ", result.waived),
     finding.sample && sideBySide(titles, finding.golden, finding.sample),
     finding.misses && el("ul.misses", paged(finding.misses, 10, missView)));
 }

@@ -6,17 +6,6 @@ let index;
 let shown = []; // the traces that pass the filter
 const at = { trace: undefined, step: 1, page: 0 };
 
-function drawRun() {
-  const { run, problem } = index;
-  const tone = { pass: "good", inconclusive: "warn" }[run?.outcome] ?? "bad";
-  const about = () => facts([...run.facts.map((fact) => [fact.Label, fact.Text]), ...run.notes.map((note) => ["Note", note])]);
-  fill("run", el("h1", "goldtape"), run && el(`span.badge.headline.${tone}`, run.headline),
-    el("p.summary", run ? run.summary : count(index.traces.length, "trace")),
-    run && fold(run.notes.length ? `About this run, with ${count(run.notes.length, "note")}` : "About this run", about),
-    problem && el("p.problem", problem));
-  if (run) document.title = `goldtape: ${visible(run.headline)}`;
-}
-
 const labelsOf = (trace) => [trace.verdict && badge(trace.verdict), trace.marks.map((mark) => badge(mark))];
 
 function drawList() {

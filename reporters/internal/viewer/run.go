@@ -1,0 +1,53 @@
+package viewer
+
+import (
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/reporters/internal/digest"
+)
+
+// A run is what the page says of a result as a whole.
+type run struct {
+	Headline    string         `json:"headline"`
+	Outcome     string         `json:"outcome"`
+	Summary     string         `json:"summary"`
+	Edited      string         `json:"edited,omitzero"`
+	Edits       []digest.Edit  `json:"edits"`
+	Policy      []limit        `json:"policy"`
+	Explanation *explanation   `json:"explanation,omitzero"`
+	Approvals   []digest.Offer `json:"approvals"`
+	Notes       []string       `json:"notes"`
+	Facts       []digest.Fact  `json:"facts"`
+}
+
+type limit struct {
+	Text  string `json:"text"`
+	Fails bool   `json:"fails"`
+}
+
+type explanation struct {
+	Title string         `json:"title"`
+	Hunks []harness.Hunk `json:"hunks"`
+	Notes []string       `json:"notes"`
+}
+
+func runOf(r *harness.Result) *run {
+	if r == nil {
+		return nil
+	}
+	same := func(s string) string { return s }
+	shown := &run{
+		Headline: digest.Headline(r, same), Outcome: digest.Outcome(r.Exit), Summary: r.Summary,
+		Edited: digest.Edited(r.Base), Edits: digest.Edits(r.Base, same, same),
+		Notes: r.Notes, Facts: digest.Of(r.Traces...).Facts(r, same, same),
+	}
+	for _, p := range digest.Limits(r) {
+		shown.Policy = append(shown.Policy, limit{digest.Limit(p, same, same), p.Exit != harness.ExitPass})
+	}
+	if e := r.Explanation; e != nil {
+		shown.Explanation = &explanation{digest.Explained(e, same), e.Hunks, e.Notes}
+	}
+	for _, a := range r.Approvals {
+		shown.Approvals = append(shown.Approvals, digest.OfferOf(a, digest.MaxCommand, same))
+	}
+	return shown
+}

@@ -1,0 +1,3 @@
+package reporters
+
+var MarkdownUpTo = markdownWithin
