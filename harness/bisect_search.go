@@ -203,8 +203,7 @@ func (b *bisection) narrow(ctx context.Context, guilty *suspect) error {
 	}
 	var needed []int
 	defer func() {
-		for _, n := range needed {
-			e := patch.Edits[n]
+		for _, e := range patch.Joined(needed) {
 			guilty.Hunks = append(guilty.Hunks, Hunk{e.File, e.Line, b.redactor.Text(strings.Join(e.Removed, "\n")), b.redactor.Text(strings.Join(e.Added, "\n"))})
 		}
 	}()
@@ -235,10 +234,10 @@ func (b *bisection) narrow(ctx context.Context, guilty *suspect) error {
 			}
 		}
 		edits, err := s.fault.Narrow(len(patch.Edits), with, doubt)
+		needed = slices.Compact(slices.Sorted(slices.Values(append(needed, edits...))))
 		if err != nil {
 			return err
 		}
-		needed = slices.Compact(slices.Sorted(slices.Values(append(needed, edits...))))
 	}
 	return nil
 }

@@ -110,6 +110,12 @@ func (r *Repo) Line(ctx context.Context, from, to string) ([]string, error) {
 	return line, nil
 }
 
+// LastEdit returns the latest commit after from, up to to, that changed a file, or "" if none did.
+func (r *Repo) LastEdit(ctx context.Context, from, to, name string) (string, error) {
+	out, err := r.git(ctx, []string{"GIT_LITERAL_PATHSPECS=1"}, "rev-list", "--max-count=1", from+".."+to, "--", name)
+	return strings.TrimSpace(out), err
+}
+
 // Export writes a commit's files to a new temporary folder, which remove deletes.
 func (r *Repo) Export(ctx context.Context, commit string) (dir string, remove func(), err error) {
 	temp, err := tempDir()

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
 	"github.com/goldtape/goldtape/internal/textfile"
 )
 
@@ -29,6 +27,8 @@ func (s side) regular() bool { return strings.HasPrefix(s.mode, "100") }
 
 type file struct {
 	old, new side
+	// copied means that the new file began as a copy of the old, which is still there.
+	copied bool
 	// content is the old bytes. lines is the old text, and nil for a file that is one edit.
 	content string
 	lines   []string
@@ -40,6 +40,7 @@ type file struct {
 // added or removed, or is not text.
 type Edit struct {
 	// File is the path from the repository's root, and Line the place in the new text, from 1.
+	// For a removal it is the line that follows, or the last if none does.
 	File           string
 	Line           int
 	Removed, Added []string
@@ -53,15 +54,16 @@ type Patch struct {
 	files []file
 }
 
-func (r *Repo) changes(ctx context.Context, from, to string) (files []file, err error) {
-	out, err := r.git(ctx, nil, "diff-tree", "-r", "-z", "--find-renames", from, to, "--")
+func (r *Repo) changes(ctx context.Context, from, to string, options ...string) (files []file, err error) {
+	out, err := r.git(ctx, nil, slices.Concat([]string{"diff-tree", "-r", "-z", "--find-renames"}, options, []string{from, to, "--"})...)
 	for fields := strings.Split(out, "\x00"); len(fields) > 2; {
-		// :oldmode newmode oldblob newblob status, then a path, or two for a rename.
+		// :oldmode newmode oldblob newblob status, then a path, or two for a rename or copy.
 		head, paths := strings.Fields(fields[0][1:]), 1
-		if strings.HasPrefix(head[4], "R") {
+		copied := strings.HasPrefix(head[4], "C")
+		if copied || strings.HasPrefix(head[4], "R") {
 			paths = 2
 		}
-		files = append(files, file{old: side{fields[1], head[0], head[2]}, new: side{fields[paths], head[1], head[3]}})
+		files = append(files, file{old: side{fields[1], head[0], head[2]}, new: side{fields[paths], head[1], head[3]}, copied: copied})
 		fields = fields[1+paths:]
 	}
 	return files, err
@@ -77,9 +79,10 @@ func (r *Repo) FormerPath(ctx context.Context, earlier, later, name string) (str
 }
 
 // Diff returns the edits between two commits, in the files that wanted picks. A rename
-// is no edit, and neither is a change of encoding or line ends.
+// is no edit, and neither is a change of encoding or line ends. A new file that is much
+// like an old one has the edits that tell it from that.
 func (r *Repo) Diff(ctx context.Context, from, to string, wanted func(path string) bool) (*Patch, error) {
-	files, err := r.changes(ctx, from, to)
+	files, err := r.changes(ctx, from, to, "--find-copies-harder")
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +99,11 @@ func (r *Repo) Diff(ctx context.Context, from, to string, wanted func(path strin
 			return nil, err
 		}
 		f.first = len(p.Edits)
-		if was, now := linesOf(f.content), linesOf(after); f.old.regular() && f.new.regular() && was != nil && now != nil {
+		was, now := linesOf(f.content), linesOf(after)
+		if f.copied && slices.Equal(was, now) {
+			was = nil
+		}
+		if f.old.regular() && f.new.regular() && was != nil && now != nil {
 			f.lines = was
 			p.Edits = append(p.Edits, cut(f.new.path, was, now)...)
 		} else {
@@ -108,9 +115,13 @@ func (r *Repo) Diff(ctx context.Context, from, to string, wanted func(path strin
 	return p, nil
 }
 
+// read returns a file as Export writes it: after filters such as Git LFS.
 func (r *Repo) read(ctx context.Context, s side) (string, error) {
-	if s.mode == absent {
+	switch {
+	case s.mode == absent:
 		return "", nil
+	case s.regular():
+		return r.git(ctx, nil, "cat-file", "--filters", "--path="+s.path, s.blob)
 	}
 	return r.git(ctx, nil, "cat-file", "blob", s.blob)
 }
@@ -128,15 +139,21 @@ func linesOf(content string) []string {
 	return lines
 }
 
-// cut pairs the lines of each changed block in order, so that neighbours are separate edits.
-func cut(name string, was, now []string) (edits []Edit) {
-	for _, d := range lcs.DiffLines(was, now) {
-		for i := range max(d.End-d.Start, d.ReplEnd-d.ReplStart) {
-			from, to := min(d.Start+i, d.End), min(d.ReplStart+i, d.ReplEnd)
-			edits = append(edits, Edit{File: name, Line: to + 1, at: from, Removed: was[from:min(from+1, d.End)], Added: now[to:min(to+1, d.ReplEnd)]})
+// Joined returns the given edits, which are in order, with each run of lines that were
+// added together, or removed together, as one.
+func (p *Patch) Joined(edits []int) (joined []Edit) {
+	for i, n := range edits {
+		e := p.Edits[n]
+		if i > 0 && edits[i-1] == n-1 {
+			last := &joined[len(joined)-1]
+			if last.File == e.File && last.at+len(last.Removed) == e.at && (len(last.Removed)+len(e.Removed) == 0 || len(last.Added)+len(e.Added) == 0) {
+				last.Removed, last.Added = slices.Concat(last.Removed, e.Removed), slices.Concat(last.Added, e.Added)
+				continue
+			}
 		}
+		joined = append(joined, e)
 	}
-	return edits
+	return joined
 }
 
 // Keep undoes all but the given edits, in an export of the later commit. A renamed file
@@ -157,10 +174,13 @@ func (p *Patch) Keep(dir string, edits []int) error {
 		if f.lines != nil {
 			content, mode = p.text(f, kept), f.new.mode
 		}
+		if f.copied && !slices.Contains(kept[f.first:f.end], true) {
+			mode = absent
+		}
 		if undone {
 			err = errors.Join(err, put(root, f.new.path, mode, content))
 		}
-		if f.old.path != f.new.path {
+		if f.old.path != f.new.path && !f.copied {
 			err = errors.Join(err, put(root, f.old.path, mode, content))
 		}
 	}
@@ -176,9 +196,13 @@ func (p *Patch) text(f file, kept []bool) string {
 			next = e.at + len(e.Removed)
 		}
 	}
-	text := strings.Join(append(lines, f.lines[next:]...), "\n")
+	end := "\n"
+	if strings.Contains(f.content, "\r\n") {
+		end = "\r\n"
+	}
+	text := strings.Join(append(lines, f.lines[next:]...), end)
 	if strings.HasSuffix(strings.TrimRight(f.content, "\x00"), "\n") {
-		text += "\n"
+		text += end
 	}
 	return text
 }
