@@ -70,6 +70,9 @@ type Settings struct {
 	Watch bool
 	// NoSweep looks only for single steps, which takes fewer samples.
 	NoSweep bool
+	// Shards, if above 1, makes this run one of that many, on steps of its own. It gets its
+	// share of FalseAlarm, and leaves the sweep's proof to MergeSweeps.
+	Shards  int
 	Seed    uint64
 	Workers int
 }
@@ -170,15 +173,15 @@ func (g Gate[A]) Run() Report[A] {
 	// each of which may be tested twice. Triage chose them on other samples than the
 	// tests will see, so the choice costs nothing.
 	suspects := r.where(func(q *inquiry[A]) bool { return q.suspect != 0 })
-	tests := 0
+	tests, share := 0, g.FalseAlarm/float64(max(1, g.Shards))
 	for _, q := range suspects {
 		tests += attempts * q.suspect.count()
 	}
-	r.each(Confirm, suspects, func(q *inquiry[A]) error { return q.confirm(g.FalseAlarm / 2 / float64(tests)) })
+	r.each(Confirm, suspects, func(q *inquiry[A]) error { return q.confirm(share / 2 / float64(tests)) })
 
 	if g.Watch {
 		drifting := r.where((*inquiry[A]).mayDrift)
-		r.each(Watch, drifting, func(q *inquiry[A]) error { return q.watch(g.FalseAlarm / float64(len(drifting))) })
+		r.each(Watch, drifting, func(q *inquiry[A]) error { return q.watch(share / float64(len(drifting))) })
 	}
 	r.each(Improve, r.where((*inquiry[A]).mayImprove), (*inquiry[A]).improve)
 	r.guard(order)
