@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/goldtape/goldtape/harness/internal/culprit"
@@ -20,11 +22,13 @@ const DefaultConfidence = 0.99
 // BisectOptions are the settings of one Bisect. Those shared with CheckOptions mean the same.
 type BisectOptions struct {
 	Config string
-	// Good and Bad name commits. Good must be an ancestor of Bad.
+	// Good and Bad name commits. If Good is no ancestor of Bad, their merge base stands for it.
 	Good, Bad  string
 	Confidence float64
 	// Setup is a shell command that is run in the project's folder of each exported version.
 	Setup string
+	// Strict searches for steps that only take another path to the same outcome too.
+	Strict bool
 
 	Filter                Filter
 	BaseURL               string
@@ -44,6 +48,8 @@ type bisection struct {
 	repo *history.Repo
 	// working is the working tree's config, with its candidate and agent.
 	working *config.Config
+	// goldens is the corpus's folder, from the repository's root.
+	goldens string
 	// files lists the traces that a version is asked about.
 	files []string
 	// versions is by commit, and holds nil for one that does not run.
@@ -68,12 +74,16 @@ func Bisect(ctx context.Context, o BisectOptions) (*BisectResult, error) {
 		return nil, err
 	}
 	good, bad, err := b.ends(ctx, line[0], line[len(line)-1])
-	if err != nil {
+	var symptoms []*symptom
+	if err == nil {
+		symptoms, err = b.confirm(ctx, good, bad)
+	} else if ctx.Err() == nil {
 		return nil, err
 	}
-	symptoms, err := b.confirm(ctx, good, bad)
 	if err == nil && len(symptoms) > 0 {
 		err = b.investigate(ctx, line, symptoms)
+	} else if err == nil {
+		err = b.doubtDrift(ctx, line[0], line[len(line)-1])
 	}
 	if err != nil && ctx.Err() != nil {
 		err = b.sampler.interrupted()
@@ -104,6 +114,7 @@ func newBisection(ctx context.Context, o BisectOptions) (b *bisection, err error
 	if b.repo, err = history.Open(ctx, filepath.Dir(o.Config)); err != nil {
 		return nil, err
 	}
+	b.goldens = path.Join(b.repo.Prefix, filepath.ToSlash(b.working.Corpus))
 	bare := *b.working
 	bare.Candidate, bare.Agent.Command = config.Candidate{Provider: bare.Candidate.Provider}, nil
 	b.check = &check{config: &bare}
@@ -134,11 +145,40 @@ func (b *bisection) line(ctx context.Context) ([]string, error) {
 	if good == bad {
 		return nil, fmt.Errorf("%s and %s are the same commit; name an earlier one that was good", b.Good, b.Bad)
 	}
-	line, err := b.repo.Line(ctx, good, bad)
-	if err == nil && line == nil {
-		err = fmt.Errorf("%s is not an ancestor of %s; name the good commit first, or start from the one that `git merge-base` gives", b.Good, b.Bad)
+	fork, err := b.repo.Fork(ctx, good, bad)
+	switch {
+	case err != nil:
+		return nil, err
+	case fork == bad:
+		return nil, fmt.Errorf("%s is later than %s; name the good commit first: goldtape bisect %[2]s %[1]s", b.Good, b.Bad)
+	case fork == "":
+		return nil, fmt.Errorf("%s and %s share no commit; in a shallow clone run `git fetch --unshallow` first", b.Good, b.Bad)
+	case fork != good:
+		b.note("%s is not an ancestor of %s, so the good end is their merge base, %.12s.", b.Good, b.Bad, fork)
+		b.Good = "the merge base"
 	}
-	return line, err
+	return b.repo.Line(ctx, fork, bad)
+}
+
+// doubtDrift drops the steps whose golden is younger than the good end. That end may fail
+// only because the golden is of a later behaviour, which was then lost again.
+func (b *bisection) doubtDrift(ctx context.Context, good, bad string) (err error) {
+	b.found.Drifted = slices.DeleteFunc(b.found.Drifted, func(s Symptom) bool {
+		t := b.traces[slices.IndexFunc(b.traces, func(t *plannedTrace) bool { return t.id == s.Trace })]
+		name, _ := filepath.Rel(b.working.Path(b.working.Corpus), t.file)
+		commit, _ := b.repo.LastEdit(ctx, good, bad, path.Join(b.goldens, filepath.ToSlash(name)))
+		if commit == "" || commit == bad {
+			return false
+		}
+		advice := fmt.Sprintf("%s fails at both ends, but its golden dates from %.12s; start from there: goldtape bisect %.12[2]s %s", s.Name(), commit, b.Bad)
+		if err == nil {
+			err = shortfall(advice)
+		} else {
+			b.note("%s.", advice)
+		}
+		return true
+	})
+	return err
 }
 
 func (b *bisection) ends(ctx context.Context, first, last string) (good, bad *version, err error) {
@@ -163,7 +203,9 @@ func (b *bisection) closeJournal() {
 }
 
 func (b *bisection) note(format string, args ...any) {
-	b.notes = append(b.notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !slices.Contains(b.notes, note) {
+		b.notes = append(b.notes, note)
+	}
 }
 
 // undecided reports whether an error is a lack of evidence, and nobody's failure.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/goldtape/goldtape/harness/internal/culprit"
 	"github.com/goldtape/goldtape/harness/internal/gate"
@@ -15,9 +17,12 @@ import (
 
 const (
 	// screenings is how often the ends are compared before bisect gives up, since one
-	// screen often passes over a fault that shows only some of the time. The last one has
-	// the sweep, and watches for drift.
+	// screen often passes over a fault that shows only some of the time. For that reason
+	// there are two even if the first finds something. The last one watches for drift.
 	screenings = 3
+	// sweepPasses is how often the sweep may go through the corpus. With one pass it would
+	// often fail to prove again what a check only just proved.
+	sweepPasses = 3
 	// maxSymptoms bounds the steps that are searched for.
 	maxSymptoms = 20
 )
@@ -29,10 +34,17 @@ type symptom struct {
 	steps   []int
 	aspects gate.Aspects
 	// own holds the good end's other answers, which are no misses.
-	own       []reply
+	own []reply
+	// outright means that only an answer which is wrong as it stands is a miss, and no detour.
+	outright bool
+	// ends is set if the harm shows only when the turn is followed, and says which runs miss.
+	ends      func(ending) bool
 	good, bad culprit.Tally
 	fault     *culprit.Fault
 }
+
+// harmful leaves out a detour that ends well, or whose end is unknown.
+func (s Symptom) harmful() bool { return s.Verdict == Regressed || s.Verdict == Shifted }
 
 // confirm runs the gate with the good end as its baseline. The gravest symptom comes first.
 func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom, error) {
@@ -40,50 +52,86 @@ func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom
 	if err != nil {
 		return nil, err
 	}
-	for round := 1; ; round++ {
-		steps, last := changed, round == screenings
-		if last {
-			steps = slices.Concat(changed, same)
+	var symptoms []*symptom
+	harm := func() bool { return slices.ContainsFunc(symptoms, (*symptom).harmful) }
+	for round := 1; round <= screenings && err == nil; round++ {
+		var found []*symptom
+		if round < screenings {
+			found, err = b.screen(ctx, good, bad, changed, nil, round)
+		} else if !harm() {
+			if found, err = b.sweep(ctx, good, bad, changed); found == nil && err == nil {
+				found, err = b.screen(ctx, good, bad, changed, same, round)
+			}
 		}
-		g := b.endsGate(ctx, good, bad, steps, round)
-		g.NoSweep, g.Watch = !last, last
-		for i := range changed {
-			g.Changed[i] = true
-		}
-		report := g.Run()
-		var symptoms []*symptom
-		var drifted []Symptom
-		open := report.Sweep.Err
-		for _, i := range slices.Sorted(maps.Keys(report.Findings)) {
-			f, ref := report.Findings[i], b.asked[steps[i]]
-			s := newSymptom(steps[i:i+1], f.Aspect, f.Baseline, f.Candidate)
-			s.Trace, s.Step, s.Aspect, s.own = ref.trace.id, ref.index+1, string(aspectOf(f.Aspect)), f.Own
-			switch f.Verdict {
-			case gate.Regressed, gate.Shifted:
+		for _, s := range found {
+			changed = slices.DeleteFunc(slices.Clone(changed), func(n int) bool { return n == s.steps[0] })
+			if s.Verdict == Changed && !b.Strict {
+				b.found.Changed = append(b.found.Changed, s.Symptom)
+			} else {
 				symptoms = append(symptoms, s)
-			case gate.Drift:
-				drifted = append(drifted, s.Symptom)
-			case gate.Open:
-				open = cmp.Or(open, f.Err)
 			}
-		}
-		if len(symptoms) == 0 && report.Sweep.Proven {
-			rand.New(rand.NewPCG(g.Seed, 0)).Shuffle(len(changed), func(i, j int) { changed[i], changed[j] = changed[j], changed[i] })
-			symptoms = append(symptoms, newSymptom(changed, swept, report.Sweep.Baseline, report.Sweep.Candidate))
-		}
-		if len(symptoms) > 0 {
-			if open != nil {
-				b.note("Some steps could not be compared at the ends: %v.", open)
-			}
-			return b.gravest(symptoms), nil
-		}
-		if last || open != nil {
-			if open == nil {
-				b.found.Drifted = drifted
-			}
-			return nil, open
 		}
 	}
+	if len(symptoms) > 0 || err != nil {
+		b.found.Drifted = nil
+	}
+	if len(symptoms) == 0 {
+		return nil, err
+	}
+	if err != nil {
+		b.note("Some steps could not be compared at the ends: %v.", err)
+	}
+	return b.gravest(symptoms), nil
+}
+
+// screen looks for single steps. With an error it still returns those that it settled.
+func (b *bisection) screen(ctx context.Context, good, bad *version, changed, same []int, round int) (symptoms []*symptom, open error) {
+	steps := slices.Concat(changed, same)
+	g := b.endsGate(ctx, good, bad, steps, 1, strconv.Itoa(round))
+	// The screens share the steps' half of the bound, and the sweep has its own.
+	g.FalseAlarm /= screenings
+	g.NoSweep, g.Watch = true, round == screenings
+	clear(g.Changed[len(changed):])
+	findings := g.Run().Findings
+	failures := make([]error, len(steps))
+	var settling errgroup.Group
+	settling.SetLimit(max(1, g.Workers))
+	for _, i := range slices.Sorted(maps.Keys(findings)) {
+		f, ref := findings[i], b.asked[steps[i]]
+		s := newSymptom(steps[i:i+1], f.Aspect, f.Baseline, f.Candidate)
+		s.Trace, s.Step, s.Aspect, s.own = ref.trace.id, ref.index+1, string(aspectOf(f.Aspect)), f.Own
+		switch f.Verdict {
+		case gate.Regressed, gate.Shifted:
+			symptoms, s.Verdict = append(symptoms, s), verdicts[f.Verdict]
+			settling.Go(func() error {
+				if failures[i] = b.weigh(ctx, good, bad, s, f.Novel); failures[i] != nil {
+					s.Verdict = ""
+				}
+				return nil
+			})
+		case gate.Drift:
+			if s.Verdict = Drift; g.Watch {
+				b.found.Drifted = append(b.found.Drifted, s.Symptom)
+			}
+		case gate.Open:
+			failures[i] = f.Err
+		}
+	}
+	_ = settling.Wait() // each step keeps its own error
+	return slices.DeleteFunc(symptoms, func(s *symptom) bool { return s.Verdict == "" }), cmp.Or(failures...)
+}
+
+// sweep returns the steps as one symptom, if harm is spread over them.
+func (b *bisection) sweep(ctx context.Context, good, bad *version, steps []int) ([]*symptom, error) {
+	g := b.endsGate(ctx, good, bad, steps, sweepPasses, string(gate.Sweep))
+	report := g.Sweep()
+	if !report.Proven {
+		return nil, report.Err
+	}
+	s := newSymptom(slices.Clone(steps), swept, report.Baseline, report.Candidate)
+	s.Verdict = Regressed
+	rand.New(rand.NewPCG(g.Seed, 0)).Shuffle(len(steps), func(i, j int) { s.steps[i], s.steps[j] = s.steps[j], s.steps[i] })
+	return []*symptom{s}, nil
 }
 
 func newSymptom(steps []int, aspects gate.Aspects, good, bad gate.Tally) *symptom {
@@ -120,31 +168,36 @@ func (b *bisection) compareEnds(good, bad *version) (changed, same []int, err er
 	return changed, same, nil
 }
 
-// endsGate is a gate over the given steps, with samples that no other round shares.
-func (b *bisection) endsGate(ctx context.Context, good, bad *version, steps []int, round int) gate.Gate[reply] {
-	whole := bad.gate(ctx)
+// endsGate is a gate over the given steps, so many times each. Its samples are named by
+// the series, which no other gate shares.
+func (b *bisection) endsGate(ctx context.Context, good, bad *version, steps []int, passes int, series string) gate.Gate[reply] {
+	whole := b.gate(ctx)
 	g := whole
-	g.FalseAlarm /= screenings
 	g.MinGuarded = 0
-	g.Changed = make([]bool, len(steps))
+	g.Changed = slices.Repeat([]bool{true}, passes*len(steps))
+	step := func(i int) int { return steps[i%len(steps)] }
 	g.Draw = func(d gate.Draw) (gate.Answer[reply], error) {
 		v := bad
 		if d.Side == gate.Baseline {
 			v = good
 		}
-		return v.ask(ctx, steps[d.Step], gate.Stage(fmt.Sprintf("%s-%d", d.Stage, round)), d.N)
+		return b.ask(ctx, v, step(d.Step), d.Stage+"-"+gate.Stage(series), d.N*passes+d.Step/len(steps))
 	}
-	g.Differ = func(i int, x, y reply) (gate.Aspects, error) { return whole.Differ(steps[i], x, y) }
-	g.Wrong = func(i int) bool { return whole.Wrong(steps[i]) }
+	g.Differ = func(i int, x, y reply) (gate.Aspects, error) { return whole.Differ(step(i), x, y) }
+	g.Wrong = func(i int) bool { return whole.Wrong(step(i)) }
 	return g
 }
 
-// gravest puts wrong writes, rules and contradictions first, and then the widest gaps.
+// gravest puts proven harm first, of that wrong writes, rules and contradictions, and then
+// the widest gaps.
 func (b *bisection) gravest(symptoms []*symptom) []*symptom {
 	weight := func(s *symptom) float64 {
 		gap := s.bad.Rate() - s.good.Rate()
 		if s.aspects&swept != 0 {
 			gap++
+		}
+		if s.harmful() {
+			gap += 2
 		}
 		return gap
 	}

@@ -15,7 +15,9 @@ type BisectResult struct {
 	Culprit
 	Culprits []Culprit `json:"culprits"`
 	// Drifted lists the steps that fail at both ends, if no regression was found.
-	Drifted []Symptom       `json:"drifted,omitempty"`
+	Drifted []Symptom `json:"drifted,omitempty"`
+	// Changed lists the steps that take another path to the same outcome, and were not searched for.
+	Changed []Symptom       `json:"changed,omitempty"`
 	Skipped []SkippedCommit `json:"skipped,omitempty"`
 	Notes   []string        `json:"notes,omitempty"`
 	Spent   Spent           `json:"spent"`
@@ -45,13 +47,15 @@ type Hunk struct {
 
 // A Symptom is a step with its samples at the two ends. With no Trace it is the corpus as a whole.
 type Symptom struct {
-	Trace       string `json:"trace,omitempty"`
-	Step        int    `json:"step,omitzero"`
-	Aspect      string `json:"aspect,omitempty"`
-	GoodMisses  int    `json:"good_misses"`
-	GoodSamples int    `json:"good_samples"`
-	BadMisses   int    `json:"bad_misses"`
-	BadSamples  int    `json:"bad_samples"`
+	Trace  string `json:"trace,omitempty"`
+	Step   int    `json:"step,omitzero"`
+	Aspect string `json:"aspect,omitempty"`
+	// Verdict is what a check of the bad end against the good would say.
+	Verdict     Verdict `json:"verdict,omitempty"`
+	GoodMisses  int     `json:"good_misses"`
+	GoodSamples int     `json:"good_samples"`
+	BadMisses   int     `json:"bad_misses"`
+	BadSamples  int     `json:"bad_samples"`
 }
 
 // Name says which step it is.
@@ -78,6 +82,8 @@ func (r *BisectResult) conclude(err error) {
 		}
 	}
 	switch {
+	case r.Commit != "" && !slices.ContainsFunc(r.Steps, Symptom.harmful):
+		r.Verdict, r.Exit, r.Summary = "found", ExitPass, fmt.Sprintf("A difference came with %.12s, but was not shown to be harm.", r.Commit)
 	case r.Commit != "":
 		r.Verdict, r.Exit, r.Summary = "found", ExitPass, fmt.Sprintf("The regression came with %.12s.", r.Commit)
 	case len(r.Among) > 0:
@@ -88,6 +94,8 @@ func (r *BisectResult) conclude(err error) {
 		r.Verdict, r.Exit, r.Summary = "error", ExitError, fmt.Sprintf("The search failed: %v.", err)
 	case len(r.Drifted) > 0:
 		r.Verdict, r.Summary = "provider drift", "Both ends fail alike, so this is provider drift, or older than the good commit."
+	case len(r.Changed) > 0:
+		r.Verdict, r.Summary = "no regression", "The bad commit only takes another path to the same outcome; --strict finds where that began."
 	default:
 		r.Verdict, r.Summary = "no regression", "The bad commit was not shown to miss more than the good one."
 	}

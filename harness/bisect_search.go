@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -91,19 +89,30 @@ func (b *bisection) probe(ctx context.Context, s *symptom, v *version) (*culprit
 		_, _ = io.WriteString(key, digest)
 	}
 	name := fmt.Sprintf("%x", key.Sum(nil)[:8])
+	if s.ends != nil {
+		t, err := v.turn(s.steps[0])
+		return &culprit.Version{Key: name, Draw: func(n int) (bool, error) {
+			e, err := t.run(ctx, v.side, n)
+			return s.ends(e), err
+		}}, err
+	}
 	// Versions may ask some of a symptom's steps alike, and must not share those samples.
 	stage := searchStage + "-" + gate.Stage(name)
 	differ := b.gate(ctx).Differ
 	return &culprit.Version{Key: name, Draw: func(n int) (bool, error) {
 		step := s.steps[n%len(s.steps)]
-		answer, err := v.ask(ctx, step, stage, n)
+		answer, err := b.ask(ctx, v, step, stage, n)
 		missed := answer.Missed & s.aspects
 		for i := 0; i < len(s.own) && missed != 0 && err == nil; i++ {
 			var differing gate.Aspects
 			differing, err = differ(step, s.own[i], answer.Value)
 			missed &= differing
 		}
-		return missed != 0, err
+		if missed == 0 || err != nil || !s.outright {
+			return missed != 0, err
+		}
+		d, err := b.departureAt(ctx, step, answer)
+		return d == wrong, err
 	}}, nil
 }
 
@@ -163,38 +172,59 @@ func (b *bisection) guiltyBranch(ctx context.Context, s *symptom, found *suspect
 	if err != nil {
 		return nil, err
 	}
-	shows := func(commit string, want bool) (bool, error) {
-		v, err := b.probeAt(ctx, s, commit)
-		if v == nil {
-			return false, err
-		}
-		got, err := s.fault.Shows(v, doubt)
-		return got == want && err == nil, err
-	}
 	for _, tip := range slices.DeleteFunc(parents, func(p string) bool { return p == found.before }) {
 		fork, err := b.repo.Fork(ctx, found.before, tip)
-		guilty := fork != "" && fork != tip
-		if guilty {
-			guilty, err = shows(tip, true)
-		}
-		if guilty {
-			guilty, err = shows(fork, false)
+		var whole []string
+		if fork != "" && fork != tip {
+			whole, err = b.repo.Line(ctx, fork, tip)
 		}
 		if err != nil {
 			return nil, err
 		}
+		branch, first, last, err := b.trimmed(ctx, s, whole)
+		guilty := len(branch) > 1
 		if guilty {
-			return b.repo.Line(ctx, fork, tip)
+			guilty, err = s.fault.Shows(last, doubt)
+		}
+		if guilty && err == nil {
+			var already bool
+			already, err = s.fault.Shows(first, doubt)
+			guilty = !already
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case guilty:
+			return branch, nil
+		case len(branch) < len(whole):
+			b.note("%.12s merges commits that do not run, so the fault may have begun in one of those.", found.after)
 		}
 	}
 	return nil, nil
 }
 
+// trimmed cuts from both ends of a line the commits that do not run.
+func (b *bisection) trimmed(ctx context.Context, s *symptom, line []string) (_ []string, first, last *culprit.Version, err error) {
+	for len(line) > 0 && first == nil && err == nil {
+		if first, err = b.probeAt(ctx, s, line[0]); first == nil {
+			line = line[1:]
+		}
+	}
+	for len(line) > 0 && last == nil && err == nil {
+		if last, err = b.probeAt(ctx, s, line[len(line)-1]); last == nil {
+			line = line[:len(line)-1]
+		}
+	}
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return line, first, last, nil
+}
+
 // narrow finds the edits behind each of a commit's symptoms that those found so far do
 // not explain.
 func (b *bisection) narrow(ctx context.Context, guilty *suspect) error {
-	goldens := path.Join(b.repo.Prefix, filepath.ToSlash(b.working.Corpus)) + "/"
-	patch, err := b.repo.Diff(ctx, guilty.before, guilty.after, func(name string) bool { return !strings.HasPrefix(name, goldens) })
+	patch, err := b.repo.Diff(ctx, guilty.before, guilty.after, func(name string) bool { return !strings.HasPrefix(name, b.goldens+"/") })
 	if err != nil {
 		return err
 	}

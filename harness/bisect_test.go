@@ -1,11 +1,13 @@
 package harness_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -266,6 +268,121 @@ var _ = Describe("Bisect", func() {
 		Expect(r.check(harness.CheckOptions{Explain: r.good}).Explanation.Hunks).To(Equal(guilty))
 	})
 
+	It("goes into a merged branch whose last commit does not run", func() {
+		r.git("checkout", "-qb", "topic")
+		guilty := r.add("Be generous.")
+		r.write("broken", "")
+		r.add("Be calm.")
+		r.git("checkout", "-q", "main")
+		r.git("merge", "-q", "--no-ff", "--no-commit", "topic")
+		r.git("rm", "-qf", "app/broken")
+		r.commit()
+		Expect(r.bisect(harness.BisectOptions{Setup: "test ! -e broken"}).Commit).To(Equal(guilty))
+	})
+
+	It("names the line that was slipped into a merge", func() {
+		r.git("checkout", "-qb", "topic")
+		r.add("Be calm.")
+		r.git("checkout", "-q", "main")
+		r.git("merge", "-q", "--no-ff", "--no-commit", "topic")
+		merge := r.add("Be generous.")
+		Expect(r.bisect(usual).Culprit).To(And(HaveField("Commit", merge), WithTransform(added, ConsistOf("Be generous."))))
+	})
+
+	It("starts from the merge base of a good commit that is no ancestor", func() {
+		r.git("checkout", "-qb", "release")
+		r.good = r.add("Be calm.")
+		r.git("checkout", "-q", "main")
+		guilty := r.add("Be generous.")
+		r.add("Be quick.")
+		Expect(r.bisect(usual)).To(And(HaveField("Commit", guilty), HaveField("Notes", ContainElement(ContainSubstring("merge base")))))
+	})
+
+	It("does not call it drift when a golden is of a later behaviour, which was lost again", func() {
+		r.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			if orderOf(call) == 3 && call.Step() == 2 && !strings.Contains(call.Prompt(), "Refund gifts.") {
+				return standin.Reply{Text: "No."}
+			}
+			return right
+		}
+		r.fill(3)
+		since := r.add("Refund gifts.")
+		r.write("prompt.md", promptFile+"Be quick.\n")
+		guilty := r.commit()
+		Expect(r.bisect(usual)).To(And(HaveField("Verdict", "inconclusive"), HaveField("Summary", ContainSubstring("goldtape bisect "+since[:12]))))
+		r.good = since
+		Expect(r.bisect(usual).Commit).To(Equal(guilty))
+	})
+
+	It("asks the commits before a change of provider at the old one", func() {
+		other := standin.Start(func(call standin.Call) standin.Reply { return refund(orderOf(call), "200") })
+		DeferCleanup(other.Close)
+		r.add("Be quick.")
+		r.configure(fmt.Sprintf("candidate:\n  prompt: prompt.md\n  provider: {base_url: %q}", other.BaseURL()))
+		guilty := r.commit()
+		r.add("Be calm.")
+		Expect(r.bisect(usual).Commit).To(Equal(guilty))
+	})
+
+	It("finds a tool's description, and holds the commits before its renaming to its rules", func() {
+		tools := func(name, description string) {
+			r.write("tools.yaml", fmt.Sprintf("- name: get_order\n- name: %s\n  description: %s\n", name, description))
+		}
+		var cents atomic.Int64
+		r.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			if call.Step() != 2 {
+				return right
+			}
+			if right = refund(orderOf(call), fmt.Sprintf("20.%04d", cents.Add(1))); strings.Contains(string(call.Raw), "in cents") {
+				right = refund(orderOf(call), "2000")
+			}
+			if strings.Contains(string(call.Raw), "pay_back") {
+				right.Calls[0].Name = "pay_back"
+			}
+			return right
+		}
+		const candidate = "candidate: {prompt: prompt.md, tools: tools.yaml}\n"
+		tools("issue_refund", "Refunds.")
+		r.configure(candidate)
+		r.good = r.commit()
+		tools("pay_back", "Refunds.")
+		r.configure(candidate + "tools:\n  pay_back: {was: issue_refund, args: {$.amount: {abs: 1}}}")
+		r.commit()
+		tools("pay_back", "Refunds, in cents.")
+		guilty := r.commit()
+		r.add("Be calm.")
+		Expect(r.bisect(usual).Culprit).To(And(HaveField("Commit", guilty), WithTransform(added, ConsistOf("  description: Refunds, in cents."))))
+	})
+
+	It("goes on after an interrupt", func() {
+		guilty := r.add("Be kind.", "Be generous.")
+		r.add("Be calm.")
+		ctx, interrupt := context.WithCancel(GinkgoT().Context())
+		defer interrupt()
+		o := harness.BisectOptions{Config: r.path("goldtape.yaml"), Good: r.good, Bad: "HEAD", Seed: 1, Progress: func(stage string, _, _ int) {
+			if stage == "commits" {
+				interrupt()
+			}
+		}}
+		stopped, err := harness.Bisect(ctx, o)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(stopped).To(And(HaveField("Exit", 3), HaveField("Summary", ContainSubstring("--resume"))))
+		Expect(r.bisect(harness.BisectOptions{Resume: true})).To(And(HaveField("Commit", guilty), HaveField("Spent.Reused", stopped.Spent.Calls)))
+	})
+
+	It("screens again for a step that the first screen passed over", func() {
+		var asked atomic.Int64
+		generous := r.answer
+		r.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			if orderOf(call) == 2 && call.Step() == 2 && strings.Contains(call.Prompt(), "Round up.") && asked.Add(1) > 1 {
+				return refund(2, "21")
+			}
+			return generous(call, right)
+		}
+		first, second := r.add("Be generous."), r.add("Round up.")
+		Expect(r.bisect(usual).Culprits).To(ConsistOf(HaveField("Commit", first), HaveField("Commit", second)))
+	})
+
 	DescribeTable("refuses ends that it cannot use, before any call", func(good, bad, why string) {
 		r.add("Be generous.")
 		_, err := harness.Bisect(GinkgoT().Context(), harness.BisectOptions{Config: r.path("goldtape.yaml"), Good: good, Bad: bad})
@@ -276,6 +393,6 @@ var _ = Describe("Bisect", func() {
 		Entry("a range", "HEAD~1..HEAD", "HEAD", "is not a commit"),
 		Entry("a file", "HEAD:app/prompt.md", "HEAD", "is not a commit"),
 		Entry("the same twice", "main", "HEAD", "the same commit"),
-		Entry("the wrong order", "HEAD", "HEAD~1", "not an ancestor"),
+		Entry("the wrong order", "HEAD", "HEAD~1", "goldtape bisect HEAD~1 HEAD"),
 	)
 })

@@ -29,6 +29,10 @@ type version struct {
 	*check
 	// commit is "" for a part of one.
 	commit string
+	// side picks the provider: the candidate's own, or the config's main one.
+	side gate.Side
+	// later holds the tool renames that were still to come.
+	later *change.Change
 }
 
 // brokenVersion is why a version does not run, where other versions may.
@@ -109,7 +113,13 @@ func (b *bisection) learn(ctx context.Context, commit, dir string) (*version, er
 	if !runs {
 		return nil, cmp.Or(unknown, errors.New("no step can be asked; see `goldtape check --all`"))
 	}
-	return &version{check: &check{plan: p, config: b.config, sampler: b.sampler}}, nil
+	v := &version{check: &check{plan: p, config: b.config, sampler: b.sampler}, side: gate.Candidate}
+	if c.Candidate.Provider == nil && b.working.Candidate.Provider != nil {
+		v.side = gate.Baseline
+	}
+	pending := slices.DeleteFunc(slices.Clone(b.working.Tools), func(t config.Tool) bool { return c.Renames()[t.Was] != "" })
+	v.later, err = change.Load(&config.Config{Tools: pending}, b.redactor)
+	return v, err
 }
 
 // configAt is the working tree's config with a commit's candidate. A commit with no config
@@ -131,7 +141,9 @@ func (b *bisection) configAt(ctx context.Context, commit, dir string) (*config.C
 		return nil, err
 	}
 	c.Candidate = own.Candidate
-	c.Candidate.Provider = b.working.Candidate.Provider
+	if own.Candidate.Provider != nil {
+		c.Candidate.Provider = b.working.Candidate.Provider // an old address is not sent today's keys
+	}
 	// Before the commit that renamed a tool, the model calls it by its old name.
 	renames := own.Renames()
 	c.Tools = slices.Clone(c.Tools)
@@ -168,10 +180,24 @@ func (v *version) digest(n int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return v.sampler.digest(gate.Candidate, s.candidate.Request), nil
+	return v.sampler.digest(v.side, s.candidate.Request), nil
 }
 
-// ask draws a sample. Every version is a candidate: the recorded request is never sent.
-func (v *version) ask(ctx context.Context, step int, stage gate.Stage, n int) (gate.Answer[reply], error) {
-	return v.draw(ctx, gate.Draw{Step: step, Side: gate.Candidate, Stage: stage, N: n})
+// ask draws a sample of a version, and scores it under the tools' names of today, which
+// the tolerances are written for. The recorded request is never sent.
+func (b *bisection) ask(ctx context.Context, v *version, step int, stage gate.Stage, n int) (answer gate.Answer[reply], err error) {
+	own, ownErr := v.step(step)
+	s, err := b.step(step)
+	if err = cmp.Or(ownErr, err); err != nil {
+		return answer, err
+	}
+	s.candidate = own.candidate
+	response, err := b.sampler.sample(ctx, b.asked[step], gate.Draw{Step: step, Side: v.side, Stage: stage, N: n}, s.candidate.Request)
+	if err != nil {
+		return answer, err
+	}
+	answer.Value = b.read(s, gate.Candidate, response)
+	answer.Value.Output = v.later.Rename(answer.Value.Output)
+	answer.Missed, err = b.missed(ctx, s, answer.Value)
+	return answer, b.sampler.scored(ctx, err)
 }

@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"fmt"
+	"slices"
 )
 
 // An Explanation names the edits, since some commit, that a check's regression comes from.
@@ -23,16 +24,17 @@ func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation 
 	e := &Explanation{Since: o.Explain}
 	var regressed []string
 	for _, t := range checked.Traces {
-		if t.Verdict == Regressed {
+		if t.Exit == ExitRegressed {
 			regressed = append(regressed, t.ID)
 		}
+		o.Strict = o.Strict || slices.ContainsFunc(t.Steps, func(s StepResult) bool { return s.Verdict == Changed && s.Exit == ExitRegressed })
 	}
 	if regressed != nil {
 		o.Filter = Filter{IDs: regressed}
 	}
 	b, err := newBisection(ctx, BisectOptions{
 		Config: o.Config, Good: o.Explain, Bad: "the working tree", Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency,
-		MaxCalls: o.MaxCalls, LiveWrites: o.LiveWrites, Journal: checked.Journal, Resume: true, Progress: o.Progress,
+		MaxCalls: o.MaxCalls, LiveWrites: o.LiveWrites, Journal: checked.Journal, Resume: true, Strict: o.Strict, Progress: o.Progress,
 	})
 	if err == nil {
 		b.sampler.spent.Calls = checked.Spent.Calls

@@ -53,6 +53,7 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 	flags.Float64Var(&o.Confidence, "confidence", harness.DefaultConfidence, "name a commit once its chance is at least `P`")
 	flags.StringVar(&o.Setup, "setup", "", "run the shell `COMMAND` in each exported version, before its agent")
 	filterFlags(flags, &o.Filter)
+	flags.BoolVar(&o.Strict, "strict", false, "search for changed steps too")
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let live tools write, and the provider run remote tools")
 	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
 	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
@@ -65,7 +66,7 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 }
 
 func (a *app) sayBisected(r *harness.BisectResult) {
-	a.say("%s  %s", strings.ToUpper(r.Verdict), r.Summary)
+	a.say("%s  %s", strings.ToUpper(r.Verdict), plain.Line(r.Summary))
 	for _, c := range r.Culprits {
 		// Rounded down, so that a doubt never reads as none.
 		sure := fmt.Sprintf("%.1f%% sure", math.Floor(1000*c.Confidence)/10)
@@ -78,7 +79,7 @@ func (a *app) sayBisected(r *harness.BisectResult) {
 			a.say("  merged by %.12s", merge)
 		}
 		for _, s := range c.Steps {
-			a.say("  %s: missed %d of %d at the bad end, %d of %d at the good", plain.Line(s.Name()), s.BadMisses, s.BadSamples, s.GoodMisses, s.GoodSamples)
+			a.say("  %s %s: missed %d of %d at the bad end, %d of %d at the good", plain.Line(s.Name()), s.Verdict, s.BadMisses, s.BadSamples, s.GoodMisses, s.GoodSamples)
 		}
 		a.sayHunks(c.Hunks)
 	}
@@ -86,11 +87,14 @@ func (a *app) sayBisected(r *harness.BisectResult) {
 		a.say("  %s: missed %d of %d at the good end too", plain.Line(s.Name()), s.GoodMisses, s.GoodSamples)
 	}
 	a.say("")
+	for _, s := range r.Changed {
+		a.say("Not searched for: %s takes another path to the same outcome.", plain.Line(s.Name()))
+	}
 	for _, s := range r.Skipped {
 		a.say("Skipped %.12s: %s", s.Commit, plain.Line(s.Why))
 	}
 	for _, note := range r.Notes {
-		a.say("%s", note)
+		a.say("%s", plain.Line(note))
 	}
 	a.say("%d model calls, and %d samples from the journal.", r.Spent.Calls, r.Spent.Reused)
 }
