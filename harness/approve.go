@@ -9,69 +9,197 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
-// ApproveOptions are the settings of one Approve.
+// ApproveOptions are the settings of one Approve. If they choose nothing, it only lists.
 type ApproveOptions struct {
 	// Config is the config file; the default is goldtape.yaml, if there is one.
 	Config string
+
+	// Names chooses steps, as TRACE:STEP, and traces. One name alone may also be a Branch.
+	Names []string
+	// Groups chooses groups of like differences, by the ids in their commands.
+	Groups []string
+	All    bool
+	// Also keeps each golden, and adds the answer to those that are accepted beside it.
+	Also bool
+	// From is a check's journal, or a folder or zip that holds those of one run. The
+	// default is the last local run.
+	From   string
+	DryRun bool
+
 	// Branch names one branch, as for Traces.
 	Branch string
-	// As is the golden's id. The default is that of the golden which the branch descends from.
+	// As is the branch's id as a golden. The default is that of the golden which it descends from.
 	As string
 	// Replace lets As name a golden other than that one.
 	Replace bool
 }
 
-// Approved says what an Approve did.
+// Approved says what an Approve did, or in a dry run would do.
 type Approved struct {
+	// Imported and ID are for a branch.
 	Imported
-	ID    string
+	ID string
+	// Offered lists all that the run has to approve, if nothing was chosen.
+	Offered []Approval
+	Steps   []ApprovedStep
+	// Moved lists the traces that now hold the candidate's requests.
+	Moved []string
 	Notes []string
 }
 
-// Approve makes a branch a golden. It refuses one that left the tape or was cut short.
+// An ApprovedStep is a step's golden beside the answer that was approved for it.
+type ApprovedStep struct {
+	// Name is TRACE:STEP.
+	Name, Difference string
+	Golden, Answer   Answer
+	// Also means that the golden stays, and Already that the step had this answer before.
+	Also, Already bool
+}
+
+// Approve writes a check's answers into their goldens, all of them or on any error none,
+// or makes a branch a golden. It calls no model.
 func Approve(o ApproveOptions) (done Approved, err error) {
 	c, err := loadOptional(o.Config)
 	if err != nil {
 		return done, err
 	}
-	t, err := onlyTrace(o.Config, o.Branch)
+	if o.Branch == "" && len(o.Names) == 1 && (o.As != "" || o.From == "" && namesBranch(c, o.Names[0])) {
+		o.Branch, o.Names = o.Names[0], nil
+	}
+	chooses := len(o.Names)+len(o.Groups) > 0 || o.All
 	switch {
-	case err != nil:
-		return done, err
-	case t.Parent == nil:
-		return done, fmt.Errorf("%s is no branch; `goldtape list --forks` lists them, and `goldtape import` adds other traces", t.ID)
-	case len(t.Gaps) > 0:
-		return done, fmt.Errorf("%s cannot be a golden: %s; fork again, and approve a whole run", t.ID, strings.Join(t.Gaps, "; "))
+	case o.Branch != "" && (chooses || o.Also || o.DryRun || o.From != ""):
+		return done, errors.New("a branch is approved whole and alone; leave out --all, --group, --also, --from and --dry-run, and see it first with `goldtape compare`")
+	case o.Branch != "":
+		return approveBranch(c, o)
+	case o.As != "" || o.Replace:
+		return done, errors.New("--as and --replace are for one branch; `goldtape list --forks` lists them")
 	}
-	_, ancestor := lineageOf(c, t)
-	done.ID = cmp.Or(o.As, ancestor)
-	if done.ID != ancestor && !o.Replace {
-		if _, err := corpus.Open(c.Path(c.Corpus)).Find(done.ID); !errors.Is(err, corpus.ErrNotFound) {
-			return done, cmp.Or(err, fmt.Errorf("the corpus already has a golden %q; choose another id, or pass --replace", done.ID))
+	offers, err := readOffers(c, o.From)
+	if err == nil && !chooses {
+		done.Offered = approvalsOf(offers, o.Config)
+		for i := 0; i < len(done.Offered) && o.From != ""; i++ {
+			done.Offered[i].Command += " --from " + shellQuoted(o.From)
 		}
+		return done, nil
 	}
-	if len(c.Agent.Command) > 0 && slices.ContainsFunc(t.Parent.Changes, func(change string) bool {
-		return strings.HasPrefix(change, "say ") || strings.HasPrefix(change, "state ")
-	}) {
-		done.Notes = append(done.Notes, fmt.Sprintf("It was made with --say or --state, which the agent may not get to by itself; see that `goldtape replay %s` reproduces it.", done.ID))
+	if errors.Is(err, errNoRun) && len(o.Names) == 1 {
+		err = fmt.Errorf("%s is no branch, and %w", o.Names[0], err)
 	}
-	t.ID, t.Parent = done.ID, nil
-	for i := range t.Steps {
-		t.Steps[i].Sources = nil
-	}
-	expect, err := newExpectations(c)
 	if err != nil {
 		return done, err
 	}
-	for _, broken := range expect.broken(t) {
-		done.Notes = append(done.Notes, fmt.Sprintf("It breaks an expect rule at step %d: %s.", broken.step, broken.miss.Reason))
+	chosen, err := o.choose(offers)
+	if err != nil {
+		return done, err
 	}
-	if len(c.Signatures.Keys) > 0 || c.Signatures.SecretEnv != "" {
-		done.Notes = append(done.Notes, "The corpus has changed since it was signed; run `goldtape sign`.")
+	return approveAnswers(c, o, offers, chosen)
+}
+
+var errNoRun = errors.New("no check has saved samples here; run `goldtape check` first, or name a CI run's artifact with --from")
+
+func readOffers(c *config.Config, from string) ([]journal.TraceOffer, error) {
+	if from = cmp.Or(from, journal.FolderOf(c.Dir).LastOffers()); from == "" {
+		return nil, errNoRun
 	}
-	done.Imported, err = store(c, redact.New(c, os.Environ()), traceSeq(t), storeOptions{replace: true})
-	return done, err
+	offers, err := journal.ReadOffers(from)
+	if err == nil && offers.WholeRuns {
+		err = errors.New("that check sampled whole runs, whose outcomes are no step's answer; check without --whole-runs, or run `goldtape fork TRACE --at 1` and approve a branch")
+	}
+	for _, t := range offers.Traces {
+		err = cmp.Or(err, checkOffer(t))
+	}
+	slices.SortFunc(offers.Traces, func(a, b journal.TraceOffer) int { return cmp.Compare(a.ID, b.ID) })
+	return offers.Traces, err
+}
+
+// choose returns the names of the chosen steps. An id may itself look like TRACE:STEP; the step wins.
+func (o ApproveOptions) choose(offers []journal.TraceOffer) (map[string]bool, error) {
+	steps, traces, groups := map[string][]string{}, map[string][]string{}, map[string][]string{}
+	chosen := map[string]bool{}
+	for _, t := range offers {
+		for i, s := range t.Steps {
+			if s.Answer != nil {
+				name, group := stepName(t.ID, i), groupID(s.Answer.Difference)
+				steps[name], traces[t.ID], groups[group] = []string{name}, append(traces[t.ID], name), append(groups[group], name)
+				chosen[name] = o.All
+			}
+		}
+	}
+	var unknown []string
+	take := func(asked string, names []string) {
+		if names == nil {
+			unknown = append(unknown, asked)
+		}
+		for _, name := range names {
+			chosen[name] = true
+		}
+	}
+	for _, name := range o.Names {
+		if steps[name] != nil {
+			take(name, steps[name])
+		} else {
+			take(name, traces[name])
+		}
+	}
+	for _, group := range o.Groups {
+		take("the group "+group, groups[group])
+	}
+	if unknown != nil {
+		return nil, fmt.Errorf("the run proved no difference for %s, so nothing was approved; with no argument, approve lists what it did prove, and --from names another run", strings.Join(unknown, ", "))
+	}
+	return chosen, nil
+}
+
+func approveAnswers(c *config.Config, o ApproveOptions, offers []journal.TraceOffer, chosen map[string]bool) (Approved, error) {
+	byID := map[string]journal.TraceOffer{}
+	var ids []string
+	for _, t := range offers {
+		for i := range t.Steps {
+			if _, listed := byID[t.ID]; chosen[stepName(t.ID, i)] && !listed {
+				byID[t.ID], ids = t, append(ids, t.ID)
+			}
+		}
+	}
+	if ids == nil {
+		return Approved{}, nil
+	}
+	a := &approval{also: o.Also, redactor: redact.New(c, os.Environ()), chosen: chosen}
+	changed, errDry := false, errors.New("a dry run")
+	err := corpus.Open(c.Path(c.Corpus)).Update(ids, func(t *corpus.Trace) error {
+		did, err := a.apply(t, byID[t.ID])
+		if changed = changed || did; err == nil && t.ID == ids[len(ids)-1] && (o.DryRun || !changed) {
+			return errDry
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, corpus.ErrNotFound):
+		return Approved{}, fmt.Errorf("nothing was approved, since the run was of another corpus; check out the commit that was checked: %w", err)
+	case err != nil && !errors.Is(err, errDry):
+		return Approved{}, err
+	case err == nil:
+		a.done.Notes = append(a.done.Notes, signAgain(c)...)
+	}
+	var notes []string
+	for _, note := range a.done.Notes {
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	a.done.Notes = notes
+	return a.done, nil
+}
+
+// signAgain is the note, if any, for a command that has changed the corpus.
+func signAgain(c *config.Config) []string {
+	if !trust(c).Required {
+		return nil
+	}
+	return []string{"The corpus has changed since it was signed; run `goldtape sign`."}
 }

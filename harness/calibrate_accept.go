@@ -109,8 +109,8 @@ func (c *calibration) accept(r *Calibration, names []string) error {
 		}
 		return nil
 	})
-	if err == nil && trust(c.config).Required {
-		c.notes = append(c.notes, "The corpus has changed since it was signed; run `goldtape sign`.")
+	if err == nil {
+		c.notes = append(c.notes, signAgain(c.config)...)
 	}
 	return err
 }

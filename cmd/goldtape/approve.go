@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,37 +10,116 @@ import (
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
+// Limits on what approve prints of a group and of an answer. The git diff has the rest.
+const (
+	listedNames   = 8
+	approvedRunes = 400
+)
+
 func (a *app) approveCommand() *cobra.Command {
 	var o harness.ApproveOptions
 	cmd := &cobra.Command{
-		Use:   "approve BRANCH",
-		Short: "Make a fork's run a golden",
-		Long: `Approve puts a branch in the corpus, in place of the golden that it descends from.
-It refuses one that left the tape or was cut short.`,
-		Args: needsOne("one branch, from `goldtape list --forks`"),
+		Use:   "approve [TRACE[:STEP]... | BRANCH]",
+		Short: "Accept intended changes as goldens",
+		Long: `Approve makes the candidate's typical answer the golden of each chosen step, from
+the samples of the last check or of a CI run. Later steps keep their recorded
+history, and no model is called. With no argument it lists what can be approved.
+
+Given a fork's branch, it puts that in place of the golden that it descends from.`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			o.Config, o.Branch = a.config, args[0]
+			o.Config, o.Names = a.config, args
 			done, err := harness.Approve(o)
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			}
-			switch id := plain.Line(done.ID); {
-			case done.Replaced > 0:
-				a.say("Replaced the golden %s in %s.", id, done.Folder)
-			case done.New > 0:
-				a.say("Added the golden %s to %s.", id, done.Folder)
+			case done.ID != "":
+				a.printApprovedBranch(done)
+			case len(done.Steps) > 0:
+				a.printApprovedSteps(done, o.DryRun)
 			default:
-				a.say("The golden %s is this run already.", id)
+				a.printOffered(done.Offered)
 			}
 			for _, note := range done.Notes {
-				a.warn("note: %s", note)
+				a.warn("note: %s", plain.Line(note))
 			}
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&o.As, "as", "", "add it under this `ID`, and keep the old golden")
-	cmd.Flags().BoolVar(&o.Replace, "replace", false, "let --as overwrite another golden")
+	flags := cmd.Flags()
+	flags.BoolVar(&o.All, "all", false, "approve every difference that the run proved")
+	flags.StringSliceVar(&o.Groups, "group", nil, "approve the group of like differences with this `ID`")
+	flags.BoolVar(&o.Also, "also", false, "keep the golden, and accept the new answer too")
+	flags.StringVar(&o.From, "from", "", "take the run from this journal, or CI artifact as a folder or zip, at `PATH` (default the last check)")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "show what would change, and change nothing")
+	flags.StringVar(&o.As, "as", "", "add a branch under this `ID`, and keep the old golden")
+	flags.BoolVar(&o.Replace, "replace", false, "let --as overwrite another golden")
 	return cmd
+}
+
+func (a *app) printApprovedBranch(done harness.Approved) {
+	switch id := plain.Line(done.ID); {
+	case done.Replaced > 0:
+		a.say("Replaced the golden %s in %s.", id, done.Folder)
+	case done.New > 0:
+		a.say("Added the golden %s to %s.", id, done.Folder)
+	default:
+		a.say("The golden %s is this run already.", id)
+	}
+}
+
+func (a *app) printOffered(groups []harness.Approval) {
+	if len(groups) == 0 {
+		a.say("The run proved no difference at any step, or did not finish, so there is nothing to approve.")
+		return
+	}
+	for _, g := range groups {
+		a.say("%s\n  at %s\n  %s\n", plain.Line(g.Difference), listed(g.Steps), plain.Line(g.Command))
+	}
+	a.say("Nothing was changed. Add --dry-run to a command to see its answers first.")
+}
+
+func (a *app) printApprovedSteps(done harness.Approved, dry bool) {
+	var fresh []string
+	for _, s := range done.Steps {
+		name, old := plain.Line(s.Name), "-"
+		if s.Already {
+			a.say("%s has this answer already.", name)
+			continue
+		}
+		if fresh = append(fresh, s.Name); s.Also {
+			old = " "
+		}
+		a.say("%s  %s", name, plain.Line(s.Difference))
+		a.printSigned(old, s.Golden)
+		a.printSigned("+", s.Answer)
+	}
+	heading := "Approved"
+	if dry {
+		heading = "Would approve"
+	}
+	if fresh != nil {
+		a.say("%s %s.", heading, listed(fresh))
+	}
+	if done.Moved != nil {
+		a.say("%s the candidate's requests for %s.", heading, listed(done.Moved))
+	}
+}
+
+func listed(names []string) string {
+	text := strings.Join(names[:min(len(names), listedNames)], ", ")
+	if more := len(names) - listedNames; more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return plain.Line(text)
+}
+
+func (a *app) printSigned(sign string, answer harness.Answer) {
+	if answer.Text != "" || len(answer.ToolCalls) == 0 {
+		a.say("  %s %q", sign, plain.Cut(answer.Text, approvedRunes))
+	}
+	for _, call := range answer.ToolCalls {
+		a.say("  %s %s", sign, plain.Line(plain.Cut(call.Name+" "+string(call.Arguments), approvedRunes)))
+	}
 }
 
 // needsOne is cobra.ExactArgs(1) with a message that says what is wanted.

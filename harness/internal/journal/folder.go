@@ -1,12 +1,17 @@
 package journal
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
 // kept is how many runs' journals a folder holds.
@@ -52,11 +57,48 @@ func (f Folder) Tidy() {
 	if len(runs) == 0 {
 		return
 	}
+	f.ignore()
+	for _, old := range runs[:max(0, len(runs)-kept)] {
+		_ = os.Remove(old)
+	}
+}
+
+func (f Folder) ignore() {
 	if ignore, err := os.OpenFile(filepath.Join(string(f), ".gitignore"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err == nil {
 		_, _ = ignore.WriteString("*\n")
 		_ = ignore.Close()
 	}
-	for _, old := range runs[:max(0, len(runs)-kept)] {
-		_ = os.Remove(old)
+}
+
+// elsewhere holds the offers of the last run that had no journal of its own in the folder.
+func (f Folder) elsewhere() string { return filepath.Join(string(f), "offers.jsonl") }
+
+// Remember keeps a run's offers as the last ones. It is for a run whose journal lies
+// elsewhere, or may not be written to.
+func (f Folder) Remember(o Offers) error {
+	if o.Empty() && f.LastOffers() == "" {
+		return nil
 	}
+	if err := os.MkdirAll(string(f), 0o755); err != nil {
+		return err
+	}
+	f.ignore()
+	start := append(jsonx.Marshal(header{Version: version, Started: time.Now().UTC().Truncate(time.Second)}), '\n')
+	return atomic.WriteFile(f.elsewhere(), bytes.NewReader(append(start, o.line()...)))
+}
+
+// Forget makes the newest journal's offers the last ones again.
+func (f Folder) Forget() error {
+	if err := os.Remove(f.elsewhere()); !os.IsNotExist(err) {
+		return err
+	}
+	return nil
+}
+
+// LastOffers returns the file with the last run's offers, or "".
+func (f Folder) LastOffers() string {
+	if _, err := os.Stat(f.elsewhere()); err == nil {
+		return f.elsewhere()
+	}
+	return f.Latest()
 }

@@ -1,5 +1,5 @@
 // Package journal keeps a run's samples in a JSON Lines file, so that the run can be
-// resumed or scored again. It imports only the module's internal packages.
+// resumed, scored again or approved. It imports only the module's internal packages.
 package journal
 
 import (
@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/textfile"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -25,6 +27,17 @@ type header struct {
 	Version int       `json:"goldtape_samples"`
 	Seed    uint64    `json:"seed"`
 	Started time.Time `json:"started"`
+}
+
+func (h *header) read(line []byte) error {
+	if jsonx.Unmarshal(line, h) != nil || h.Version == 0 {
+		*h = header{}
+		return errNotJournal
+	}
+	if h.Version > version {
+		return fmt.Errorf("the samples are in format %d, from a newer goldtape; upgrade to read them", h.Version)
+	}
+	return nil
 }
 
 // A Key names a sample. Request is a digest of what was asked, so that a sample of
@@ -52,6 +65,8 @@ type Journal struct {
 	// whole is the length of the file's complete lines; a killed run may have left part
 	// of one more. It is zero for a new journal.
 	whole int64
+	// offered is the last line of offers, unless a sample has followed it.
+	offered []byte
 
 	mu   sync.Mutex
 	file *os.File
@@ -109,20 +124,21 @@ func (j *Journal) readLine(line []byte) error {
 	}
 	if j.saved == nil {
 		var h header
-		if jsonx.Unmarshal(line, &h) != nil || h.Version == 0 {
-			return errNotJournal
-		}
-		if h.Version > version {
-			return fmt.Errorf("the samples are in format %d, from a newer goldtape; upgrade to read them", h.Version)
+		if err := h.read(line); err != nil {
+			return err
 		}
 		j.Seed, j.saved = h.Seed, map[Key]wire.Response{}
+		return nil
+	}
+	if bytes.HasPrefix(line, offersPrefix) && jsontext.Value(line).IsValid(jsonx.Lenient) {
+		j.offered = line
 		return nil
 	}
 	var e entry
 	if err := jsonx.Unmarshal(line, &e); err != nil || e.Request == "" || e.Response.Messages == nil {
 		return errors.New("this line is not a sample; delete it, and the rest can be used")
 	}
-	j.saved[e.Key] = e.Response
+	j.saved[e.Key], j.offered = e.Response, nil
 	return nil
 }
 
@@ -142,7 +158,7 @@ func (j *Journal) Add(key Key, response wire.Response) error {
 	if j.file == nil {
 		err = j.open()
 	}
-	if err == nil {
+	if j.offered = nil; err == nil {
 		_, err = j.file.Write(line)
 	}
 	if err != nil {

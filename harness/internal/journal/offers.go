@@ -1,0 +1,118 @@
+package journal
+
+import (
+	"bytes"
+	"errors"
+	"os"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+// Offers is what a finished run leaves for `goldtape approve`. It is one line, so a killed
+// run leaves all of it or none.
+type Offers struct {
+	Traces []TraceOffer `json:"traces,omitempty"`
+	// WholeRuns means that the run judged outcomes, which are no step's answer.
+	WholeRuns bool `json:"whole_runs,omitzero"`
+}
+
+// Empty reports whether the run found no difference to tell of.
+func (o Offers) Empty() bool { return len(o.Traces) == 0 && !o.WholeRuns }
+
+// A TraceOffer is a trace with at least one answer to approve.
+type TraceOffer struct {
+	ID string `json:"id"`
+	// History is a digest of every request's messages.
+	History string `json:"history"`
+	// Heads holds the candidate's different requests, without their messages.
+	Heads []Head `json:"heads,omitempty"`
+	// Together means that the steps get their heads all at once or not at all.
+	Together bool `json:"together,omitzero"`
+	// Unmoved says why the candidate's requests cannot be stored, if so.
+	Unmoved string `json:"unmoved,omitzero"`
+	// Steps has an entry for each of the trace's.
+	Steps []StepOffer `json:"steps"`
+}
+
+// A Head is the part of a request that is not history, and the template of its prompt.
+type Head struct {
+	Model     string            `json:"model,omitzero"`
+	System    jsontext.Value    `json:"system,omitzero"`
+	Tools     jsontext.Value    `json:"tools,omitzero"`
+	Params    jsontext.Value    `json:"params,omitzero"`
+	Transport jsontext.Value    `json:"transport,omitzero"`
+	Template  string            `json:"template,omitzero"`
+	Vars      map[string]string `json:"vars,omitempty"`
+}
+
+// A StepOffer is one step as the run found it.
+type StepOffer struct {
+	// Asked and Golden are digests of the recorded head and answer.
+	Asked  string `json:"asked"`
+	Golden string `json:"golden"`
+	// Head counts from 1 among the trace's Heads, and is zero to keep the recorded one.
+	Head int `json:"head,omitzero"`
+	// Passed means that the golden holds for the candidate as it is.
+	Passed bool    `json:"passed,omitzero"`
+	Answer *Answer `json:"answer,omitzero"`
+}
+
+// An Answer is the candidate's typical one, in the golden's API and tool names.
+type Answer struct {
+	Verdict    string        `json:"verdict"`
+	Difference string        `json:"difference"`
+	Response   wire.Response `json:"response"`
+	// Detour means that it goes on by calls whose results were never recorded.
+	Detour bool `json:"detour,omitzero"`
+	// Writes names the tools among its calls that write.
+	Writes []string `json:"writes,omitempty"`
+	// Faults are the schemas and expect rules that it breaks.
+	Faults []string `json:"faults,omitempty"`
+}
+
+type offersLine struct {
+	Offers Offers `json:"offers"`
+}
+
+var offersPrefix = []byte(`{"offers":`)
+
+func (o Offers) line() []byte { return append(jsonx.Marshal(offersLine{o}), '\n') }
+
+// Offer ends a closed journal with the run's offers, which replace any earlier ones.
+func (j *Journal) Offer(o Offers) error {
+	line := o.line()
+	if !j.Exists() || bytes.Equal(line, j.offered) || o.Empty() && j.offered == nil {
+		return nil
+	}
+	var err error
+	if j.file == nil {
+		err = j.open()
+	} else {
+		j.file, err = os.OpenFile(j.Path, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = j.file.Write(line)
+	return errors.Join(err, j.file.Close())
+}
+
+// Samples reads a closed journal's file again, and returns the wanted samples by their keys.
+func (j *Journal) Samples(wanted func(Key) bool) (map[Key]wire.Response, error) {
+	file, err := os.Open(j.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	samples := map[Key]wire.Response{}
+	return samples, eachLine(file, func(line []byte, _ bool) error {
+		var e entry
+		if jsonx.Unmarshal(line, &e) == nil && wanted(e.Key) {
+			samples[e.Key] = e.Response
+		}
+		return nil
+	})
+}
