@@ -8,14 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
-	"github.com/goldtape/goldtape/internal/jsonx"
-	"github.com/goldtape/goldtape/internal/translate"
-	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // offerApprovals fills in the result's Approvals, and saves all that Approve will need.
@@ -143,14 +138,8 @@ func (c *check) offerAnswer(s step, result StepResult, samples []savedSample) (*
 	if err != nil {
 		return nil, err
 	}
-	if response.Messages, err = inAPI(s.golden.Request.API, request, response.Messages); err != nil {
+	if response, err = c.asGolden(s, side, response); err != nil {
 		return nil, err
-	}
-	if api := s.golden.Request.API; api != request.API {
-		response.Finish = s.golden.Response.Finish
-	}
-	if names := c.recordedNames(s); side == gate.Candidate && len(names) > 0 {
-		response.Messages = renamedIn(s.golden.Request.API, response.Messages, names)
 	}
 	answer := &journal.Answer{
 		Verdict: string(result.Verdict), Difference: differenceOf(misses), Response: response,
@@ -177,53 +166,3 @@ func missesIn(set gate.Aspects, aspect string) bool {
 	return false
 }
 
-// recordedNames maps the new names of a step's renamed tools back to the golden's own.
-func (c *check) recordedNames(s step) map[string]string {
-	names, renames := map[string]string{}, c.config.Renames()
-	for _, tool := range s.golden.Request.Functions() {
-		if now, renamed := renames[tool.Name]; renamed {
-			names[now] = tool.Name
-		}
-	}
-	return names
-}
-
-func renamedIn(api wire.API, messages []jsontext.Value, names map[string]string) []jsontext.Value {
-	messages = slices.Clone(messages)
-	for i, message := range messages {
-		messages[i] = api.RenameTools(message, names)
-	}
-	return messages
-}
-
-// inAPI returns the answer to a request as another API would have written it.
-func inAPI(api wire.API, request corpus.Request, answer []jsontext.Value) ([]jsontext.Value, error) {
-	if api == request.API {
-		return answer, nil
-	}
-	want := request.API.Output(answer)
-	results := make([]corpus.ToolResult, len(want.Calls))
-	for k, call := range want.Calls {
-		results[k] = corpus.ToolResult{CallID: call.ID, Name: call.Name, Content: "ok"}
-	}
-	// Only whole conversations can be translated. The answer is the last that the model says in one.
-	translated, _, err := translate.Request(continued(request, corpus.Response{Messages: answer}, results), api)
-	var messages []jsontext.Value
-	for _, message := range slices.Backward(translated.Messages) {
-		if api.Read(message).Role == wire.RoleAssistant {
-			messages = slices.Insert(messages, 0, message)
-		} else if messages != nil {
-			break
-		}
-	}
-	if got := api.Output(messages); err != nil || messages == nil || got.Text != want.Text || !sameCalls(got.Calls, want.Calls) {
-		return nil, fmt.Errorf("its answer in %s cannot be written in %s; record the trace again", request.API, api)
-	}
-	return messages, nil
-}
-
-func sameCall(a, b corpus.ToolCall) bool {
-	return a.Name == b.Name && (a.Arguments == b.Arguments || jsonx.Equal(jsontext.Value(a.Arguments), jsontext.Value(b.Arguments)))
-}
-
-func sameCalls(a, b []corpus.ToolCall) bool { return slices.EqualFunc(a, b, sameCall) }

@@ -80,8 +80,8 @@ var _ = Describe("approving a check's answers", func() {
 		hashes := regexp.MustCompile(`[0-9a-f]{64}`)
 		diff, err := udiff.ToUnified("before", "after", before, udiff.Lines(before, p.read("golden/t01.json")), 2)
 		Expect(err).NotTo(HaveOccurred())
-		want, _ := os.ReadFile("testdata/approve.diff")
-		_ = os.WriteFile("/tmp/wt/approve.diff", []byte(hashes.ReplaceAllString(diff, "HASH")), 0o644) //TMP
+		want, err := os.ReadFile("testdata/approve.diff")
+		Expect(err).NotTo(HaveOccurred())
 		Expect(hashes.ReplaceAllString(diff, "HASH")).To(Equal(string(want)))
 	})
 
@@ -223,7 +223,7 @@ var _ = Describe("approving a check's answers", func() {
 		Expect(p.stored("t01").Steps[1].Output().Calls[0].Arguments).To(MatchJSON(`{"id":1,"amount":25}`))
 		Expect(p.stored("t02").Steps[2].Output().Text).To(Equal("No refund for you."))
 		Expect(p.check(swapped).Exit).To(BeZero())
-	}, Entry(nil, "anthropic"), Entry(nil, "openai-responses"), Entry(nil, "gemini"))
+	}, Entry(nil, "anthropic-messages"), Entry(nil, "openai-responses"), Entry(nil, "gemini"))
 
 	It("warns of a broken expect rule", func() {
 		start(reads + "expect: [{must_not_call: cancel}]\n")

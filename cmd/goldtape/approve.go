@@ -73,7 +73,7 @@ func (a *app) printOffered(groups []harness.Approval) {
 		return
 	}
 	for _, g := range groups {
-		a.say("%s\n  at %s\n  %s\n", plain.Line(g.Difference), listed(g.Steps), plain.Line(g.Command))
+		a.say("%s\n  at %s\n  %s\n", plain.Line(g.Difference), firstNames(g.Steps), plain.Line(g.Command))
 	}
 	a.say("Nothing was changed. Add --dry-run to a command to see its answers first.")
 }
@@ -98,14 +98,14 @@ func (a *app) printApprovedSteps(done harness.Approved, dry bool) {
 		heading = "Would approve"
 	}
 	if fresh != nil {
-		a.say("%s %s.", heading, listed(fresh))
+		a.say("%s %s.", heading, firstNames(fresh))
 	}
 	if done.Moved != nil {
-		a.say("%s the candidate's requests for %s.", heading, listed(done.Moved))
+		a.say("%s the candidate's requests for %s.", heading, firstNames(done.Moved))
 	}
 }
 
-func listed(names []string) string {
+func firstNames(names []string) string {
 	text := strings.Join(names[:min(len(names), listedNames)], ", ")
 	if more := len(names) - listedNames; more > 0 {
 		text += fmt.Sprintf(" and %d more", more)
