@@ -1,5 +1,5 @@
-// Package provider asks a model server for answers: a bounded number at once, with retries,
-// and with a quick stop when no call can succeed. It imports wire, config and jsonx.
+// Package provider asks a model server for answers: as many at once as it bears, with
+// retries, and with a quick stop when no call can succeed. It imports wire, config and jsonx.
 package provider
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// downAfter is how many calls in a row may run out of tries before the run stops.
+	// downAfter is how many calls' worth of tries may fail in a row before the run stops.
 	downAfter = 4
 	// A server that takes no connection is given up once both of these are spent,
 	// however many tries are left.
@@ -41,7 +41,7 @@ type Client struct {
 	transport http.RoundTripper
 	timeout   time.Duration
 	tries     int
-	slots     chan struct{}
+	limiter   *limiter
 	sleep     func(ctx context.Context, d time.Duration)
 
 	// stopped ends with the first FatalError as its cause.
@@ -49,8 +49,8 @@ type Client struct {
 	stop    context.CancelCauseFunc
 
 	retries atomic.Int64
-	// answers counts the signs that the provider is up, and lost the calls that ran out
-	// of tries since the last one.
+	// answers counts the signs that the provider is up, and lost the tries that
+	// failed since the last one.
 	answers, lost atomic.Int64
 }
 
@@ -65,7 +65,7 @@ func New(p config.Provider, getenv func(string) string) *Client {
 		transport: newTransport(concurrency),
 		timeout:   cmp.Or(p.Timeout, defaults.Timeout),
 		tries:     cmp.Or(p.Tries, defaults.Tries),
-		slots:     make(chan struct{}, concurrency),
+		limiter:   newLimiter(concurrency),
 	}
 	c.sleep = c.pause
 	c.stopped, c.stop = context.WithCancelCause(context.Background())
@@ -79,7 +79,12 @@ func (c *Client) Retries() int { return int(c.retries.Load()) }
 // alone. After a FatalError, every Ask returns it and sends nothing.
 func (c *Client) Ask(ctx context.Context, r wire.Request) (response wire.Response, err error) {
 	err = c.call(ctx, func() (*target, error) { return c.router.target(r) }, r.Body, func(reply []byte) (err error) {
-		response, err = r.API.ParseResponse(reply)
+		parsed, err := r.API.ParseResponse(reply)
+		// DeepSeek and vLLM end an answer so when the server, not the model, broke it off.
+		if parsed.Finish == "insufficient_system_resource" || parsed.Finish == "abort" {
+			return fmt.Errorf("the server broke the answer off (%s)", parsed.Finish)
+		}
+		response = parsed
 		return err
 	})
 	return response, err
@@ -87,14 +92,9 @@ func (c *Client) Ask(ctx context.Context, r wire.Request) (response wire.Respons
 
 // call posts a body until read takes the reply. The body is made only once a slot is free.
 func (c *Client) call(ctx context.Context, find func() (*target, error), encode func() []byte, read func([]byte) error) error {
-	// A call keeps its slot while it waits to retry, which eases the load on a busy provider.
-	select {
-	case c.slots <- struct{}{}:
-		defer func() { <-c.slots }()
-	case <-ctx.Done():
-	case <-c.stopped.Done():
-	}
-	if err := c.ended(ctx); err != nil {
+	slot := slot{allowed: c.tries}
+	defer c.limiter.leave(&slot)
+	if err := c.await(ctx, &slot); err != nil {
 		return err
 	}
 	t, err := find()
@@ -108,6 +108,7 @@ func (c *Client) call(ctx context.Context, find func() (*target, error), encode 
 	var streak streak
 	for {
 		f := c.try(ctx, t, body, read)
+		c.limiter.land(&slot, f)
 		if f == nil {
 			c.answered()
 			return nil
@@ -119,11 +120,23 @@ func (c *Client) call(ctx context.Context, find func() (*target, error), encode 
 			return err
 		}
 		c.sleep(ctx, streak.wait(f.header))
-		if err := c.ended(ctx); err != nil {
+		if err := c.await(ctx, &slot); err != nil {
 			return err
 		}
 		c.retries.Add(1)
 	}
+}
+
+// await returns when a try may be sent, or with the reason why none will be.
+func (c *Client) await(ctx context.Context, s *slot) error {
+	if admitted := c.limiter.enter(s); admitted != nil {
+		select {
+		case <-admitted:
+		case <-ctx.Done():
+		case <-c.stopped.Done():
+		}
+	}
+	return c.ended(ctx)
 }
 
 // giveUp adds a failure to a call's streak, and returns nil if the call should be tried again.
@@ -139,16 +152,19 @@ func (c *Client) giveUp(f *failure, s *streak) error {
 	s.add(f, c.answers.Load())
 	// While other calls get answers, the trouble is this request's own.
 	silent := s.answers == c.answers.Load()
-	spent := s.tries >= c.tries
+	spent, lost := s.tries >= c.tries, c.lost.Add(1)
 	switch {
 	case silent && s.unreachable >= min(unreachableTries, c.tries) && (spent || time.Since(s.began) > unreachableTime):
 		return c.fatal(0, fmt.Sprintf("%s, after %d tries", f.cause, s.tries), "start the server, or check base_url and the network")
 	case !spent:
 		return nil
-	case silent && c.lost.Add(1) >= downAfter:
-		cause := fmt.Sprintf("the provider is down: %d calls in a row failed %d times each, and last %s", downAfter, s.tries, f.cause)
-		if f.status == http.StatusTooManyRequests {
-			return c.fatal(f.status, cause, "lower provider.concurrency, or check the account's rate limits")
+	case silent && lost >= int64(downAfter*c.tries):
+		cause := fmt.Sprintf("the provider is down: %d tries in a row failed, and last %s", lost, f.cause)
+		switch {
+		case f.status == http.StatusTooManyRequests:
+			return c.fatal(f.status, cause, "check the account's rate limits, then run again")
+		case f.timedOut:
+			return c.fatal(f.status, cause, "check the provider's status; if it is only slow, raise provider.timeout or lower provider.concurrency")
 		}
 		return c.fatal(f.status, cause, "check base_url and the provider's status, then run again")
 	}

@@ -20,18 +20,22 @@ type streak struct {
 	tries int
 	// unreachable counts the latest tries that got no connection.
 	unreachable int
-	// began and answers are the time and the client's count at the first failure.
-	began   time.Time
+	// began is the time of the first failure.
+	began time.Time
+	// answers is the client's count at the second failure. By then the calls that were
+	// sent with this one, such as the other side of its pair, have had their answers.
 	answers int64
 	backoff backoff.ExponentialBackOff
 }
 
 func (s *streak) add(f *failure, answers int64) {
 	if s.tries == 0 {
-		s.began, s.answers = time.Now(), answers
+		s.began = time.Now()
 		s.backoff = backoff.ExponentialBackOff{InitialInterval: firstBackoff, MaxInterval: maxBackoff, Multiplier: 2, RandomizationFactor: 0.25}
 	}
-	s.tries++
+	if s.tries++; s.tries <= 2 {
+		s.answers = answers
+	}
 	if s.unreachable++; !f.unreachable {
 		s.unreachable = 0
 	}

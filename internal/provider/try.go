@@ -28,11 +28,13 @@ const (
 type failure struct {
 	cause string
 	// fix is set when the run must stop.
-	fix                string
-	retry, unreachable bool
-	modelGone          bool
-	status             int
-	header             http.Header
+	fix                 string
+	retry, unreachable  bool
+	modelGone, timedOut bool
+	// overloaded is set when the provider says that it has too many calls.
+	overloaded bool
+	status     int
+	header     http.Header
 }
 
 // newTransport is used with no http.Client around it, so no redirect is ever followed.
@@ -68,16 +70,20 @@ func (c *Client) try(ctx context.Context, t *target, body []byte, read func([]by
 	switch {
 	case reply.StatusCode >= http.StatusMultipleChoices: // the status counts even if the body is cut
 		return t.refused(reply, wire.ParseFailure(data.Bytes()))
-	case err != nil:
-		return t.broken(ctx, err, c.timeout)
 	case data.Len() > maxReply:
 		return &failure{cause: fmt.Sprintf("%s sent a reply of over %d MB; limit the output with max_tokens", t.name, maxReply>>20)}
 	}
-	if err = read(data.Bytes()); err == nil {
+	cut := err != nil
+	if !cut {
+		err = read(data.Bytes())
+	}
+	if err == nil {
 		return nil
 	}
-	if errors.Is(err, wire.ErrIncomplete) {
-		return t.broken(ctx, err, c.timeout)
+	if cut || errors.Is(err, wire.ErrIncomplete) {
+		f := t.broken(ctx, err, c.timeout)
+		f.header = reply.Header
+		return f
 	}
 	var said *wire.Failure
 	if !errors.As(err, &said) {
@@ -104,7 +110,7 @@ func (t *target) broken(ctx context.Context, err error, timeout time.Duration) *
 	case errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect"):
 		return &failure{cause: fmt.Sprintf("%s cannot be reached: %s", t.name, detail), retry: true, unreachable: true}
 	case ctx.Err() != nil:
-		return &failure{cause: fmt.Sprintf("%s gave no answer within the timeout of %v", t.name, timeout), retry: true}
+		return &failure{cause: fmt.Sprintf("%s gave no answer within the timeout of %v", t.name, timeout), retry: true, timedOut: true}
 	}
 	return &failure{cause: fmt.Sprintf("the connection to %s broke: %s", t.name, detail), retry: true}
 }
@@ -113,6 +119,8 @@ func (t *target) broken(ctx context.Context, err error, timeout time.Duration) *
 var (
 	billingCode    = regexp.MustCompile(`(?i)^(insufficient_(quota|balance|credits?|funds)|billing_\w+)$`)
 	billingMessage = regexp.MustCompile(`(?i)credit balance is too low|insufficient[ _](quota|balance|credits|funds)`)
+	// A stream that has begun can tell of overload only by its error's code.
+	overloadCode = regexp.MustCompile(`(?i)^(429|503|529|rate_limit_(error|exceeded)|overloaded_error|server_is_overloaded|slow_down)$`)
 	// Gemini and xAI refuse a key with a 400.
 	badKeyMessage = regexp.MustCompile(`(?i)api key not valid|pass a valid api key|incorrect api key`)
 	goneCode      = regexp.MustCompile(`(?i)^(model_(not_found|decommissioned|deprecated|retired)|invalid_model|unknown_model|DeploymentNotFound)$`)
@@ -130,6 +138,7 @@ func (t *target) refused(reply *http.Response, said *wire.Failure) *failure {
 	}
 	f.retry = status < 300 || status >= 500 ||
 		status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests
+	f.overloaded = overloadCode.MatchString(strconv.Itoa(status)) || overloadCode.MatchString(said.Code)
 	if should, err := strconv.ParseBool(reply.Header.Get("X-Should-Retry")); err == nil {
 		f.retry = should
 	}

@@ -18,6 +18,8 @@ type Reply struct {
 	Text   string
 	Calls  []wire.ToolCall
 	Status int
+	// Fault spoils the answer on its way.
+	Fault Fault
 }
 
 // Calling returns a reply with one tool call.

@@ -97,6 +97,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	contentType, body := request.API.ReplyBody(response, request)
 	w.Header().Set("Content-Type", contentType)
+	if reply.Fault != "" {
+		reply.Fault.spoil(w, r, request, body)
+		return
+	}
 	_, _ = w.Write(body)
 }
 
