@@ -5,6 +5,7 @@ on:
     branches: [main]
   pull_request:
   merge_group:
+  workflow_call:
 
 permissions:
   contents: read
@@ -29,3 +30,13 @@ jobs:
           path: ~/.cache/goldtape-ci
           key: checkers-${{ runner.os }}-${{ hashFiles('.ci/run') }}
       - run: .ci/run
+
+  every-target:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: scripts/release.sh v0.0.0-ci bin/release
