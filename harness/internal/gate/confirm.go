@@ -43,9 +43,13 @@ func (q *inquiry[A]) confirm(level float64) error {
 	}
 	for n := 0; len(trials) > 0; n++ {
 		var err error
-		if slices.ContainsFunc(trials, func(t *trial) bool { return !t.proven }) {
+		if at := slices.IndexFunc(trials, func(t *trial) bool { return !t.proven }); at >= 0 {
+			q.pairsAhead(Confirm, n, trials[at].worse.pairsToProof(level))
 			err = q.drawPair(Confirm, n)
 		} else {
+			if trials[0].baseline.Misses == 0 {
+				q.baselinesAhead(Confirm, n, trials[0].steady.samplesToHold())
+			}
 			err = q.draw(Baseline, Confirm, n)
 		}
 		if err != nil {

@@ -25,8 +25,8 @@ func (r *run[A]) take(d Draw) *sample[A] {
 // pair draws both sides at once, starting with either at random, so that a provider
 // which changes over time or warms a cache favours neither.
 func (r *run[A]) pair(step int, stage Stage, n int) (candidate, baseline *sample[A]) {
-	first := func() { candidate = r.take(Draw{step, Candidate, stage, n}) }
-	second := func() { baseline = r.take(Draw{step, Baseline, stage, n}) }
+	first := func() { candidate = r.take(drawOf(step, Candidate, stage, n)) }
+	second := func() { baseline = r.take(drawOf(step, Baseline, stage, n)) }
 	if rand.NewPCG(r.Seed, uint64(step)<<16+uint64(n)).Uint64()&1 == 1 {
 		first, second = second, first
 	}
@@ -37,16 +37,24 @@ func (r *run[A]) pair(step int, stage Stage, n int) (candidate, baseline *sample
 	return candidate, baseline
 }
 
-// spread runs work(0) to work(n-1) on the workers, starting them in order.
+// spread is inParallel with word of its progress.
 func (r *run[A]) spread(stage Stage, n int, work func(i int)) {
-	var next, done atomic.Int64
-	var workers sync.WaitGroup
+	var done atomic.Int64
 	r.progress(stage, 0, n)
+	r.inParallel(n, func(i int) {
+		work(i)
+		r.progress(stage, int(done.Add(1)), n)
+	})
+}
+
+// inParallel runs work(0) to work(n-1) on the workers, starting them in order.
+func (r *run[A]) inParallel(n int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
 	for range min(n, max(1, r.Workers)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				work(i)
-				r.progress(stage, int(done.Add(1)), n)
 			}
 		})
 	}

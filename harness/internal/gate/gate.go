@@ -9,6 +9,7 @@ package gate
 import (
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 )
 
 // A Side is the request before the change, or after it.
@@ -40,6 +41,12 @@ type Draw struct {
 	Side  Side
 	Stage Stage
 	N     int
+	// Alone marks a screening sample that has no partner. It is no part of the name.
+	Alone bool
+}
+
+func drawOf(step int, side Side, stage Stage, n int) Draw {
+	return Draw{Step: step, Side: side, Stage: stage, N: n}
 }
 
 // Aspects is a set of aspects, a bit each. Where several are proven at once, the
@@ -90,6 +97,8 @@ type Gate[A any] struct {
 	// Wrong says whether a step's golden is known to be wrong. Such a step is always tested
 	// for improvement, and never for drift. It may be nil.
 	Wrong func(step int) bool
+	// Continues says whether a step's request begins with that of the step before. It may be nil.
+	Continues func(step int) bool
 	// Progress may be nil.
 	Progress func(stage Stage, done, total int)
 }
@@ -160,6 +169,8 @@ type run[A any] struct {
 	// matched stands in cases for every step that needs no more samples, so that a
 	// large quiet corpus costs a pointer a step.
 	matched *inquiry[A]
+	// busy counts the steps that the present stage has yet to finish.
+	busy atomic.Int64
 }
 
 // Run takes the steps through the sweep, the screen, triage and confirmation.
@@ -209,30 +220,6 @@ func (g Gate[A]) swept() (*run[A], []int) {
 	return r, order
 }
 
-// screen gives a first sample to each step that the sweep did not reach. It goes in
-// the corpus's order, which suits the providers' prompt caches.
-func (r *run[A]) screen() {
-	var steps []int
-	for step, q := range r.cases {
-		if q == nil {
-			steps = append(steps, step)
-		}
-	}
-	r.spread(Screen, len(steps), func(i int) {
-		step := steps[i]
-		if r.Changed[step] {
-			r.open(step, r.take(Draw{step, Candidate, Screen, 0}), nil)
-		} else {
-			r.open(step, nil, r.take(Draw{step, Baseline, Screen, 0}))
-		}
-	})
-	for _, step := range steps {
-		if q := r.cases[step]; !r.Changed[step] && q.err == nil {
-			r.report.Guarded.add(missesOf(q.baseline, r.Guarding).Misses > 0)
-		}
-	}
-}
-
 // open starts a step's inquiry from its first samples, either of which may be nil.
 func (r *run[A]) open(step int, candidate, baseline *sample[A]) {
 	if candidate.clean() && baseline.clean() && !r.wrong(step) {
@@ -265,5 +252,9 @@ func (r *run[A]) where(wanted func(*inquiry[A]) bool) (found []*inquiry[A]) {
 }
 
 func (r *run[A]) each(stage Stage, cases []*inquiry[A], work func(*inquiry[A]) error) {
-	r.spread(stage, len(cases), func(i int) { cases[i].err = work(cases[i]) })
+	r.busy.Store(int64(len(cases)))
+	r.spread(stage, len(cases), func(i int) {
+		cases[i].err, cases[i].early = work(cases[i]), nil
+		r.busy.Add(-1)
+	})
 }

@@ -17,7 +17,7 @@ func (r *run[A]) guard(order []int) {
 		var batch [guardBatch]*sample[A]
 		r.spread(Guard, guardBatch, func(i int) {
 			k := drawn + i
-			batch[i] = r.take(Draw{order[k%len(order)], Baseline, Guard, k / len(order)})
+			batch[i] = r.take(drawOf(order[k%len(order)], Baseline, Guard, k/len(order)))
 		})
 		for _, s := range batch {
 			if s.err != nil {

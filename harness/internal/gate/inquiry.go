@@ -15,6 +15,8 @@ type inquiry[A any] struct {
 	// proven is a verdict that a test reached. Without one, the step gets a label.
 	proven *Finding[A]
 	err    error
+	// early holds samples that were drawn ahead.
+	early map[Draw]*sample[A]
 }
 
 // seen is an answer, with the aspects in which it equals no accepted answer either.
@@ -48,11 +50,19 @@ func (q *inquiry[A]) keep(side Side, s *sample[A]) error {
 }
 
 func (q *inquiry[A]) draw(side Side, stage Stage, n int) error {
-	return q.keep(side, q.take(Draw{q.step, side, stage, n}))
+	d := drawOf(q.step, side, stage, n)
+	s := q.early[d]
+	if s == nil {
+		s = q.take(d)
+	}
+	return q.keep(side, s)
 }
 
 func (q *inquiry[A]) drawPair(stage Stage, n int) error {
-	candidate, baseline := q.pair(q.step, stage, n)
+	candidate, baseline := q.early[drawOf(q.step, Candidate, stage, n)], q.early[drawOf(q.step, Baseline, stage, n)]
+	if candidate == nil {
+		candidate, baseline = q.pair(q.step, stage, n)
+	}
 	return cmp.Or(q.keep(Candidate, candidate), q.keep(Baseline, baseline))
 }
 

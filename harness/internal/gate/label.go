@@ -22,6 +22,9 @@ func (q *inquiry[A]) watch(level float64) error {
 	test := newRateTest(driftRate, driftOther, 1/level, futile)
 	var tally Tally
 	for n := 0; n < maxSamples && !test.fails(); n++ {
+		if tally.Misses >= driftSamples && tally.Misses == tally.Samples {
+			q.baselinesAhead(Watch, n, min(tally.Samples, test.samplesToHold()))
+		}
 		if err := q.draw(Baseline, Watch, n); err != nil {
 			return err
 		}
@@ -45,7 +48,10 @@ func (q *inquiry[A]) mayImprove() bool {
 // failure, which may show only now and then, is tested until futility.
 func (q *inquiry[A]) improve() error {
 	test := newPairTest()
-	for n := 0; n < maxSamples && test.evidence() > futile && q.drawPair(Improve, n) == nil; n++ {
+	for n := 0; n < maxSamples && test.evidence() > futile; n++ {
+		if q.pairsAhead(Improve, n, test.pairsToProof(q.FalseAlarm)); q.drawPair(Improve, n) != nil {
+			break
+		}
 		candidate, baseline := last(q.candidate).Missed != 0, last(q.baseline).Missed != 0
 		if (candidate || !baseline) && !q.wrong(q.step) {
 			break

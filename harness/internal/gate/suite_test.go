@@ -13,7 +13,11 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/gate"
 )
 
+// suiteT is for synctest, which needs the real one.
+var suiteT *testing.T
+
 func TestGate(t *testing.T) {
+	suiteT = t
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "gate")
 }

@@ -33,6 +33,9 @@ func (q *inquiry[A]) triage() error {
 		case open == 0 && q.alwaysMisses() && len(q.baseline) < driftSamples,
 			// A baseline that has just missed is likely to close the case soonest.
 			open != 0 && wanted && (open == twice || len(q.baseline) == 0 || last(q.baseline).novel&open != 0):
+			if open != 0 && open == twice && len(q.baseline) > 0 && novelIn(q.baseline, 1) == 0 {
+				q.baselinesAhead(Triage, baselines, triageBaselines-len(q.baseline))
+			}
 			if err = q.draw(Baseline, Triage, baselines); err == nil {
 				err = q.learn(everyAspect)
 			}
