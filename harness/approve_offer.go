@@ -165,4 +165,3 @@ func missesIn(set gate.Aspects, aspect string) bool {
 	}
 	return false
 }
-

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
@@ -27,6 +28,7 @@ type plan struct {
 	// spend is told of each call to a judge, and may be nil.
 	spend   func(wire.Usage) error
 	loaded  traceCache
+	scans   [8]atomic.Pointer[remoteScan]
 	options CheckOptions
 	// agent is nil if the config names none.
 	agent *observer

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
@@ -133,9 +134,27 @@ func (p *plan) unsafe(s step) error {
 		if previous, _ := r.Continues(); previous != "" && s.candidate.Request.API != r.API {
 			return errors.New("part of the request's history is known only to its provider, so it cannot be asked elsewhere; record the run from its start")
 		}
-		if remote := r.RemoteTools(); len(remote) > 0 && !p.options.LiveWrites {
+		if remote := p.remoteTools(r); len(remote) > 0 && !p.options.LiveWrites {
 			return fmt.Errorf("the provider itself would run %s, which may write; if that is safe, pass --live-writes", strings.Join(remote, ", "))
 		}
 	}
 	return nil
+}
+
+// A remoteScan is the remote tools of the requests with some tools and parameters.
+type remoteScan struct {
+	tools, params string
+	names         []string
+}
+
+// remoteTools remembers its last few answers, since most steps share their tools.
+func (p *plan) remoteTools(r corpus.Request) []string {
+	for i := range p.scans {
+		if scan := p.scans[i].Load(); scan != nil && scan.tools == string(r.Tools) && scan.params == string(r.Params) {
+			return scan.names
+		}
+	}
+	scan := &remoteScan{string(r.Tools), string(r.Params), r.RemoteTools()}
+	p.scans[rand.N(len(p.scans))].Store(scan)
+	return scan.names
 }
