@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -53,14 +52,18 @@ func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom
 		return nil, err
 	}
 	var symptoms []*symptom
-	harm := func() bool { return slices.ContainsFunc(symptoms, (*symptom).harmful) }
+	var matched []int
 	for round := 1; round <= screenings && err == nil; round++ {
 		var found []*symptom
-		if round < screenings {
-			found, err = b.screen(ctx, good, bad, changed, nil, round)
-		} else if !harm() {
+		switch harm := slices.ContainsFunc(symptoms, (*symptom).harmful); {
+		case round < screenings && harm:
+			// The steps that missed are mostly the noisy ones, and have had their closer look.
+			found, _, err = b.screen(ctx, good, bad, matched, nil, round)
+		case round < screenings:
+			found, matched, err = b.screen(ctx, good, bad, changed, nil, round)
+		case !harm:
 			if found, err = b.sweep(ctx, good, bad, changed); found == nil && err == nil {
-				found, err = b.screen(ctx, good, bad, changed, same, round)
+				found, _, err = b.screen(ctx, good, bad, changed, same, round)
 			}
 		}
 		for _, s := range found {
@@ -84,8 +87,9 @@ func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom
 	return b.gravest(symptoms), nil
 }
 
-// screen looks for single steps. With an error it still returns those that it settled.
-func (b *bisection) screen(ctx context.Context, good, bad *version, changed, same []int, round int) (symptoms []*symptom, open error) {
+// screen looks for single steps, and also returns those that never missed. With an error
+// it still returns what it settled.
+func (b *bisection) screen(ctx context.Context, good, bad *version, changed, same []int, round int) (symptoms []*symptom, matched []int, open error) {
 	steps := slices.Concat(changed, same)
 	g := b.endsGate(ctx, good, bad, steps, 1, strconv.Itoa(round))
 	// The screens share the steps' half of the bound, and the sweep has its own.
@@ -96,8 +100,12 @@ func (b *bisection) screen(ctx context.Context, good, bad *version, changed, sam
 	failures := make([]error, len(steps))
 	var settling errgroup.Group
 	settling.SetLimit(max(1, g.Workers))
-	for _, i := range slices.Sorted(maps.Keys(findings)) {
-		f, ref := findings[i], b.asked[steps[i]]
+	for i, n := range steps {
+		f, ref := findings[i], b.asked[n]
+		if f == nil {
+			matched = append(matched, n)
+			continue
+		}
 		s := newSymptom(steps[i:i+1], f.Aspect, f.Baseline, f.Candidate)
 		s.Trace, s.Step, s.Aspect, s.own = ref.trace.id, ref.index+1, string(aspectOf(f.Aspect)), f.Own
 		switch f.Verdict {
@@ -118,7 +126,7 @@ func (b *bisection) screen(ctx context.Context, good, bad *version, changed, sam
 		}
 	}
 	_ = settling.Wait() // each step keeps its own error
-	return slices.DeleteFunc(symptoms, func(s *symptom) bool { return s.Verdict == "" }), cmp.Or(failures...)
+	return slices.DeleteFunc(symptoms, func(s *symptom) bool { return s.Verdict == "" }), matched, cmp.Or(failures...)
 }
 
 // sweep returns the steps as one symptom, if harm is spread over them.
