@@ -48,6 +48,8 @@ type bisection struct {
 	repo *history.Repo
 	// working is the working tree's config, with its candidate and agent.
 	working *config.Config
+	// trusted is the base that working's settings come from, or nil.
+	trusted *base
 	// goldens is the corpus's folder, from the repository's root.
 	goldens string
 	// files lists the traces that a version is asked about.
@@ -65,7 +67,7 @@ type bisection struct {
 // An error means that the run could not start. After that there is always a result.
 func Bisect(ctx context.Context, o BisectOptions) (*BisectResult, error) {
 	started := time.Now()
-	b, err := newBisection(ctx, o)
+	b, err := newBisection(ctx, o, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +100,8 @@ func Bisect(ctx context.Context, o BisectOptions) (*BisectResult, error) {
 	return &b.found, nil
 }
 
-func newBisection(ctx context.Context, o BisectOptions) (b *bisection, err error) {
+// newBisection takes the goldens and settings from the base, if there is one that is trusted.
+func newBisection(ctx context.Context, o BisectOptions, from *base) (b *bisection, err error) {
 	o.Config, o.Confidence = cmp.Or(o.Config, config.FileName), cmp.Or(o.Confidence, DefaultConfidence)
 	if valid := o.Confidence >= 0.5 && o.Confidence < 1; !valid {
 		return nil, errors.New("--confidence must be at least 0.5 and below 1, such as 0.99")
@@ -115,7 +118,19 @@ func newBisection(ctx context.Context, o BisectOptions) (b *bisection, err error
 		return nil, err
 	}
 	b.goldens = path.Join(b.repo.Prefix, filepath.ToSlash(b.working.Corpus))
+	if from != nil && from.Trusted {
+		b.trusted = from
+		if b.working, err = from.trusted(b.working); err != nil {
+			return nil, err
+		}
+	}
 	bare := *b.working
+	if dir := from.scorersDir(); dir != "" {
+		if bare.Semantic.ModelDir != "" {
+			bare.Semantic.ModelDir = realPath(bare.Path(bare.Semantic.ModelDir))
+		}
+		bare.Dir = dir
+	}
 	bare.Candidate, bare.Agent.Command = config.Candidate{Provider: bare.Candidate.Provider}, nil
 	b.check = &check{config: &bare}
 	if b.plan, err = newPlan(ctx, &bare, options); err != nil {
@@ -124,7 +139,7 @@ func newBisection(ctx context.Context, o BisectOptions) (b *bisection, err error
 	for _, t := range b.traces {
 		b.files = append(b.files, t.file)
 	}
-	samples, err := b.openJournal(journal.FolderOf(bare.Dir))
+	samples, err := b.openJournal(journal.FolderOf(b.working.Dir))
 	if err != nil {
 		return nil, err
 	}

@@ -171,7 +171,7 @@ func (b *bisection) compareEnds(good, bad *version) (changed, same []int, err er
 		b.note("%d steps were left out, since their requests are unknown at an end: %v.", len(b.asked)-len(changed)-len(same), unknown)
 	}
 	if len(changed) == 0 {
-		b.note("Both ends make the same requests. If the prompt lives in code, set agent.command.")
+		b.note("Both ends make the same requests. If the prompt lives in code, set agent.command, with relative paths; if that runs an installed package, install each version with --setup.")
 	}
 	return changed, same, nil
 }

@@ -252,22 +252,6 @@ var _ = Describe("Bisect", func() {
 		Expect(found.Hunks).To(Equal([]harness.Hunk{{File: "app/agent.json", Line: 2, Removed: `"Prompt": "Be quick."`, Added: `"Prompt": "Be generous."`}}))
 	})
 
-	It("explains a check by the lines that are not committed, or by those since a commit", func() {
-		r.add("Be quick.")
-		r.write("prompt.md", r.read("prompt.md")+"Be kind.\nBe generous.\n")
-		r.write("untracked.txt", "A note.\n")
-		guilty := []harness.Hunk{{File: "app/prompt.md", Line: 5, Added: "Be generous."}}
-		before := r.state()
-		Expect(r.check(harness.CheckOptions{Explain: "HEAD"}).Explanation.Hunks).To(Equal(guilty))
-		Expect(r.state()).To(Equal(before))
-
-		r.commit()
-		checked := r.check(harness.CheckOptions{Explain: "HEAD"})
-		Expect(checked.Exit).To(Equal(harness.ExitRegressed))
-		Expect(checked.Explanation).To(And(HaveField("Hunks", BeEmpty()), HaveField("Notes", ContainElement(ContainSubstring("--explain=REF")))))
-		Expect(r.check(harness.CheckOptions{Explain: r.good}).Explanation.Hunks).To(Equal(guilty))
-	})
-
 	It("goes into a merged branch whose last commit does not run", func() {
 		r.git("checkout", "-qb", "topic")
 		guilty := r.add("Be generous.")

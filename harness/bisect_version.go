@@ -4,24 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
-	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/internal/config"
 )
-
-// setupTail is how much of a failed setup's output is reported, in bytes.
-const setupTail = 600
 
 // A version is a check whose candidate is a commit's, or a part of one. Its steps have the
 // bisection's numbers, with no trace for those that it was not asked about.
@@ -87,7 +77,7 @@ func (b *bisection) learn(ctx context.Context, commit, dir string) (*version, er
 	if err != nil {
 		return nil, err
 	}
-	if err := b.setUp(ctx, c.Dir); err != nil {
+	if err := setUp(ctx, b.Setup, c.Dir, b.redactor); err != nil {
 		return nil, err
 	}
 	p := &plan{corpus: b.corpus, comparer: b.comparer, expect: b.expect, redactor: b.redactor, options: b.options, agent: newObserver(c, b.redactor)}
@@ -125,22 +115,21 @@ func (b *bisection) learn(ctx context.Context, commit, dir string) (*version, er
 // configAt is the working tree's config with a commit's candidate. A commit with no config
 // file gives only the files that the working tree's candidate names.
 func (b *bisection) configAt(ctx context.Context, commit, dir string) (*config.Config, error) {
-	name := path.Join(b.repo.Prefix, filepath.Base(b.Config))
-	if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-		if name, err = b.repo.FormerPath(ctx, commit, "HEAD", name); err != nil {
-			return nil, err
-		}
-	}
-	c := *b.working
-	c.Dir = filepath.Join(dir, path.Dir(name))
-	if _, err := os.Stat(filepath.Join(dir, name)); errors.Is(err, fs.ErrNotExist) {
-		return &c, nil
-	}
-	own, err := config.Load(filepath.Join(dir, name))
+	file, err := configIn(ctx, b.repo, commit, dir, b.Config)
 	if err != nil {
 		return nil, err
 	}
-	c.Candidate = own.Candidate
+	c := *b.working
+	if c.Dir = filepath.Dir(file); !exists(file) {
+		return &c, nil
+	}
+	own, err := config.Load(file)
+	if err != nil {
+		return nil, err
+	}
+	if c.Candidate = own.Candidate; b.trusted != nil {
+		c.Candidate = stillTested(own, b.trusted.own.Candidate)
+	}
 	if own.Candidate.Provider != nil {
 		c.Candidate.Provider = b.working.Candidate.Provider // an old address is not sent today's keys
 	}
@@ -153,22 +142,6 @@ func (b *bisection) configAt(ctx context.Context, commit, dir string) (*config.C
 		}
 	}
 	return &c, nil
-}
-
-func (b *bisection) setUp(ctx context.Context, dir string) error {
-	if b.Setup == "" {
-		return nil
-	}
-	cmd := exec.CommandContext(ctx, "sh", "-c", b.Setup)
-	if runtime.GOOS == "windows" {
-		cmd = exec.CommandContext(ctx, "cmd", "/C", b.Setup)
-	}
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	if out, err := cmd.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		said := strings.TrimSpace(b.redactor.Text(string(out)))
-		return fmt.Errorf("--setup failed (%w): %s", err, strings.ToValidUTF8(said[max(0, len(said)-setupTail):], ""))
-	}
-	return nil
 }
 
 // digest names a step's request, or says why it is unknown.

@@ -6,9 +6,13 @@ import (
 	"slices"
 )
 
+// ExplainSinceBase, as CheckOptions.Explain, stands for the merge base if there is a Base,
+// and otherwise for HEAD. No commit can have this name.
+const ExplainSinceBase = ":base"
+
 // An Explanation names the edits, since some commit, that a check's regression comes from.
 type Explanation struct {
-	// Since is the commit as the user named it.
+	// Since is the commit as the user named it, or the start of the merge base's hash.
 	Since string `json:"since"`
 	// Hunks is empty if none were found, and then Notes says why.
 	Hunks []Hunk    `json:"hunks"`
@@ -22,6 +26,11 @@ type Explanation struct {
 // check's journal and budget, and no failure of it alters the verdict.
 func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation {
 	e := &Explanation{Since: o.Explain}
+	if o.Explain == ExplainSinceBase {
+		if e.Since = "HEAD"; o.base != nil {
+			e.Since = fmt.Sprintf("%.12s", o.base.Commit)
+		}
+	}
 	var regressed []string
 	for _, t := range checked.Traces {
 		if t.Exit == ExitRegressed {
@@ -33,15 +42,19 @@ func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation 
 		o.Filter = Filter{IDs: regressed}
 	}
 	b, err := newBisection(ctx, BisectOptions{
-		Config: o.Config, Good: o.Explain, Bad: "the working tree", Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency,
+		Config: o.Config, Good: e.Since, Bad: "the working tree", Setup: o.Setup, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency,
 		MaxCalls: o.MaxCalls, LiveWrites: o.LiveWrites, Journal: checked.Journal, Resume: true, Strict: o.Strict, Progress: o.Progress,
-	})
+	}, o.base)
 	if err == nil {
-		b.sampler.spent.Calls = checked.Spent.Calls
+		before := checked.Spent
+		b.sampler.spent = Spent{Calls: before.Calls, InputTokens: before.InputTokens, OutputTokens: before.OutputTokens, Cost: before.Cost}
 		err = b.explain(ctx, e)
 		b.closeJournal()
 		e.Notes, e.Spent = b.notes, b.sampler.total()
-		e.Spent.Calls -= checked.Spent.Calls
+		e.Spent.Calls -= before.Calls
+		e.Spent.InputTokens -= before.InputTokens
+		e.Spent.OutputTokens -= before.OutputTokens
+		e.Spent.Cost -= before.Cost
 	}
 	if err != nil {
 		e.Notes = append(e.Notes, fmt.Sprintf("The lines could not be found: %v.", err))

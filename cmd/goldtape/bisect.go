@@ -113,8 +113,8 @@ func (a *app) sayHunks(hunks []harness.Hunk) {
 
 // explainFlag comes after the check's other flags, since it excludes some.
 func explainFlag(cmd *cobra.Command, since *string) {
-	cmd.Flags().StringVar(since, "explain", "", "narrow a regression to the lines changed since the commit `REF`")
-	cmd.Flag("explain").NoOptDefVal = "HEAD"
+	cmd.Flags().StringVar(since, "explain", "", "narrow a regression to the lines changed since `REF` (default: the merge base, or HEAD)")
+	cmd.Flag("explain").NoOptDefVal = harness.ExplainSinceBase
 	for _, other := range []string{"prompt", "user", "model", "api", "param", "tools", "whole-runs", "no-control", "samples"} {
 		cmd.MarkFlagsMutuallyExclusive("explain", other)
 	}
