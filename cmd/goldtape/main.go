@@ -72,6 +72,8 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.initCommand(), a.recordCommand(), a.mcpCommand(), a.importCommand(), a.listCommand(), a.showCommand(), a.replayCommand(), a.viewCommand(), a.checkCommand(), a.calibrateCommand(), a.compareCommand(), a.forkCommand(), a.blameCommand(), a.bisectCommand(), a.approveCommand(), a.scoreCommand(), a.signCommand(), a.verifyCommand(), a.sealCommand())
+	root.AddCommand(a.versionCommand())
+	a.addCompletions(root)
 	return root
 }
 
