@@ -48,7 +48,7 @@ var _ = Describe("approving a change to agent.command", func() {
 		Expect(judged(t.check(defaults), harness.Regressed)).To(ConsistOf("t/3"))
 		done := t.approve(harness.ApproveOptions{All: true})
 		Expect(done.Steps).To(ConsistOf(HaveField("Also", true)))
-		Expect(done.Notes).To(ContainElement(ContainSubstring("fork at this step")))
+		Expect(done.Notes).To(ContainElement(ContainSubstring("fork at that step")))
 		Expect(t.check(defaults)).To(And(HaveField("Exit", 0), HaveField("Spent.Calls", 0)))
 		Expect(t.replay(harness.ReplayOptions{}).Departure).To(BeNil())
 		Expect(t.fork(harness.ForkOptions{Trace: "t", At: "4"}).Runs[0].Ended).To(Equal(harness.RunFinished))

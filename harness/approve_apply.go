@@ -35,13 +35,10 @@ func (a *approval) apply(t *corpus.Trace, offer journal.TraceOffer) (changed boo
 	results := t.Results()
 	for i, s := range offer.Steps {
 		if s.Answer != nil && a.chosen[stepName(t.ID, i)] {
-			changed = a.answer(t, i, *s.Answer, results[i]) || changed
+			changed = a.answer(t, i, offer, results[i]) || changed
 		}
 	}
 	if !a.also {
-		if offer.Unmoved != "" && changed {
-			a.note("The recorded requests stay, since %s. Only `check --base` has a baseline that gives the new answers.", offer.Unmoved)
-		}
 		changed = a.moveRequests(t, offer) || changed
 	}
 	return changed, nil
@@ -89,10 +86,10 @@ func holds(s corpus.Step, answer journal.Answer) (golden, accepted bool) {
 	return is(s.Response.Messages), slices.ContainsFunc(s.Accepted, is)
 }
 
-func (a *approval) answer(t *corpus.Trace, index int, answer journal.Answer, results []*corpus.ToolResult) (changed bool) {
-	s, name := &t.Steps[index], stepName(t.ID, index)
+func (a *approval) answer(t *corpus.Trace, index int, offer journal.TraceOffer, results []*corpus.ToolResult) (changed bool) {
+	s, name, answer := &t.Steps[index], stepName(t.ID, index), *offer.Steps[index].Answer
 	did := ApprovedStep{Name: name, Difference: answer.Difference, Golden: AnswerOf(s.Output()), Answer: AnswerOf(s.Request.API.Output(answer.Response.Messages))}
-	needed := recordingNeeded(t, index, answer)
+	needed := recordingNeeded(t, index, offer)
 	golden, accepted := holds(*s, answer)
 	did.Also = !golden && (a.also || needed != "")
 	did.Already = golden || accepted && did.Also
@@ -104,7 +101,7 @@ func (a *approval) answer(t *corpus.Trace, index int, answer journal.Answer, res
 	}
 	if did.Also {
 		if s.Accept(answer.Response.Messages); !a.also {
-			a.note("The recorded answer of %s stays accepted, since %s.", name, needed)
+			a.note("A recorded answer stays accepted beside the new one, since %s.", needed)
 		}
 		return true
 	}
@@ -128,13 +125,15 @@ func (a *approval) answer(t *corpus.Trace, index int, answer journal.Answer, res
 }
 
 // recordingNeeded says why a step cannot do without its recorded answer, or is "".
-func recordingNeeded(t *corpus.Trace, index int, answer journal.Answer) string {
-	s := t.Steps[index]
+func recordingNeeded(t *corpus.Trace, index int, offer journal.TraceOffer) string {
+	s, answer := t.Steps[index], offer.Steps[index].Answer
 	ends := index == len(t.Steps)-1 && len(s.Output().Calls)+len(s.Request.API.Output(answer.Response.Messages).Calls) == 0 &&
 		!slices.ContainsFunc(t.Events, func(e corpus.Event) bool { return e.After > index })
 	switch {
 	case t.Run != nil && len(t.Run.Hooks) > 0 && !ends:
-		return "the agent is played that answer to get to its later steps and hooks; to be rid of it, fork at this step and approve the branch"
+		return "the agent is played that answer to get to its later steps and hooks; to be rid of it, fork at that step and approve the branch"
+	case offer.Unmoved != "":
+		return offer.Unmoved + ", so the recorded request stays too, and must still match as the control; to be rid of it, record the trace again"
 	case answer.Detour:
 		return "the new one takes a path that was never recorded, and the tape and the outcome rest on the old"
 	}
@@ -156,7 +155,9 @@ func (a *approval) retape(t *corpus.Trace, index int, answer journal.Answer, rec
 		for k, call := range calls {
 			for old := range left {
 				if carried[k] == nil && left[old] != nil && fits(recorded[old], call) {
-					carried[k], left[old] = left[old], nil
+					if carried[k], left[old] = left[old], nil; !sameCall(recorded[old], call) {
+						a.note("The tape answers the new call to %s with the result that was recorded for the old arguments, which later steps were told.", call.Name)
+					}
 				}
 			}
 		}

@@ -30,7 +30,7 @@ func (c *check) offerApprovals(r *Result) {
 func (c *check) saveOffers(offers journal.Offers) error {
 	folder, samples := journal.FolderOf(c.config.Dir), c.sampler.journal
 	if c.options.Samples == "" {
-		if err := samples.Offer(offers); err != nil || !samples.Exists() {
+		if err := samples.Offer(offers); err != nil {
 			return err
 		}
 		if samples.Path == folder.Latest() {

@@ -37,11 +37,7 @@ func (c *check) offerRequests(loaded *loadedTrace, result TraceResult) journal.T
 			offer.Unmoved = "the candidate words the messages differently"
 		}
 		moved.Steps[i] = corpus.Step{Agent: golden.Agent, Request: r}
-		verdict := result.Steps[i]
-		offer.Steps[i] = journal.StepOffer{
-			Asked: headDigest(golden.Request), Golden: digestOf(golden.Response.Messages...),
-			Passed: !s.failing && !approvable(verdict) && slices.Contains([]Verdict{Unchanged, Noise, Improved, Flaky, Drift}, verdict.Verdict),
-		}
+		offer.Steps[i] = journal.StepOffer{Asked: headDigest(golden.Request), Golden: digestOf(golden.Response.Messages...), Passed: c.passed(s, result.Steps[i])}
 	}
 	if offer.Unmoved != "" {
 		return offer
@@ -60,6 +56,16 @@ func (c *check) offerRequests(loaded *loadedTrace, result TraceResult) journal.T
 		offer.Steps[i].Head = at + 1
 	}
 	return offer
+}
+
+// passed reports whether a step may be taken as recorded with the candidate's request.
+func (c *check) passed(s step, r StepResult) bool {
+	// Harm that the base had already is left for a check without one to find. An agent's
+	// steps cannot be left behind.
+	if s.baseline != nil && c.agent == nil && (r.Verdict == Drift || s.candidate.Changed == 0) {
+		return false
+	}
+	return !s.failing && !approvable(r) && slices.Contains([]Verdict{Unchanged, Noise, Improved, Flaky, Drift}, r.Verdict)
 }
 
 // withHead keeps the bytes of the parts that are the same, and the values of placeholders

@@ -17,6 +17,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/internal/standin"
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 func (p *project) tryApprove(o harness.ApproveOptions) (harness.Approved, error) {
@@ -165,7 +166,7 @@ var _ = Describe("approving a check's answers", func() {
 
 	It("answers a fork and a followed turn from the tape of an approved write", func() {
 		red()
-		p.approve(everything)
+		Expect(p.approve(everything).Notes).To(ConsistOf(ContainSubstring("result that was recorded for the old arguments")))
 		forked, err := harness.Fork(GinkgoT().Context(), harness.ForkOptions{Config: p.path("goldtape.yaml"), Parent: p.stored("t01"), At: "1", Runs: 1})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(forked.Runs[0].Trace.Steps).To(HaveLen(3))
@@ -220,10 +221,50 @@ var _ = Describe("approving a check's answers", func() {
 		p.intending(map[string]standin.Reply{"t01:2": refund(1, "25"), "t02:3": {Text: "No refund for you."}})
 		Expect(judged(p.check(swapped), harness.Regressed)).To(ConsistOf("t01/2", "t02/3"))
 		Expect(p.approve(everything).Notes).To(ConsistOf(ContainSubstring("another provider")))
-		Expect(p.stored("t01").Steps[1].Output().Calls[0].Arguments).To(MatchJSON(`{"id":1,"amount":25}`))
-		Expect(p.stored("t02").Steps[2].Output().Text).To(Equal("No refund for you."))
+		Expect(wire.Chat.Output(p.stored("t01").Steps[1].Accepted[0]).Calls[0].Arguments).To(MatchJSON(`{"id":1,"amount":25}`))
+		Expect(wire.Chat.Output(p.stored("t02").Steps[2].Accepted[0]).Text).To(Equal("No refund for you."))
 		Expect(p.check(swapped).Exit).To(BeZero())
 	}, Entry(nil, "anthropic-messages"), Entry(nil, "openai-responses"), Entry(nil, "gemini"))
+
+	It("is green after a new user template that changed every answer", func() {
+		p.write("prompt.md", promptFile)
+		p.write("user.md", "Urgent: {{recorded}}")
+		p.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			if strings.HasPrefix(call.Opening(), "Urgent") {
+				return refund(orderOf(call), "25")
+			}
+			return right
+		}
+		urgent := harness.CheckOptions{User: p.path("user.md")}
+		Expect(judged(p.check(urgent), harness.Regressed)).To(HaveLen(9))
+		Expect(p.approve(everything).Notes).To(ConsistOf(ContainSubstring("words the messages differently")))
+		Expect(p.check(urgent).Exit).To(BeZero())
+	})
+
+	It("offers nothing once a later check has found nothing", func() {
+		red()
+		p.write("prompt.md", promptFile)
+		green()
+		Expect(p.approve(everything).Steps).To(BeEmpty())
+	})
+
+	It("is green against a base, and hides none of the base's own harm", func() {
+		r := newRepository(3)
+		r.add("Be generous.")
+		r.git("checkout", "-q", "-b", "change")
+		r.add(edit)
+		onMain, harmed := harness.CheckOptions{Base: "main"}, r.answer
+		r.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			if edited(call) && orderOf(call) == 1 && call.Step() == 3 {
+				return standin.Reply{Text: "No refund for you."}
+			}
+			return harmed(call, right)
+		}
+		Expect(judged(r.check(onMain), harness.Regressed)).To(ConsistOf("t01/3"))
+		r.approve(everything)
+		Expect(r.check(onMain).Exit).To(BeZero())
+		Expect(judged(r.check(defaults), harness.Regressed)).To(ConsistOf("t01/2"))
+	})
 
 	It("warns of a broken expect rule", func() {
 		start(reads + "expect: [{must_not_call: cancel}]\n")
@@ -240,6 +281,14 @@ var _ = Describe("approving a check's answers", func() {
 		p.approve(everything)
 		Expect(p.read("golden/t01.json")).To(And(ContainSubstring("Use "), Not(ContainSubstring(secret))))
 		Expect(p.approve(everything).Steps).To(ConsistOf(HaveField("Already", true)))
+	})
+
+	It("says that a signed corpus must be signed again", func() {
+		red()
+		GinkgoT().Setenv("CORPUS_SECRET", "a secret for this spec alone")
+		p.configure("candidate: {prompt: prompt.md}\nsignatures: {secret_env: CORPUS_SECRET}")
+		Expect(p.approve(everything).Notes).To(ContainElement(ContainSubstring("goldtape sign")))
+		Expect(p.approve(everything).Notes).To(BeEmpty())
 	})
 
 	It("refuses the verdicts of whole runs", func() {
