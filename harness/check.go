@@ -24,6 +24,13 @@ type check struct {
 	// second sweep left out.
 	sequels map[int]sequel
 	unswept int
+
+	// quarantine holds the entries in force. They divide the gate's steps in two.
+	quarantine          []config.Quarantine
+	gating, quarantined []int
+	limits              limits
+	// reuse is nil unless the samples are kept for later runs.
+	reuse *reuse
 }
 
 // Check replays the corpus against the candidate and judges every step. No tool runs.
@@ -38,33 +45,19 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 		return nil, err
 	}
 	defer o.base.close()
-	c := &check{config: cfg}
-	if c.plan, err = newPlan(ctx, cfg, o); err != nil {
-		return nil, err
-	}
-	folder := journal.FolderOf(cfg.Dir)
-	samples, err := c.openJournal(folder)
+	c, err := planCheck(ctx, cfg, o)
 	if err != nil {
 		return nil, err
 	}
-	c.sampler = newSampler(cfg, samples, c.redactor, o)
-	c.spend = c.sampler.judged
-	o.base.redirect(c.sampler)
-	if o.WholeRuns {
-		if err := c.askWholeRuns(); err != nil {
-			return nil, err
-		}
+	folder := journal.FolderOf(cfg.Dir)
+	if c.sampler.journal, err = c.openReused(folder); err != nil {
+		return nil, err
 	}
-	g := c.gate(ctx)
-	report := g.Run()
-	if o.WholeRuns {
-		c.settleRuns(report.Findings)
-	} else {
-		c.follow(ctx, g, &report)
-	}
-	if err := samples.Close(); err != nil {
+	report := c.run(ctx)
+	if err := c.sampler.journal.Close(); err != nil {
 		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
 	}
+	c.keepForReuse()
 	if o.Samples == "" {
 		folder.Tidy()
 	}
@@ -76,6 +69,47 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 		result.Explanation = explain(ctx, o, result)
 	}
 	return result, nil
+}
+
+// planCheck does all that comes before a call. Its sampler has no journal yet.
+func planCheck(ctx context.Context, cfg *config.Config, o CheckOptions) (c *check, err error) {
+	o.WholeRuns = o.WholeRuns || cfg.Gate.Preset == config.Migration
+	c = &check{config: cfg}
+	if c.plan, err = newPlan(ctx, cfg, o); err != nil {
+		return nil, err
+	}
+	c.sampler = newSampler(cfg, nil, c.redactor, o)
+	c.spend = c.sampler.judged
+	o.base.redirect(c.sampler)
+	if o.WholeRuns {
+		if err := c.askWholeRuns(); err != nil {
+			return nil, err
+		}
+	}
+	c.readQuarantine(time.Now())
+	if err := c.checkPrices(); err != nil {
+		return nil, err
+	}
+	return c, c.readPolicy(ctx)
+}
+
+// run draws all of the check's samples.
+func (c *check) run(ctx context.Context) gate.Report[reply] {
+	g := c.gate(ctx)
+	if c.reuse != nil && c.reuse.finished {
+		g.Workers = 2 // one pair at a time, so that the sweep draws none past its end
+	}
+	c.meterTokens(&g)
+	report := c.runGate(&g)
+	first := report.Sweep
+	if c.whole != nil {
+		c.settleRuns(report.Findings)
+	} else {
+		c.follow(ctx, g, &report)
+	}
+	c.sweepRest(ctx, g, &report)
+	c.measureGrowth(ctx, g, first)
+	return report
 }
 
 func (c *check) openJournal(folder journal.Folder) (*journal.Journal, error) {
@@ -99,12 +133,19 @@ func (c *check) openJournal(folder journal.Folder) (*journal.Journal, error) {
 }
 
 func (c *check) gate(ctx context.Context) gate.Gate[reply] {
+	return c.gateWith(ctx, c.sampler.journal.Seed)
+}
+
+func (c *check) gateWith(ctx context.Context, seed uint64) gate.Gate[reply] {
 	settings := c.config.Gate
+	if growth := c.limits.Growth; growth != nil {
+		settings.FalseAlarm -= growth.Level * float64(len(growth.tests()))
+	}
 	g := gate.Gate[reply]{
 		Settings: gate.Settings{
 			FalseAlarm: settings.FalseAlarm, Steady: settings.Steady, Unsteady: settings.Unsteady,
 			ThinHarm: settings.ThinHarm, MinGuarded: settings.MinGuarded, Swept: swept, Guarding: guarding,
-			Watch: c.options.All, Seed: c.sampler.journal.Seed, Workers: c.config.Provider.Concurrency,
+			Watch: c.options.All, Seed: seed, Workers: c.config.Provider.Concurrency,
 		},
 		Changed: make([]bool, len(c.asked)),
 		Draw:    func(d gate.Draw) (gate.Answer[reply], error) { return c.draw(ctx, d) },

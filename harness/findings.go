@@ -27,7 +27,7 @@ func (c *check) judgeTraces(ctx context.Context, findings map[int]*gate.Finding[
 	results := make([]TraceResult, len(c.traces))
 	n := 0
 	for i, t := range c.traces {
-		result := TraceResult{ID: t.id, Verdict: Unchanged, Steps: make([]StepResult, len(t.changed))}
+		result := TraceResult{ID: t.id, Steps: make([]StepResult, len(t.changed))}
 		for index := range t.changed {
 			s := StepResult{Step: index + 1, Verdict: Unchanged}
 			_, s.Inferred = slices.BinarySearch(t.inferred, index)
@@ -45,24 +45,35 @@ func (c *check) judgeTraces(ctx context.Context, findings map[int]*gate.Finding[
 				}
 				n++
 			}
-			if index == len(t.changed)-1 && t.unfinished != nil && c.exit(s.Verdict) == ExitPass {
+			if index == len(t.changed)-1 && t.unfinished != nil && c.exitIn(t, s.Verdict) == ExitPass {
 				s.Verdict, s.Finding = Unchecked, &Finding{Evidence: "the agent made every step, but did not end as recorded: " + t.unfinished.Error()}
 			}
-			s.Exit = c.exit(s.Verdict)
-			result.Verdict, result.Exit = graver(result.Verdict, result.Exit, s.Verdict, s.Exit)
+			if s.Exit = c.exitIn(t, s.Verdict); s.Exit != ExitPass {
+				if s.Waived = c.waiver(t, index); s.Waived != "" {
+					s.Exit = ExitPass
+				}
+			}
 			result.Steps[index] = s
 		}
-		result.FirstDivergence = firstDivergence(result.Steps)
+		result.conclude()
 		results[i] = result
 	}
 	return results
+}
+
+// conclude sets what follows from the trace's steps.
+func (t *TraceResult) conclude() {
+	t.Verdict, t.Exit, t.FirstDivergence = Unchanged, ExitPass, firstDivergence(t.Steps)
+	for _, s := range t.Steps {
+		t.Verdict, t.Exit = graver(t.Verdict, t.Exit, s.Verdict, s.Exit)
+	}
 }
 
 // firstDivergence prefers a step that fails the run to an earlier one that only warns.
 func firstDivergence(steps []StepResult) *int {
 	at := slices.IndexFunc(steps, func(s StepResult) bool { return s.Exit == ExitRegressed })
 	if at < 0 {
-		at = slices.IndexFunc(steps, func(s StepResult) bool { return s.Verdict == Shifted || s.Verdict == Changed })
+		at = slices.IndexFunc(steps, func(s StepResult) bool { return s.Verdict == Shifted || s.Verdict == Changed || s.Verdict == Regressed })
 	}
 	if at < 0 {
 		return nil
@@ -72,7 +83,8 @@ func firstDivergence(steps []StepResult) *int {
 
 func (c *check) exit(v Verdict) int {
 	switch {
-	case v == Regressed, (v == Shifted || v == Changed) && c.options.Strict, v == Drift && c.options.All:
+	case v == Regressed, (v == Shifted || v == Changed) && c.options.Strict, v == Drift && c.options.All,
+		slices.Contains(c.config.Gate.FailOn, string(v)):
 		return ExitRegressed
 	case v == Error:
 		return ExitError

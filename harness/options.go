@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,10 @@ type CheckOptions struct {
 	// BaseURL replaces provider.base_url.
 	BaseURL     string
 	Concurrency int
-	MaxCalls    int
+	// MaxCalls, MaxTokens and MaxCost replace the gate's budgets.
+	MaxCalls  int
+	MaxTokens int
+	MaxCost   float64
 
 	// Base names a git commit. The baseline is then the request as it would be at the merge
 	// base of that and HEAD, in place of the recorded one.
@@ -67,6 +71,9 @@ type CheckOptions struct {
 	Journal string
 	// Resume goes on from the samples in Journal, or in the last run's.
 	Resume bool
+	// Reuse goes on from the samples of an earlier run with the same requests, goldens,
+	// settings and build, and so comes to its verdict. It has no effect with All.
+	Reuse bool
 	// Samples names a journal to score again. No model is called.
 	Samples string
 	// SampleLog, if set, is given every sample that is judged, for ViewResult.
@@ -83,6 +90,10 @@ func (o CheckOptions) load() (*config.Config, error) {
 	switch {
 	case o.Samples != "" && (o.Resume || o.Journal != ""):
 		return nil, errors.New("--samples makes no calls, so it does not go with --resume or --journal; to go on from a file, use --resume --journal FILE")
+	case o.Reuse && (o.Resume || o.Samples != ""):
+		return nil, errors.New("--reuse finds an earlier run's samples by itself, so it does not go with --resume or --samples")
+	case o.MaxTokens < 0 || o.MaxCost < 0 || math.IsNaN(o.MaxCost):
+		return nil, errors.New("--max-tokens and --max-cost must be above 0")
 	case o.NoControl && o.All:
 		return nil, errors.New("--all watches the baseline, so it does not go with --no-control")
 	case o.Concurrency < 0 || o.MaxCalls < 0:
@@ -99,6 +110,8 @@ func (o CheckOptions) load() (*config.Config, error) {
 	c.Candidate.Tools = cmp.Or(rebase(c, o.Tools), c.Candidate.Tools)
 	c.Candidate.Model = cmp.Or(o.Model, c.Candidate.Model)
 	c.Gate.MaxCalls = cmp.Or(o.MaxCalls, c.Gate.MaxCalls)
+	c.Gate.MaxTokens = cmp.Or(o.MaxTokens, c.Gate.MaxTokens)
+	c.Gate.MaxCost = cmp.Or(o.MaxCost, c.Gate.MaxCost)
 	if c.Candidate.Params, err = o.overlayParams(c.Candidate.Params); err != nil {
 		return nil, err
 	}

@@ -11,7 +11,8 @@ import (
 // JSON form is what --json prints. Its strings may hold anything that a user, a model
 // or a provider wrote, so a report must escape all of them.
 type Result struct {
-	// Verdict is the gravest among the traces' and the corpus's own.
+	// Verdict is the gravest among the traces', the corpus's own and the policy's. One that
+	// is waived still shows, so only Exit says whether the run passed.
 	Verdict Verdict `json:"verdict"`
 	// Exit is the exit status: 0 pass, 1 regressed, 2 error, 3 inconclusive.
 	Exit int `json:"exit"`

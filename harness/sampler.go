@@ -39,7 +39,10 @@ type sampler struct {
 	clients  map[gate.Side]*provider.Client
 	placebo  string
 	template prompt.Template
-	maxCalls int
+	budget   budget
+	// judge is the judge's model.
+	judge string
+	meter *meter
 	// elsewhere is the candidate's provider, where that is part of the change.
 	elsewhere string
 	// resume is the flags that would go on with this run.
@@ -52,12 +55,16 @@ type sampler struct {
 	fatal error
 	// retired is the baseline's model, if the provider no longer has it.
 	retired string
+	// unpriced lists the models that were called and have no price.
+	unpriced []string
+	// lacking means that some sample could not be had.
+	lacking bool
 }
 
 func newSampler(c *config.Config, j *journal.Journal, redactor *redact.Redactor, o CheckOptions) *sampler {
 	s := &sampler{
 		journal: j, redactor: redactor, placebo: c.Gate.Placebo, template: prompt.Parse(c.Gate.Placebo),
-		maxCalls: c.Gate.MaxCalls, served: map[gate.Side][]string{}, resume: "--resume",
+		budget: budget{c.Gate}, judge: c.Judge.Model, served: map[gate.Side][]string{}, resume: "--resume",
 	}
 	if o.Journal != "" {
 		s.resume += " --journal " + o.Journal
@@ -76,6 +83,15 @@ func newSampler(c *config.Config, j *journal.Journal, redactor *redact.Redactor,
 }
 
 func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request corpus.Request) (corpus.Response, error) {
+	response, err := s.savedOrFresh(ctx, ref, d, request)
+	if err != nil {
+		s.account(func() { s.lacking = true })
+	}
+	s.meter.add(d, response.Usage)
+	return response, err
+}
+
+func (s *sampler) savedOrFresh(ctx context.Context, ref stepRef, d gate.Draw, request corpus.Request) (corpus.Response, error) {
 	key := journal.Key{
 		Trace: ref.trace.id, Step: ref.index + 1, Side: string(d.Side), Stage: string(d.Stage), N: d.N,
 		Request: s.digest(d.Side, request),
@@ -87,7 +103,7 @@ func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request 
 		})
 		return response, nil
 	}
-	if err := s.reserve(ctx); err != nil {
+	if err := s.reserve(ctx, request.Model); err != nil {
 		return corpus.Response{}, err
 	}
 	response, err := s.clients[d.Side].Ask(ctx, s.withPlacebo(request, key))
@@ -105,8 +121,7 @@ func (s *sampler) sample(ctx context.Context, ref stepRef, d gate.Draw, request 
 	err = s.journal.Add(key, response)
 	s.account(func() {
 		s.fatal = cmp.Or(s.fatal, err)
-		s.spent.InputTokens += response.Usage.Input
-		s.spent.OutputTokens += response.Usage.Output
+		s.bill(&s.spent, request.Model, response.Usage)
 		s.served[d.Side] = including(s.served[d.Side], response.Model)
 	})
 	return response, err
@@ -135,7 +150,7 @@ func (s *sampler) account(update func()) {
 }
 
 // reserve counts a call against the budget, or says why none may be made.
-func (s *sampler) reserve(ctx context.Context) error {
+func (s *sampler) reserve(ctx context.Context, model string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -145,26 +160,39 @@ func (s *sampler) reserve(ctx context.Context) error {
 		return s.fatal
 	case ctx.Err() != nil:
 		return s.interrupted()
-	case s.maxCalls > 0 && s.spent.Calls >= s.maxCalls:
-		return s.outOfBudget()
+	}
+	if err := cmp.Or(s.budget.allows(model), s.outOfBudget()); err != nil {
+		return err
 	}
 	s.spent.Calls++
 	return nil
 }
 
+// outOfBudget returns nil while there is room for another call.
 func (s *sampler) outOfBudget() error {
-	return shortfall(fmt.Sprintf("the budget of %d calls ran out; go on with %s, or raise gate.max_calls", s.maxCalls, s.resume))
+	limit, key := s.budget.reached(s.spent)
+	if limit == "" {
+		return nil
+	}
+	return shortfall(fmt.Sprintf("the budget of %s ran out; go on with %s, or raise %s", limit, s.resume, key))
+}
+
+// bill adds a call's tokens and cost. A budget that cannot be kept ends the run.
+func (s *sampler) bill(spent *Spent, model string, usage wire.Usage) {
+	if !s.budget.charge(spent, model, usage) {
+		s.unpriced = including(s.unpriced, model)
+	}
+	if usage == (wire.Usage{}) && (s.budget.MaxTokens > 0 || s.budget.MaxCost > 0) {
+		s.fatal = cmp.Or(s.fatal, errNoUsage)
+	}
 }
 
 // judged counts a judge's call among the run's.
 func (s *sampler) judged(usage wire.Usage) (err error) {
 	s.account(func() {
+		err = cmp.Or(s.budget.allows(s.judge), s.outOfBudget())
 		s.spent.Calls++
-		s.spent.InputTokens += usage.Input
-		s.spent.OutputTokens += usage.Output
-		if s.maxCalls > 0 && s.spent.Calls > s.maxCalls {
-			err = s.outOfBudget()
-		}
+		s.bill(&s.spent, s.judge, usage)
 	})
 	return err
 }
@@ -219,6 +247,7 @@ func (s *sampler) withPlacebo(r corpus.Request, key journal.Key) corpus.Request 
 // total is for when all calls have returned.
 func (s *sampler) total() Spent {
 	spent := s.spent
+	spent.Cost = rounded(spent.Cost)
 	if baseline, candidate := s.clients[gate.Baseline], s.clients[gate.Candidate]; baseline != nil {
 		spent.Retries = baseline.Retries()
 		if candidate != baseline {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/harness/internal/change"
@@ -13,13 +14,12 @@ import (
 
 func (c *check) result(ctx context.Context, report gate.Report[reply]) *Result {
 	r := &Result{
-		Verdict: Unchanged, Traces: c.judgeTraces(ctx, report.Findings),
-		Spent: c.sampler.total(), Seed: c.sampler.journal.Seed, NoControl: c.options.NoControl,
+		Traces: c.judgeTraces(ctx, report.Findings),
+		Spent:  c.sampler.total(), Seed: c.sampler.journal.Seed, NoControl: c.options.NoControl,
 		Models: Models{Baseline: c.sampler.served[gate.Baseline], Candidate: c.sampler.served[gate.Candidate]},
 	}
 	var changed change.Parts
-	for i, t := range c.traces {
-		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, r.Traces[i].Verdict, r.Traces[i].Exit)
+	for _, t := range c.traces {
 		for _, model := range t.models {
 			r.Models.Recorded = including(r.Models.Recorded, model)
 		}
@@ -30,12 +30,12 @@ func (c *check) result(ctx context.Context, report gate.Report[reply]) *Result {
 	r.Changed = changed.Names()
 	if len(c.asked) > 0 && !r.NoControl {
 		r.Corpus = c.judgeCorpus(report)
-		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, r.Corpus.Verdict, r.Corpus.Exit)
 	}
+	c.limits.judge(r)
 	if c.sampler.journal.Exists() {
 		r.Journal = c.sampler.journal.Path
 	}
-	if r.Summary, r.Notes = c.summarize(r), c.allNotes(r); r.NoControl {
+	if r.Summary, r.Notes = summarize(r, len(c.asked)), c.allNotes(r); r.NoControl {
 		r.Summary = "With no control: " + r.Summary
 	}
 	if model := c.sampler.retired; model != "" && r.Exit == ExitError && changed&(change.Model|change.Provider) != 0 {
@@ -65,7 +65,7 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 		r.Verdict = Inconclusive
 		r.Evidence = fmt.Sprintf("the baseline itself matched in only %d of %d samples, under gate.min_guarded (%s), so harm could hide in the noise; loosen the rules for what varies, or import newer goldens",
 			matched, guarded.Samples, percent(settings.MinGuarded))
-	case sweep.Candidate.Samples == 0 && c.unswept > 0:
+	case sweep.Candidate.Samples == 0 && c.unswept+len(c.quarantined) > 0:
 		r.Evidence = "there was nothing to sweep"
 	case sweep.Candidate.Samples == 0:
 		r.Evidence = "no request changed, so there was nothing to sweep"
@@ -77,6 +77,9 @@ func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
 	}
 	if c.unswept > 0 {
 		r.Evidence = fmt.Sprintf("apart from %s whose own verdict says more, %s", count(c.unswept, "step"), r.Evidence)
+	}
+	if len(c.quarantined) > 0 {
+		r.Evidence += fmt.Sprintf(" (leaving out %s in quarantine)", count(len(c.quarantined), "step"))
 	}
 	r.Exit = c.exit(r.Verdict)
 	return r
@@ -102,14 +105,32 @@ func (c *check) reach(sweep gate.SweepReport) string {
 	return fmt.Sprintf("%s, or a rise in misses of about %s of all steps.", steps, percent(sweep.Reach))
 }
 
-// summarize says in one sentence why the run has its verdict.
-func (c *check) summarize(r *Result) string {
+// summarize says in one sentence why a run, which asked so many steps, has its verdict.
+func summarize(r *Result, asked int) string {
+	waived := 0
+	for _, t := range r.Traces {
+		for _, s := range t.Steps {
+			if s.Waived != "" {
+				waived++
+			}
+		}
+	}
+	switch {
+	case waived == 0:
+		return cause(r, asked)
+	case r.Exit == ExitPass:
+		return fmt.Sprintf("Passed with %s waived, in a run of %s.", count(waived, "failing step"), count(len(r.Traces), "trace"))
+	}
+	return fmt.Sprintf("%s (with %s waived).", strings.TrimSuffix(cause(r, asked), "."), count(waived, "other step"))
+}
+
+func cause(r *Result, asked int) string {
 	var steps, found, traces int
 	var first string
 	for _, t := range r.Traces {
 		before := found
 		for _, s := range t.Steps {
-			if s.Verdict == r.Verdict && s.Finding != nil {
+			if s.Verdict == r.Verdict && s.Exit == r.Exit && s.Finding != nil {
 				if found++; found == 1 {
 					first = s.Finding.Evidence
 				}
@@ -119,15 +140,18 @@ func (c *check) summarize(r *Result) string {
 		traces += min(1, found-before)
 	}
 	some := fmt.Sprintf("%d of %s", found, count(steps, "step"))
+	limit := slices.IndexFunc(r.Policy, func(p PolicyResult) bool { return p.Exit == r.Exit })
 	switch {
-	case r.Verdict == Unchanged && len(c.asked) == 0:
+	case r.Exit != ExitPass && found == 0 && limit >= 0 && (r.Corpus == nil || r.Corpus.Exit != r.Exit):
+		return fmt.Sprintf("The run does not pass %s: %s.", r.Policy[limit].Rule, r.Policy[limit].Evidence)
+	case r.Verdict == Unchanged && asked == 0:
 		return fmt.Sprintf("No request changed in %s, so no model was called.", count(len(r.Traces), "trace"))
 	case r.Verdict == Unchecked, r.Exit >= ExitError && found > 0:
 		return fmt.Sprintf("%s could not be judged: %s.", some, strings.TrimSuffix(first, "."))
 	case r.Exit == ExitPass && r.Verdict == Changed:
-		return fmt.Sprintf("No regression in %s of %s; %d changed, with the same outcome.", count(len(c.asked), "step"), count(len(r.Traces), "trace"), found)
+		return fmt.Sprintf("No regression in %s of %s; %d changed, with the same outcome.", count(asked, "step"), count(len(r.Traces), "trace"), found)
 	case r.Exit == ExitPass:
-		return fmt.Sprintf("No regression in %s of %s.", count(len(c.asked), "step"), count(len(r.Traces), "trace"))
+		return fmt.Sprintf("No regression in %s of %s.", count(asked, "step"), count(len(r.Traces), "trace"))
 	case found == 0 && r.Verdict == Regressed:
 		return "The corpus as a whole regressed: " + r.Corpus.Evidence + "."
 	case found == 0:

@@ -35,6 +35,7 @@ func (a *app) checkCommand() *cobra.Command {
 	var o harness.CheckOptions
 	var reports reportFlags
 	var params []string
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Replay the corpus against the candidate and judge every step",
@@ -60,6 +61,9 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 				}
 				o.Params[name] = value
 			}
+			if dryRun {
+				return a.estimate(o, reports.asJSON)
+			}
 			return a.check(o, reports)
 		},
 	}
@@ -83,9 +87,13 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
 	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
 	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
+	flags.IntVar(&o.MaxTokens, "max-tokens", 0, "stop calling once `N` tokens are used")
+	flags.Float64Var(&o.MaxCost, "max-cost", 0, "stop calling once `AMOUNT` is spent, at the prices in the config")
+	flags.BoolVar(&dryRun, "dry-run", false, "estimate the calls, tokens and cost, and call no model")
 	flags.Uint64Var(&o.Seed, "seed", 0, "fix the sweep's order and the placebos with the number `N`")
 	flags.StringVar(&o.Journal, "journal", "", "write the samples to `FILE` (default: under .goldtape/samples)")
 	flags.BoolVar(&o.Resume, "resume", false, "go on from the samples of the last run, or of --journal")
+	flags.BoolVar(&o.Reuse, "reuse", false, "reuse the verdict of an earlier run with the same requests, goldens and settings")
 	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
 	explainFlag(cmd, &o.Explain)
 	reports.register(flags)

@@ -50,7 +50,7 @@ type Agent struct {
 // A Pattern is a named regular expression. If it has a group, the first is what counts.
 type Pattern struct {
 	Name, Expression string
-	Origin           string
+	Origin           string `json:"-"`
 }
 
 // Signatures says whose signature a corpus must carry. With neither field set, none.
@@ -106,7 +106,7 @@ type Candidate struct {
 type Prompt struct {
 	Name, File string
 	// Origin is the file and line, as "goldtape.yaml:12".
-	Origin string
+	Origin string `json:"-"`
 }
 
 // Text says how replies are compared.
@@ -156,7 +156,7 @@ type Tool struct {
 	Live bool
 	// Stubs answer the calls that a tape lacks, in the file's order.
 	Stubs  []Stub
-	Origin string
+	Origin string `json:"-"`
 
 	// neverLive is `live: false`, which overrides a glob.
 	neverLive bool
@@ -184,14 +184,18 @@ type Rule struct {
 	Pattern string
 	// Text is a text rule's scorer.
 	Text   Text
-	Origin string
+	Origin string `json:"-"`
 }
 
-// Gate holds the settings of the statistics.
+// Gate holds the settings of the statistics, the budget and the policy.
 type Gate struct {
 	FalseAlarm float64
-	// MaxCalls is zero for no limit.
-	MaxCalls   int
+	// MaxCalls, MaxTokens and MaxCost are zero for no limit.
+	MaxCalls  int
+	MaxTokens int
+	MaxCost   float64
+	// Prices is in the file's order.
+	Prices     []Price
 	MinGuarded float64
 	// Steady and Unsteady are the two miss rates that the test of steadiness tells apart.
 	Steady, Unsteady float64
@@ -201,6 +205,18 @@ type Gate struct {
 	// or "" if it is switched off.
 	Placebo        string
 	AllowUnchecked bool
+
+	// Preset is Migration or "".
+	Preset string
+	// FailOn names the verdicts that give exit status 1. Regressed always does.
+	FailOn []string
+	Tags   []TagPolicy
+	// MaxRegressedShare is the share of traces that may fail in a run that passes.
+	MaxRegressedShare float64
+	// Watch holds globs, with **, of the files whose change must change a request.
+	Watch          []string
+	MaxTokenGrowth Growth
+	Quarantine     []Quarantine
 }
 
 // An Expectation is one rule that runs must meet.
@@ -220,7 +236,7 @@ type Expectation struct {
 	Text   string
 	Schema jsontext.Value
 	Limit  int
-	Origin string
+	Origin string `json:"-"`
 }
 
 // Renames maps each renamed tool's old name to its new one.

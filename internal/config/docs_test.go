@@ -96,5 +96,8 @@ var _ = Describe("The published schema and manual", func() {
 		Entry(nil, "output: {a: ignore}"),
 		Entry(nil, "output: {$.a: {abs: 1, regex: x}}"),
 		Entry(nil, "gate: {placebo: hello}"),
+		Entry(nil, "gate: {fail_on: [changed]}"),
+		Entry(nil, "gate: {tags: {a: {fail_on: [noise]}}}"),
+		Entry(nil, "gate: {quarantine: [{trace: a, reason: b}]}"),
 	)
 })

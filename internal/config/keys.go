@@ -125,7 +125,7 @@ func (v value) data() jsontext.Value {
 	return data
 }
 
-var gateKeys = newSection("gate", section[Gate]{
+var gateKeys = newSection("gate", extended(policyKeys, section[Gate]{
 	"false_alarm":     func(v value, g *Gate) { g.FalseAlarm = v.rate() },
 	"max_calls":       func(v value, g *Gate) { g.MaxCalls = v.whole(1) },
 	"min_guarded":     func(v value, g *Gate) { g.MinGuarded = v.rate(0, 1) },
@@ -134,10 +134,11 @@ var gateKeys = newSection("gate", section[Gate]{
 	"thin_harm":       func(v value, g *Gate) { g.ThinHarm = v.rate() },
 	"placebo":         readPlacebo,
 	"allow_unchecked": func(v value, g *Gate) { g.AllowUnchecked = v.boolean() },
-})
+}))
 
 func readGate(v value, g *Gate) {
 	gateKeys.read(v, g)
+	settlePolicy(v, g)
 	if g.Unsteady == 0 || g.Unsteady > g.Steady { // zero has been reported
 		return
 	}

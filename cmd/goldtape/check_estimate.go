@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/plain"
+)
+
+// tracesEstimated is how many changed traces the text lists.
+const tracesEstimated = 20
+
+func (a *app) estimate(o harness.CheckOptions, asJSON bool) error {
+	ctx, stop := interruptible()
+	defer stop()
+	progress := newProgress(a.stderr)
+	o.Progress = progress.update
+	e, err := harness.EstimateCheck(ctx, o)
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		_, err = plain.JSON(a.stdout).Write(append(jsonx.Marshal(e), '\n'))
+	} else {
+		_, err = io.WriteString(a.stdout, strings.Join(estimateLines(e), "\n")+"\n")
+	}
+	return err
+}
+
+func estimateLines(e *harness.Estimate) []string {
+	var traces []string
+	changed := 0
+	for i, t := range e.Changed {
+		if changed += len(t.Steps); i < tracesEstimated {
+			traces = append(traces, fmt.Sprintf("  trace %s: %s", plain.Line(t.ID), strings.Trim(fmt.Sprint(t.Steps), "[]")))
+		}
+	}
+	if more := len(e.Changed) - tracesEstimated; more > 0 {
+		traces = append(traces, fmt.Sprintf("  and %d more, which --json lists", more))
+	}
+	lines := append([]string{"Dry run: no model was called.", fmt.Sprintf("Changed steps: %d of %d", changed, e.Steps)}, traces...)
+	if e.Unchecked > 0 {
+		lines = append(lines, fmt.Sprintf("Unchecked steps: %d", e.Unchecked))
+	}
+	lines = append(lines, "Expected: "+outlay(e.Expected), "Least:    "+outlay(e.Least))
+	if e.Budget != nil {
+		lines = append(lines, "Budget:   "+e.Budget.Evidence)
+	}
+	lines = append(lines, "", e.Method)
+	for _, note := range e.Notes {
+		lines = append(lines, "Note: "+plain.Line(note))
+	}
+	return lines
+}
+
+func outlay(o harness.Outlay) string {
+	text := fmt.Sprintf("%d calls, %d input and %d output tokens", o.Calls, o.InputTokens, o.OutputTokens)
+	if o.Cost > 0 {
+		text += ", costing " + strconv.FormatFloat(o.Cost, 'f', 4, 64)
+	}
+	return text
+}

@@ -1,0 +1,112 @@
+package harness
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// limits are the config's rules on a run as a whole, each with what the run saw of it. One
+// that is not set is nil. They are plain data: over parts of a corpus, counts add and lists join.
+type limits struct {
+	Share  *shareLimit  `json:"share,omitzero"`
+	Watch  *watchLimit  `json:"watch,omitzero"`
+	Growth *growthLimit `json:"growth,omitzero"`
+}
+
+type shareLimit struct {
+	Allowed float64 `json:"allowed"`
+	// Traces counts those with a step that was asked outside quarantine, and Strict names
+	// the ones among them that a tag keeps from being excused.
+	Traces int      `json:"traces"`
+	Strict []string `json:"strict,omitzero"`
+}
+
+type watchLimit struct {
+	// Touched lists the watched files that differ from the base. It is the same in every part.
+	Touched []string `json:"touched,omitzero"`
+	// Changed counts the steps whose request does.
+	Changed int `json:"changed"`
+}
+
+// judge waives what the limits excuse, and sets the result's Policy, Verdict and Exit. It is
+// for a result with all of its traces and the corpus's verdict, and is not to be repeated.
+func (l limits) judge(r *Result) {
+	if l.Share != nil {
+		r.Policy = append(r.Policy, l.Share.judge(r.Traces))
+	}
+	if l.Watch != nil {
+		r.Policy = append(r.Policy, l.Watch.judge())
+	}
+	if l.Growth != nil {
+		r.Policy = append(r.Policy, l.Growth.judge()...)
+	}
+	r.Verdict, r.Exit = Unchanged, ExitPass
+	for _, t := range r.Traces {
+		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, t.Verdict, t.Exit)
+	}
+	if r.Corpus != nil {
+		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, r.Corpus.Verdict, r.Corpus.Exit)
+	}
+	for _, p := range r.Policy {
+		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, p.Verdict, p.Exit)
+	}
+}
+
+// harmed leaves out drift, which is not the change's doing.
+func harmed(s StepResult) bool { return s.Exit == ExitRegressed && s.Verdict != Drift }
+
+func (l shareLimit) judge(traces []TraceResult) PolicyResult {
+	p := PolicyResult{Rule: "gate.max_regressed_share", Verdict: Unchanged}
+	var failing []*TraceResult
+	for i, t := range traces {
+		if slices.ContainsFunc(t.Steps, harmed) {
+			failing = append(failing, &traces[i])
+			p.Verdict, _ = graver(p.Verdict, ExitPass, t.Verdict, ExitPass)
+		}
+	}
+	// Without the nudge, 0.29 of 100 would be 28.
+	most := int(math.Floor(l.Allowed*float64(l.Traces) + 1e-9))
+	p.Evidence = fmt.Sprintf("%d of %s failed, and a share of %s allows %d", len(failing), count(l.Traces, "checked trace"), percent(l.Allowed), most)
+	if len(failing) > most {
+		p.Exit = ExitRegressed
+		return p
+	}
+	strict := 0
+	for _, t := range failing {
+		if slices.Contains(l.Strict, t.ID) {
+			strict++
+			continue
+		}
+		for i, s := range t.Steps {
+			if harmed(s) {
+				t.Steps[i].Exit, t.Steps[i].Waived = ExitPass, fmt.Sprintf("within the allowed share of %s of the traces", percent(l.Allowed))
+			}
+		}
+		t.conclude()
+	}
+	if strict > 0 {
+		p.Evidence += fmt.Sprintf(", but not the %d with a tag of gate.tags", strict)
+	}
+	return p
+}
+
+func (l watchLimit) judge() PolicyResult {
+	p := PolicyResult{Rule: "gate.watch", Verdict: Unchanged, Evidence: "no watched file differs from the base"}
+	if len(l.Touched) == 0 {
+		return p
+	}
+	const shown = 3
+	files := strings.Join(l.Touched[:min(shown, len(l.Touched))], ", ")
+	if more := len(l.Touched) - shown; more > 0 {
+		files += " and " + count(more, "other watched file")
+	}
+	if l.Changed > 0 {
+		p.Evidence = fmt.Sprintf("%s changed, and so did %s", files, count(l.Changed, "request"))
+		return p
+	}
+	p.Verdict, p.Exit = Inconclusive, ExitInconclusive
+	p.Evidence = files + " changed, but no request did, so the edit was not tested; add a golden that reaches it, name it under candidate, or narrow gate.watch"
+	return p
+}

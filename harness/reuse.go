@@ -1,0 +1,173 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+)
+
+// keptForReuse is how many runs' samples a project keeps for --reuse.
+const keptForReuse = 8
+
+// A reuse is the place of a run's samples among those kept for later runs of the same
+// inputs. The run works on a copy, so two at once cannot spoil the kept one.
+type reuse struct {
+	dir, digest string
+	// found means that an earlier run left samples, and finished that it lacked none.
+	found, finished bool
+}
+
+func (r *reuse) path(finished bool) string {
+	if finished {
+		return filepath.Join(r.dir, r.digest+".jsonl")
+	}
+	return filepath.Join(r.dir, r.digest+".part.jsonl")
+}
+
+// openReused returns the run's journal, which starts with an earlier run's samples if there are any.
+func (c *check) openReused(folder journal.Folder) (*journal.Journal, error) {
+	fresh, err := c.openJournal(folder)
+	if err != nil || !c.options.Reuse {
+		return fresh, err
+	}
+	if c.options.All {
+		c.notes = append(c.notes, "Nothing is reused with --all, which asks what the provider does today.")
+		return fresh, nil
+	}
+	digest, err := c.inputsDigest()
+	if err != nil {
+		return nil, fmt.Errorf("--reuse cannot tell what this run depends on: %w", err)
+	}
+	c.reuse = &reuse{dir: filepath.Join(string(folder), "reuse"), digest: digest}
+	c.sampler.resume = "--reuse"
+	for _, finished := range []bool{true, false} {
+		kept := c.reuse.path(finished)
+		if _, err := os.Stat(kept); err != nil {
+			continue
+		}
+		if _, err := journal.Read(kept); err != nil {
+			c.notes = append(c.notes, fmt.Sprintf("An earlier run's samples are damaged, and were not reused: %v.", err))
+			continue
+		}
+		if err := copyJournal(kept, fresh.Path); err != nil {
+			return nil, fmt.Errorf("cannot save samples: %w; name another file with --journal", err)
+		}
+		c.reuse.found, c.reuse.finished = true, finished
+		return journal.Read(fresh.Path)
+	}
+	return fresh, nil
+}
+
+func copyJournal(from, to string) error {
+	samples, err := os.ReadFile(from)
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(to), 0o755)
+	}
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(to, bytes.NewReader(samples))
+}
+
+// keepForReuse follows the closing of the journal.
+func (c *check) keepForReuse() {
+	r, s := c.reuse, c.sampler
+	if r == nil || !s.journal.Exists() {
+		return
+	}
+	const same = "an earlier run with the same requests, goldens and settings"
+	switch {
+	case r.found && s.spent.Calls == 0:
+		c.notes = append(c.notes, "Reused the samples of "+same+"; no model was called.")
+	case r.found:
+		c.notes = append(c.notes, fmt.Sprintf("Reused the samples of %s, and made %s.", same, count(s.spent.Calls, "more call")))
+	}
+	if err := copyJournal(s.journal.Path, r.path(!s.lacking)); err != nil {
+		c.notes = append(c.notes, fmt.Sprintf("The samples could not be kept for --reuse: %v.", err))
+		return
+	}
+	r.tidy(r.path(s.lacking))
+}
+
+// tidy drops its errors, since none is worth failing a run for.
+func (r *reuse) tidy(outdated string) {
+	_ = os.Remove(outdated)
+	_ = os.WriteFile(filepath.Join(r.dir, ".gitignore"), []byte("*\n"), 0o644)
+	entries, _ := os.ReadDir(r.dir)
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) != ".jsonl" })
+	written := func(e os.DirEntry) (at time.Time) {
+		if info, err := e.Info(); err == nil {
+			at = info.ModTime()
+		}
+		return at
+	}
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return written(b).Compare(written(a)) })
+	for _, old := range entries[min(keptForReuse, len(entries)):] {
+		_ = os.Remove(filepath.Join(r.dir, old.Name()))
+	}
+}
+
+// inputsDigest names all that decides a run's samples and verdict, by content and never by
+// commit or path. Budgets are left out, so that a run that ran out goes on under a larger one.
+func (c *check) inputsDigest() (string, error) {
+	build, buildErr := buildDigest()
+	settings, err := c.config.Essence()
+	if err = cmp.Or(buildErr, err); err != nil {
+		return "", err
+	}
+	h, o := sha256.New(), c.options
+	write := func(parts ...any) { _, _ = fmt.Fprintln(h, parts...) }
+	write(build, string(settings), o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites, o.Seed)
+	if base := o.base.report(); base != nil {
+		for _, edit := range base.Edits {
+			if edit.Kind == "provider" { // which says where the baseline is asked
+				write(edit)
+			}
+		}
+	}
+	for _, t := range c.traces {
+		golden, err := fileDigest(t.file)
+		if err != nil {
+			return "", err
+		}
+		write(t.id, golden)
+	}
+	err = c.eachRequest(func(n int, s step, side gate.Side) error {
+		write(c.asked[n].trace.id, s.index, side, c.sampler.digest(side, s.request(side)))
+		return nil
+	})
+	return hex.EncodeToString(h.Sum(nil)[:16]), err
+}
+
+// buildDigest goes by the program's bytes, since two builds from source may share a version.
+var buildDigest = sync.OnceValues(func() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return fileDigest(program)
+})
+
+func fileDigest(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	h := sha256.New()
+	_, err = io.Copy(h, file)
+	return hex.EncodeToString(h.Sum(nil)), err
+}
