@@ -131,14 +131,5 @@ func (c *Corpus) Verify() (traces int, problems []*TamperError, err error) {
 // Seal accepts an edit by hand: it reads the trace without checking its chain, and
 // writes it again. An edited blob is still refused, since other traces may share it.
 func (c *Corpus) Seal(id string) error {
-	file, err := c.locate(id)
-	if err != nil {
-		return err
-	}
-	t, err := Open(c.dir).load(file, false)
-	if err != nil {
-		return err
-	}
-	_, err = c.Add(func(yield func(*Trace, error) bool) { yield(t, nil) }, true)
-	return err
+	return c.update([]string{id}, false, func(*Trace) error { return nil })
 }

@@ -14,6 +14,10 @@ import (
 // read, given to edit and written back to the file where it is, under the corpus's lock,
 // so no other writer's change is lost. edit must keep the id and not write to the corpus.
 func (c *Corpus) Update(ids []string, edit func(*Trace) error) error {
+	return c.update(ids, true, edit)
+}
+
+func (c *Corpus) update(ids []string, check bool, edit func(*Trace) error) error {
 	s, err := stage.Begin(c.dir)
 	if err != nil {
 		return err
@@ -27,7 +31,7 @@ func (c *Corpus) Update(ids []string, edit func(*Trace) error) error {
 			return nil, err
 		}
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-			if err := a.edit(index, id, edit); err != nil {
+			if err := a.edit(index, id, check, edit); err != nil {
 				return nil, err
 			}
 		}
@@ -35,12 +39,12 @@ func (c *Corpus) Update(ids []string, edit func(*Trace) error) error {
 	})
 }
 
-func (a *addition) edit(x index, id string, edit func(*Trace) error) error {
+func (a *addition) edit(x index, id string, check bool, edit func(*Trace) error) error {
 	file, err := a.corpus.locateIn(x, id)
 	if err != nil {
 		return err
 	}
-	t, err := a.corpus.Load(file)
+	t, err := a.corpus.load(file, check)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	prefix   = ".staging-"
-	lockName = ".lock"
+	prefix     = ".staging-"
+	lockName   = ".lock"
+	ignoreName = ".gitignore"
 )
 
 // A Stage is a hidden folder inside the target, so that a rename puts a file in place
@@ -37,6 +38,7 @@ type Move struct{ From, To string }
 // Begin makes a stage, and the target if it is missing. Close it in every case.
 func Begin(target string) (*Stage, error) {
 	s := &Stage{target: target}
+	s.sweep() // first, since what a killed writer left may be what fills the disk
 	var err error
 	// Another writer that fails removes the empty target that it made.
 	for range 3 {
@@ -49,16 +51,25 @@ func Begin(target string) (*Stage, error) {
 	}
 	if err == nil {
 		s.alive = flock.New(filepath.Join(s.Dir, lockName))
-		_, err = s.Write(".gitignore", []byte("*\n"))
+		err = s.alive.Lock()
 	}
 	if err == nil {
-		err = s.alive.Lock()
+		err = os.WriteFile(filepath.Join(s.Dir, ignoreName), []byte("*\n"), 0o666)
 	}
 	if err != nil {
 		s.Close()
-		return nil, fmt.Errorf("cannot write in %s: %w", target, err)
+		return nil, s.refusal(err)
 	}
 	return s, nil
+}
+
+// refusal explains a failed write. It leaves out a staged file's name, which is gone by
+// the time that anyone reads it.
+func (s *Stage) refusal(err error) error {
+	if at, ok := errors.AsType[*fs.PathError](err); ok && strings.Contains(at.Path, prefix) {
+		err = at.Err
+	}
+	return fmt.Errorf("cannot write in %s: %w; nothing there was changed, so free some space or mend the folder's permissions, and try again", s.target, err)
 }
 
 // mkdir makes a folder and its parents, and notes them for Close.
@@ -77,10 +88,13 @@ func (s *Stage) Write(name string, content []byte) (string, error) {
 	path := filepath.Join(s.Dir, name)
 	if filepath.Dir(name) != "." {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return "", err
+			return "", s.refusal(err)
 		}
 	}
-	return path, os.WriteFile(path, content, 0o666)
+	if err := os.WriteFile(path, content, 0o666); err != nil {
+		return "", s.refusal(err)
+	}
+	return path, nil
 }
 
 // Commit locks the target, asks for the moves and makes them in order. If one fails,
@@ -96,24 +110,27 @@ func (s *Stage) Commit(plan func() ([]Move, error)) error {
 		return err
 	}
 	if err := syncFiles(s.Dir, moves); err != nil {
-		return err
+		return s.refusal(err)
 	}
 	var undo []func() error
 	folders := map[string]bool{}
 	for _, m := range moves {
 		back, err := s.move(m, folders)
 		if err != nil {
+			var stuck error
 			for _, back := range slices.Backward(undo) {
-				err = errors.Join(err, back())
+				stuck = errors.Join(stuck, back())
 			}
-			return err
+			if stuck != nil {
+				return errors.Join(err, stuck)
+			}
+			return s.refusal(err)
 		}
 		undo = append(undo, back)
 	}
 	for folder := range folders {
 		_ = syncFile(folder, os.O_RDONLY) // not every system can sync a folder
 	}
-	s.sweep()
 	return nil
 }
 
@@ -150,17 +167,19 @@ func (s *Stage) Close() {
 	}
 }
 
-// sweep removes the stages of killed processes. A young one may not hold its lock yet.
+// sweep removes the stages of killed processes. A young one may not hold its lock yet,
+// unless it has its .gitignore, which is written under the lock.
 func (s *Stage) sweep() {
 	entries, _ := os.ReadDir(s.target)
 	for _, e := range entries {
 		if !e.IsDir() || !strings.HasPrefix(e.Name(), prefix) {
 			continue
 		}
-		if info, err := e.Info(); err != nil || time.Since(info.ModTime()) < time.Minute {
+		dir := filepath.Join(s.target, e.Name())
+		_, unlocked := os.Stat(filepath.Join(dir, ignoreName))
+		if info, err := e.Info(); err != nil || unlocked != nil && time.Since(info.ModTime()) < time.Minute {
 			continue
 		}
-		dir := filepath.Join(s.target, e.Name())
 		alive := flock.New(filepath.Join(dir, lockName))
 		if dead, _ := alive.TryLock(); dead {
 			_ = alive.Close()
