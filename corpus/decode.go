@@ -16,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/corpus/internal/blob"
 	"github.com/goldtape/goldtape/corpus/internal/chain"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -43,7 +44,9 @@ type decoder struct {
 	// Steps that continue one another share a thread.
 	threads   []*[]jsontext.Value
 	templates []blob.Text
-	err       error
+	// size counts the bytes that references and histories have been replaced with.
+	size int64
+	err  error
 }
 
 func (d *decoder) events(events []chain.Event, size int) error {
@@ -64,11 +67,13 @@ func (d *decoder) events(events []chain.Event, size int) error {
 		default:
 			d.unknown("kind of event", e.Kind)
 		}
-		if _, unreadable := errors.AsType[*fs.PathError](d.err); unreadable || errors.Is(d.err, chain.ErrNewer) {
-			return d.err
-		} else if d.err != nil {
-			return &chain.Break{Offset: e.Offset, Reason: d.err.Error()}
+		if d.err == nil {
+			continue
 		}
+		if _, unreadable := errors.AsType[*fs.PathError](d.err); unreadable || errors.Is(d.err, chain.ErrNewer) || limit.Passed(d.err) != nil {
+			return d.err
+		}
+		return &chain.Break{Offset: e.Offset, Reason: d.err.Error()}
 	}
 	if len(events) == 0 || events[len(events)-1].Kind != kindEnd {
 		return &chain.Break{Offset: size - 1, Reason: `the "end" event is gone, so the trace's tail was cut; restore the file from git`}
@@ -110,9 +115,22 @@ func (d *decoder) parse(body jsontext.Value, into any) {
 }
 
 func (d *decoder) value(v jsontext.Value) jsontext.Value {
+	if d.err != nil {
+		return nil
+	}
 	v, err := d.blobs.Resolve(v)
 	d.fail(err)
+	d.hold(len(v))
 	return v
+}
+
+// sliceBytes is what a message costs in each history that lists it.
+const sliceBytes = 24
+
+func (d *decoder) hold(size int) {
+	if d.size += int64(size); d.size > limit.Loaded {
+		d.fail(errTooLarge)
+	}
 }
 
 func (d *decoder) text(v jsontext.Value) blob.Text {
@@ -151,6 +169,8 @@ func (d *decoder) step(body jsontext.Value) {
 	var b stepBody
 	if d.parse(body, &b); b.From < 0 || b.From > len(d.Steps) {
 		d.fail(fmt.Errorf(`"from" is %d, which is not an earlier step`, b.From))
+	} else if len(d.Steps) == limit.Steps {
+		d.fail(errTooManySteps)
 	}
 	if d.err != nil {
 		return
@@ -173,6 +193,7 @@ func (d *decoder) step(body jsontext.Value) {
 
 	kept := min(b.Keep, len(asked))
 	if kept != len(*thread) {
+		d.hold(kept * sliceBytes)
 		thread = new(slices.Clone(asked[:kept]))
 	}
 	*thread = append(append(*thread, replied[:b.Keep-kept]...), eachValue(b.Messages, d.value)...)
@@ -242,6 +263,7 @@ func (d *decoder) inherit(s *Step, template *blob.Text, b stepBody) {
 		if missing != nil {
 			d.fail(fmt.Errorf(`"vars" has no value for {{%s}}`, missing[0]))
 		}
+		d.hold(len(filled))
 		r.System = withFilled(*r, filled)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/corpus/internal/blob"
 	"github.com/goldtape/goldtape/corpus/internal/chain"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/prompt"
 )
 
@@ -27,7 +28,9 @@ type encoder struct {
 
 	blobs  blob.Set
 	events []chain.Event
-	err    error
+	// size counts what reading the trace back will hold.
+	size int64
+	err  error
 }
 
 // encode returns a trace's file and the blobs that it refers to.
@@ -35,7 +38,10 @@ func (e *encoder) encode(t *Trace) ([]byte, blob.Set, error) {
 	if t.ID == "" || !utf8.ValidString(t.ID) {
 		return nil, nil, fmt.Errorf("a trace needs an id in UTF-8, and has %q", t.ID)
 	}
-	e.blobs, e.events, e.err = blob.Set{}, nil, nil
+	e.blobs, e.events, e.size, e.err = blob.Set{}, nil, 0, nil
+	if len(t.Steps) > limit.Steps {
+		e.fail(errTooManySteps)
+	}
 	e.add(kindTrace, traceBody{t.ID, t.Tags, e.value(t.Metadata), e.text(t.UserTemplate), e.run(t.Run), t.Gaps, t.FailsAt, t.Parent})
 	e.fail(t.checkFailsAt())
 	past, events := newHistory(), t.Events
@@ -59,6 +65,7 @@ func (e *encoder) encode(t *Trace) ([]byte, blob.Set, error) {
 		e.fail(fmt.Errorf("an event after step %d is out of order, or past the last step", events[0].After))
 	}
 	e.add(kindEnd, struct{}{})
+	e.fail(e.blobs.Check())
 	file, err := chain.Write(e.events)
 	if e.fail(err); e.err != nil {
 		return nil, nil, fmt.Errorf("trace %q cannot be stored: %w", t.ID, e.err)
@@ -179,6 +186,11 @@ func withFilled(shell Request, filled string) jsontext.Value {
 func (e *encoder) compact(v jsontext.Value) jsontext.Value {
 	if len(v) == 0 {
 		return nil
+	}
+	if e.size += int64(len(v)); e.size > limit.Loaded {
+		e.fail(errTooLarge)
+	} else if len(v) > limit.File {
+		e.fail(blob.ErrTooLarge)
 	}
 	out, err := jsonx.Compact(v)
 	if e.fail(err); err != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/goldtape/goldtape/corpus/internal/chain"
 	"github.com/goldtape/goldtape/corpus/internal/spans"
 	"github.com/goldtape/goldtape/corpus/internal/where"
+	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
 
@@ -37,6 +38,8 @@ type ImportOptions struct {
 	FailsAt int
 	// Skipped, if set, is told of each trace that Where leaves out.
 	Skipped func(id, why string)
+	// Unanswered, if set, is told of each trace that is left out because all its model calls failed.
+	Unanswered func(id, why string)
 }
 
 // An importer reads one format from UTF-8 text, or from bytes if the format is binary.
@@ -61,6 +64,8 @@ const headBytes = 64 << 10
 type found struct {
 	trace *Trace
 	err   error
+	// unanswered says why a trace has no steps, which leaves it out and is no error.
+	unanswered string
 	// line is 0 where an error names its own place.
 	line int
 	// sum tells two records with one id apart.
@@ -95,7 +100,15 @@ func (o ImportOptions) run(path string, yield func(*Trace) bool) error {
 				}
 				continue
 			}
-			if f.err == nil {
+			if f.unanswered != "" {
+				if o.Unanswered != nil {
+					o.Unanswered(t.ID, f.unanswered)
+				}
+				continue
+			}
+			if f.err == nil && len(t.Steps) > limit.Steps {
+				f.err = fmt.Errorf("%q: %w", t.ID, errTooManySteps)
+			} else if f.err == nil {
 				f.err = t.checkFailsAt()
 			}
 			if first, ok := seen[t.ID]; !ok {
@@ -214,8 +227,9 @@ func openText(file io.Reader) (text io.Reader, head []byte, err error) {
 func readTraceFile(path string, text io.Reader) iter.Seq[found] {
 	return func(yield func(found) bool) {
 		var f found
-		var content []byte
-		if content, f.err = io.ReadAll(text); f.err == nil {
+		if content, err := limit.ReadAll(text, "the trace file", "see that it is the right one"); err != nil {
+			f.err = fmt.Errorf("%s: %w", sourceName(path), err)
+		} else {
 			f.trace, f.err = decode(path, content, Open(filepath.Dir(path)).withBlobsAbove().blobs, true)
 		}
 		yield(f)

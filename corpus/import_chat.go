@@ -15,6 +15,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus/internal/records"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -30,6 +31,7 @@ var chatParams = strings.Fields(`audio frequency_penalty function_call functions
 func readChats(_ string, text io.Reader) iter.Seq[found] {
 	return func(yield func(found) bool) {
 		var loose []records.Record
+		looseBytes := 0
 		flush := func() bool {
 			if len(loose) == 0 {
 				return true
@@ -42,7 +44,7 @@ func readChats(_ string, text io.Reader) iter.Seq[found] {
 			if bad, ok := errors.AsType[*messageError](f.err); ok {
 				f.line = loose[bad.index].Line
 			}
-			loose = nil
+			loose, looseBytes = nil, 0
 			return yield(f)
 		}
 		for r, err := range records.Read(text) {
@@ -61,6 +63,10 @@ func readChats(_ string, text io.Reader) iter.Seq[found] {
 			}
 			if isMessage {
 				loose = append(loose, r)
+				if looseBytes += len(r.Value); looseBytes > limit.Record {
+					yield(found{err: records.ErrTooLarge, line: loose[0].Line})
+					return
+				}
 			} else if !yield(chatRecord(members, r.Line)) {
 				return
 			}
@@ -167,6 +173,8 @@ func chatSteps(r Request, record jsonx.Object) (steps []Step, err error) {
 		switch role := message.String("role"); {
 		case i == 0 && (role == wire.RoleSystem || role == "developer"):
 			r.System, first = raw, 1
+		case role == wire.RoleAssistant && len(steps) == limit.Steps:
+			return nil, errTooManySteps
 		case role == wire.RoleAssistant:
 			if after = i + 1; i > first {
 				r.Messages = messages[first:i:i]

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus/internal/records"
 	"github.com/goldtape/goldtape/corpus/internal/spans"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 // Spans gathers OpenTelemetry spans and logs, in any order, into traces. The zero value
@@ -36,9 +38,10 @@ func (s *Spans) AddOTLP(contentType string, body []byte) error {
 // Traces returns a trace for each trace id that has a model call which did not fail.
 func (s *Spans) Traces() []*Trace {
 	traces, _ := s.traces() // what a trace lacks is in its Gaps too
-	return traces
+	return slices.DeleteFunc(traces, func(t *Trace) bool { return len(t.Steps) == 0 })
 }
 
+// traces includes those whose calls all failed, which have no steps and say why in Gaps.
 func (s *Spans) traces() (traces []*Trace, unusable error) {
 	all, unusable := s.set.Traces()
 	for _, source := range all {
@@ -69,16 +72,22 @@ func (s *Spans) yieldAll(path string, yield func(found) bool) {
 		return
 	}
 	for _, t := range traces {
-		if !yield(found{trace: t}) {
+		f := found{trace: t}
+		if len(t.Steps) == 0 {
+			f.unanswered = t.Gaps[0]
+		}
+		if !yield(f) {
 			return
 		}
 	}
 }
 
+const exportFewer = "export fewer traces at a time"
+
 func readProtobuf(path string, file io.Reader) iter.Seq[found] {
 	return func(yield func(found) bool) {
 		var s Spans
-		data, err := io.ReadAll(file)
+		data, err := limit.ReadAll(file, "the protobuf", exportFewer)
 		if err == nil {
 			err = s.set.AddProtobuf(data)
 		}
@@ -95,12 +104,15 @@ func readProtobuf(path string, file io.Reader) iter.Seq[found] {
 func readJSON(path string, text io.Reader) iter.Seq[found] {
 	return func(yield func(found) bool) {
 		var s Spans
-		opening := &recorder{on: true}
+		opening, size := &recorder{on: true}, 0
 		for r, err := range records.Read(io.TeeReader(text, opening)) {
 			if err == nil && !s.set.Add(r.Value) && string(r.Value) != "{}" {
 				err = errors.New("the file opens with spans, and this record is none; give each format a file of its own")
 			}
-			if opening.on && (err != nil || string(r.Value) == "{}") {
+			if size += len(r.Value); size > limit.Spans {
+				err = limit.TooLarge("the export", limit.Spans, exportFewer)
+			}
+			if opening.on && limit.Passed(err) == nil && (err != nil || string(r.Value) == "{}") {
 				break
 			} else if err != nil {
 				yield(found{err: err, line: r.Line})

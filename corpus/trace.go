@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -45,6 +46,11 @@ type Trace struct {
 	// Events is what happened between the steps, in order.
 	Events []Event
 }
+
+var (
+	errTooManySteps = limit.Errorf("the trace is over the limit of %d steps; split the run into several", limit.Steps)
+	errTooLarge     = limit.TooLarge("with its blobs and histories, the trace", limit.Loaded, "split the run into several")
+)
 
 func (t *Trace) checkFailsAt() error {
 	switch n := len(t.Steps); {

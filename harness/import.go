@@ -51,8 +51,13 @@ func Import(files []string, o ImportOptions) (Imported, error) {
 			return Imported{}, err
 		}
 	}
+	secrets := redact.New(c, os.Environ())
+	if tell := o.Unanswered; tell != nil {
+		// A provider's error may quote the key that it refused.
+		o.Unanswered = func(id, why string) { tell(secrets.Text(id), secrets.Text(why)) }
+	}
 	sources, clash := map[string]string{}, ""
-	done, err := store(c, redact.New(c, os.Environ()), func(yield func(*corpus.Trace, error) bool) {
+	done, err := store(c, secrets, func(yield func(*corpus.Trace, error) bool) {
 		for _, file := range files {
 			for t, err := range corpus.Import(file, o.ImportOptions) {
 				if clash = ""; err == nil {

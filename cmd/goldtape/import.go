@@ -41,6 +41,10 @@ the values of its {{placeholders}} are recovered and kept.`,
 func (a *app) importFiles(files []string, o harness.ImportOptions) error {
 	skipped := 0
 	o.Config, o.Skipped = a.config, func(string, string) { skipped++ }
+	o.Unanswered = func(id, why string) {
+		skipped++
+		a.warn("left out %s: %s", plain.Line(id), plain.Line(why))
+	}
 	done, err := harness.Import(files, o)
 	if err != nil {
 		return err

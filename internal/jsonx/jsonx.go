@@ -1,5 +1,5 @@
 // Package jsonx edits raw JSON without disturbing what it does not touch: member
-// order and the spelling of numbers survive. It imports nothing from this module.
+// order and the spelling of numbers survive. It imports only limit.
 package jsonx
 
 import (
@@ -47,8 +47,12 @@ func String(v jsontext.Value) string {
 // Absent reports whether v is missing or null.
 func Absent(v jsontext.Value) bool { return len(v) == 0 || v.Kind() == jsontext.KindNull }
 
-// Compact returns a copy of v with no white space and one spelling for each string.
+// Compact returns a copy of v with no white space and one spelling for each string. It
+// is how JSON enters from outside, so it refuses what nests too deep.
 func Compact(v []byte) (jsontext.Value, error) {
+	if err := CheckDepth(v); err != nil {
+		return nil, err
+	}
 	return jsontext.AppendFormat(make([]byte, 0, len(v)), v, Lenient)
 }
 

@@ -1,17 +1,21 @@
 // Package textfile reads text files as people really save them: in UTF-8, UTF-16 or
-// UTF-32, with or without a byte order mark. It imports nothing from this module.
+// UTF-32, with or without a byte order mark. It imports only limit.
 package textfile
 
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
+
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 const utf8Mark = "\xef\xbb\xbf"
@@ -38,13 +42,39 @@ func Decode(data []byte) ([]byte, error) {
 	return bytes.TrimPrefix(data, []byte(utf8Mark)), nil
 }
 
-// Read returns a file's text as UTF-8.
+// Read returns a file's text as UTF-8. It refuses a file over limit.File.
 func Read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
+	data, err := readAll(file)
+	if limit.Passed(err) != nil {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+	} else if err != nil {
+		return nil, err
+	}
 	return Decode(data)
+}
+
+func readAll(file *os.File) ([]byte, error) {
+	const what, fix = "the file", "see that it is the right one, or split it"
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	} else if info.Size() > limit.File {
+		return nil, limit.TooLarge(what, limit.File, fix)
+	}
+	data := make([]byte, info.Size()+1)
+	n, err := io.ReadFull(file, data)
+	switch {
+	case err == nil: // a pipe or a device has no size
+		return limit.ReadAll(io.MultiReader(bytes.NewReader(data), file), what, fix)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return data[:n], nil
+	}
+	return nil, err
 }
 
 // sniff returns nil for UTF-8. Wide text with no mark is known by the zero bytes in its

@@ -55,7 +55,11 @@ func readEvents(body []byte) (events, error) {
 		case event.Type == "error":
 			return s, ParseFailure([]byte(data))
 		}
-		members, err := jsonx.ParseObject(jsontext.Value(data))
+		payload := jsontext.Value(data)
+		if err := jsonx.CheckDepth(payload); err != nil {
+			return s, fmt.Errorf("event %d of the stream: %w", len(s.all)+1, err)
+		}
+		members, err := jsonx.ParseObject(payload)
 		if err != nil && event.Type != "ping" {
 			broken = fmt.Errorf("event %d of the stream is not JSON: %w", len(s.all)+1, err)
 		} else if err := s.add(members); err != nil {
@@ -70,6 +74,9 @@ func readEvents(body []byte) (events, error) {
 }
 
 func readArray(body []byte) (s events, err error) {
+	if err := jsonx.CheckDepth(body); err != nil {
+		return s, fmt.Errorf("the reply: %w", err)
+	}
 	var elements []jsontext.Value
 	if err := jsonx.Unmarshal(body, &elements); errors.Is(err, io.ErrUnexpectedEOF) {
 		return s, ErrIncomplete

@@ -28,7 +28,9 @@ func (a API) ParseResponse(body []byte) (Response, error) {
 		}
 	}
 	compact, err := jsonx.Compact(body)
-	if err != nil {
+	if errors.Is(err, jsonx.ErrTooDeep) {
+		return Response{}, fmt.Errorf("the reply: %w", err)
+	} else if err != nil {
 		return Response{}, fmt.Errorf("the reply is not JSON: %w", err)
 	}
 	members := jsonx.Members(compact)

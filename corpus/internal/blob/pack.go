@@ -12,6 +12,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus/internal/chain"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 // Folder holds the blobs, at the top of a corpus.
@@ -72,9 +73,19 @@ func (s Set) put(v jsontext.Value) jsontext.Value {
 		s[name] = []byte(text)
 	} else {
 		name = digest(v) + jsonExt
-		s[name], _ = chain.Indent(v) // v is valid
+		s[name], _ = chain.Indent(v) // v is valid; one that is too large is left nil for Check
 	}
 	return jsontext.Value(marker + name + `"`)
+}
+
+// Check refuses a blob that could not be read back.
+func (s Set) Check() error {
+	for _, content := range s {
+		if content == nil || len(content) > limit.File {
+			return limit.TooLarge("a prompt, image or list of tools", limit.File, "leave it out of the run")
+		}
+	}
+	return nil
 }
 
 func digest(content []byte) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/prompt"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
@@ -25,6 +26,9 @@ var (
 	ErrMissing = errors.New("is missing")
 	ErrEdited  = errors.New("does not match its hash")
 )
+
+// ErrTooLarge is the error for a value that its blobs take past limit.File.
+var ErrTooLarge = limit.TooLarge("a message with its images", limit.File, "leave some of them out of the run")
 
 // A Damage is a blob that is missing or edited.
 type Damage struct {
@@ -79,6 +83,9 @@ func (s *Store) Resolve(v jsontext.Value) (jsontext.Value, error) {
 		e, err := s.get(name)
 		if err != nil || end-start == len(v) {
 			return e.value, err
+		}
+		if len(out)+len(e.value) > limit.File {
+			return nil, ErrTooLarge
 		}
 		out, done = append(append(out, v[done:start]...), e.value...), end
 	}

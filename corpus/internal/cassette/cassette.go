@@ -1,6 +1,6 @@
 // Package cassette reads the HTTP traffic that test recorders save, as YAML or JSON: the
 // layouts of vcrpy, old and new, of pydantic-ai and of go-vcr. It knows nothing of models,
-// and imports jsonx and inflate.
+// and imports jsonx, inflate and limit.
 package cassette
 
 import (
@@ -21,6 +21,7 @@ import (
 
 	"github.com/goldtape/goldtape/internal/inflate"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 // An Interaction is one request and its response.
@@ -66,7 +67,7 @@ type entry struct {
 
 // Read returns the interactions of UTF-8 text that Opens.
 func Read(text io.Reader) ([]Interaction, error) {
-	content, err := io.ReadAll(text)
+	content, err := limit.ReadAll(text, "the cassette", "record each run in a cassette of its own")
 	if err != nil {
 		return nil, err
 	}

@@ -12,13 +12,14 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 var yamlProblem = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 func yamlEntries(content []byte) (entries []entry, err error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(content))
-	w := jsonWriter{room: 20*len(content) + 1<<20}
+	w := jsonWriter{room: min(20*len(content)+1<<20, 2*limit.File)}
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -39,7 +40,7 @@ func yamlEntries(content []byte) (entries []entry, err error) {
 			for _, node := range list.Content {
 				w.room, w.out = w.room-len(w.out), nil
 				if !w.write(node, 0) {
-					return nil, errorAt(node.Line, "the interaction's aliases refer to themselves or grow too large; write it without them")
+					return nil, errorAt(node.Line, "the interaction nests past the limit of %d levels, or its aliases refer to themselves or grow too large; write it flatter, and without them", limit.Depth)
 				}
 				entries = append(entries, entry{node.Line, w.out})
 			}
@@ -54,10 +55,8 @@ type jsonWriter struct {
 	room int
 }
 
-const maxDepth = 1000
-
 func (w *jsonWriter) write(n *yaml.Node, depth int) bool {
-	if len(w.out) > w.room || depth > maxDepth {
+	if len(w.out) > w.room || depth > limit.Depth {
 		return false
 	}
 	switch n.Kind {

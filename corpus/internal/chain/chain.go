@@ -1,5 +1,5 @@
 // Package chain is the frame of a trace file: a versioned list of events, each hashed
-// with the one before. It knows nothing of their bodies, and imports only jsonx.
+// with the one before. It knows nothing of their bodies, and imports jsonx and limit.
 package chain
 
 import (
@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 // Version is the newest file format that this release reads, and the one it writes.
@@ -47,9 +48,15 @@ func Write(events []Event) ([]byte, error) {
 	return Indent(append(out, "]}"...))
 }
 
-// Indent lays JSON out as the files of a corpus have it.
+// Indent lays JSON out as the files of a corpus have it. It refuses to make a file
+// that would be too large to read back.
 func Indent(v []byte) ([]byte, error) {
-	out, err := jsontext.AppendFormat(make([]byte, 0, 2*len(v)), v, jsonx.Lenient, jsontext.WithIndent("  "))
+	_, indentation := jsonx.Measure(v)
+	size := int64(len(v)) + indentation + 1
+	if size > limit.File {
+		return nil, limit.TooLarge("its file", limit.File, "split the run, or shorten its largest tool results")
+	}
+	out, err := jsontext.AppendFormat(make([]byte, 0, size), v, jsonx.Lenient, jsontext.WithIndent("  "))
 	return append(out, '\n'), err
 }
 

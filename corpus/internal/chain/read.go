@@ -146,7 +146,8 @@ func (r *reader) event() error {
 			continue
 		}
 		e.Kind, bodies = name, bodies+1
-		if e.Body, err = jsonx.Compact(value); err != nil {
+		// Not jsonx.Compact: a body wraps values that may be as deep as the limit themselves.
+		if e.Body, err = jsontext.AppendFormat(make([]byte, 0, len(value)), value, jsonx.Lenient); err != nil {
 			return err
 		}
 	}

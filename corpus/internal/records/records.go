@@ -1,5 +1,5 @@
 // Package records streams the JSON values of a file with their line numbers: JSON Lines,
-// indented values one after another, or lists of them. It imports only jsonx.
+// indented values one after another, or lists of them. It imports jsonx and limit.
 package records
 
 import (
@@ -9,11 +9,13 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 // A Record is a value at the top of a file, or an element of a list there.
@@ -69,9 +71,15 @@ func compact(v jsontext.Value) (jsontext.Value, error) {
 var notANumber = regexp.MustCompile(`^invalid character '[NI]' (at start of value|in number)`)
 
 func explain(err error, lines *lineReader, start int) error {
+	if passed := limit.Passed(err); passed != nil {
+		return passed
+	}
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {
 		return err
+	}
+	if strings.Contains(syntax.Err.Error(), "exceeded max depth") { // the decoder's own, higher limit
+		return jsonx.ErrTooDeep
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("bad JSON: the file ends in the middle of a record; complete or remove it")
@@ -87,27 +95,30 @@ func explain(err error, lines *lineReader, start int) error {
 	return fmt.Errorf("bad JSON: %w%s; %s", syntax.Err, place, fix)
 }
 
-// A lineReader remembers only the line breaks past the last offset asked for.
+// ErrTooLarge is the error for a record over limit.Record.
+var ErrTooLarge = limit.TooLarge("the record", limit.Record, "write one run a line, or export fewer traces at a time")
+
+// A lineReader remembers only the text past the last offset asked for, which is the
+// start of a record.
 type lineReader struct {
 	in     io.Reader
-	read   int64
-	breaks []int64
+	ahead  bytes.Buffer
+	offset int64
 	line   int
 }
 
 func (l *lineReader) Read(p []byte) (int, error) {
-	n, err := l.in.Read(p)
-	for line := range bytes.Lines(p[:n]) {
-		if l.read += int64(len(line)); line[len(line)-1] == '\n' {
-			l.breaks = append(l.breaks, l.read)
-		}
+	room := limit.Record + 1 - l.ahead.Len()
+	if room <= 0 {
+		return 0, ErrTooLarge
 	}
+	n, err := l.in.Read(p[:min(len(p), room)])
+	l.ahead.Write(p[:n])
 	return n, err
 }
 
 func (l *lineReader) at(offset int64) int {
-	for len(l.breaks) > 0 && l.breaks[0] <= offset {
-		l.breaks, l.line = l.breaks[1:], l.line+1
-	}
+	passed := l.ahead.Next(int(max(0, offset-l.offset)))
+	l.offset, l.line = l.offset+int64(len(passed)), l.line+bytes.Count(passed, []byte("\n"))
 	return l.line
 }

@@ -3,6 +3,7 @@ package spans
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,31 +11,38 @@ import (
 	"github.com/goldtape/goldtape/corpus/internal/spans/internal/chatform"
 	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-func assemble(nodes []*node, calls []*call) Trace {
+func assemble(nodes []*node, calls []*call) (Trace, error) {
+	if len(calls) > limit.Steps {
+		return Trace{}, errTooLong
+	}
 	t := Trace{ID: nodes[0].Trace}
 	t.Tags, t.Metadata = labels(nodes)
 	var gaps gapList
-	claimed := map[*node]bool{}
+	tools, messages := newToolSpans(nodes), 0
 	for i, c := range calls {
 		whole := c.link(calls[:i])
+		if messages += len(c.messages); messages > limit.SpanMessages {
+			return Trace{}, errTooLong
+		}
 		gaps.add(i+1, c.gaps(calls[:i], whole))
 		step := c.step()
 		if c.reply.Message != nil {
 			for _, asked := range c.reply.Message.Calls {
 				var result jsontext.Value
-				if n := c.toolSpan(asked, nodes, claimed); n != nil {
-					claimed[n], result = true, n.result(asked.ID)
+				if n := tools.claim(c, asked); n != nil {
+					result = n.result(asked.ID)
 				}
 				step.Results = append(step.Results, result)
 			}
 		}
 		t.Steps = append(t.Steps, step)
 	}
-	t.Gaps, t.Events = append(gaps.sentences(), lengthLimit(calls)...), events(nodes, calls, claimed)
-	return t
+	t.Gaps, t.Events = append(gaps.sentences(), lengthLimit(calls)...), events(nodes, calls, tools.claimed)
+	return t, nil
 }
 
 func labels(nodes []*node) (tags []string, metadata jsontext.Value) {
@@ -59,9 +67,12 @@ func (c *call) link(earlier []*call) bool {
 		lead = 1
 	}
 	previous, continued := c.settings.String("previous_response_id"), false
+	if c.messages == nil || previous == "" && c.messages[lead].CallID == "" {
+		earlier = nil
+	}
 	for _, before := range slices.Backward(earlier) {
 		reply := before.reply.Message
-		if reply == nil || c.messages == nil || before.messages == nil {
+		if reply == nil || before.messages == nil {
 			continue
 		}
 		first := c.messages[lead]
@@ -140,30 +151,6 @@ func (n *node) result(callID string) jsontext.Value {
 	return chatform.ToolOutput(callID, v).JSON()
 }
 
-// toolSpan finds the span that ran a call: by its id, else by name and arguments, else
-// by name. Older Langfuse SDKs record a tool as a plain span.
-func (c *call) toolSpan(asked chatform.Call, nodes []*node, claimed map[*node]bool) (best *node) {
-	bestScore := 0
-	for _, n := range nodes {
-		if claimed[n] || n.kind != kindTool && n.kind != kindChain || n.Start.Before(c.Start) || n.toolName() != asked.Name {
-			continue
-		}
-		score, arguments := 1, n.arguments()
-		if id := loose.Word(n.Attrs, "gen_ai.tool.call.id", "ai.toolCall.id", "tool_call.id", "tool.id"); id == asked.ID {
-			score = 4
-		} else if want := jsontext.Value(asked.Arguments); jsonx.Equal(arguments, want) || jsonx.Equal(jsonx.Members(arguments).Get("input"), want) {
-			score = 2
-		}
-		if score *= 2; n.kind == kindTool {
-			score++
-		}
-		if score > bestScore {
-			best, bestScore = n, score
-		}
-	}
-	return best
-}
-
 func events(nodes []*node, calls []*call, claimed map[*node]bool) (all []Event) {
 	// An error climbs through the spans above it, and is told once.
 	passedOn := map[*node]bool{}
@@ -174,10 +161,7 @@ func events(nodes []*node, calls []*call, claimed map[*node]bool) (all []Event) 
 	}
 	for _, n := range nodes {
 		add := func(kind, agent, name string, data jsonx.Object) {
-			after := slices.IndexFunc(calls, func(c *call) bool { return c.Start.After(n.Start) })
-			if after < 0 {
-				after = len(calls)
-			}
+			after := sort.Search(len(calls), func(i int) bool { return calls[i].Start.After(n.Start) })
 			all = append(all, Event{Kind: kind, Agent: agent, Name: name, After: after, Data: data.OrNil()})
 		}
 		switch {

@@ -152,7 +152,9 @@ func (g *gapList) add(step int, gaps []string) {
 		if g.steps[gap] == nil {
 			g.order = append(g.order, gap)
 		}
-		g.steps[gap] = slices.Compact(append(g.steps[gap], strconv.Itoa(step)))
+		if steps, number := g.steps[gap], strconv.Itoa(step); steps == nil || steps[len(steps)-1] != number {
+			g.steps[gap] = append(steps, number)
+		}
 	}
 }
 

@@ -1,9 +1,10 @@
 // Package spans finds the model calls in what OpenTelemetry, Langfuse and LangSmith
-// record, and makes each a request that can be sent again. It imports jsonx, wire and
-// its own parts: export for the layouts, and chatform for the messages.
+// record, and makes each a request that can be sent again. It imports jsonx, limit, wire
+// and its own parts: export for the layouts, and chatform for the messages.
 package spans
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus/internal/spans/internal/export"
+	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -49,8 +51,9 @@ type Event struct {
 	Data              jsontext.Value
 }
 
-// Traces returns a trace for each trace id with a model call that did not fail. The
-// error says why none is of use, and comes with those that have no content.
+// Traces returns a trace for each trace id with a model call. If all its calls failed, it
+// has no steps, and one gap that says so. The error says why none is of use, or which is
+// past a limit, and comes with the others.
 func (s *Set) Traces() (traces []Trace, err error) {
 	nodes := link(s.Spans())
 	var order []string
@@ -61,27 +64,55 @@ func (s *Set) Traces() (traces []Trace, err error) {
 		}
 		byTrace[n.Trace] = append(byTrace[n.Trace], n)
 	}
+	var unusable, tooLong error
 	usable := false
 	for _, id := range order {
-		if calls := distinctCalls(byTrace[id]); len(calls) > 0 {
-			traces = append(traces, assemble(byTrace[id], calls))
-			usable = usable || slices.ContainsFunc(calls, func(c *call) bool { return c.messages != nil || c.reply.Message != nil })
+		calls := distinctCalls(byTrace[id])
+		if len(calls) == 0 {
+			if why := allFailed(byTrace[id]); why != "" {
+				t := Trace{ID: id, Gaps: []string{why}}
+				t.Tags, t.Metadata = labels(byTrace[id])
+				traces = append(traces, t)
+			}
+			continue
+		}
+		t, err := assemble(byTrace[id], calls)
+		if err != nil {
+			tooLong = cmp.Or(tooLong, fmt.Errorf("trace %q: %w", id, err))
+			continue
+		}
+		traces = append(traces, t)
+		if slices.ContainsFunc(calls, func(c *call) bool { return c.messages != nil || c.reply.Message != nil }) {
+			usable = true
+		} else if unusable == nil {
+			unusable = fmt.Errorf("no model call has usable content: %s", t.Gaps[0])
 		}
 	}
-	if usable {
-		return traces, nil
-	} else if traces != nil {
-		return traces, fmt.Errorf("no model call has usable content: %s", traces[0].Gaps[0])
+	switch {
+	case usable || tooLong != nil:
+		return traces, tooLong
+	case unusable != nil:
+		return traces, unusable
 	}
 	return nil, whyNone(nodes)
+}
+
+var errTooLong = limit.Errorf("it is over the limit of %d steps, or of %d messages in all its requests; split the run, or %s", limit.Steps, limit.SpanMessages, useRecord)
+
+// allFailed takes nodes with no answered call, and returns "" if they hold no call at all.
+func allFailed(nodes []*node) string {
+	if at := slices.IndexFunc(nodes, func(n *node) bool { return n.kind == kindModel }); at >= 0 {
+		return fmt.Sprintf("every model call failed, the first with %q", nodes[at].Error)
+	}
+	return ""
 }
 
 func whyNone(nodes []*node) error {
 	if len(nodes) == 0 {
 		return errors.New("the export holds no spans, observations or runs; export whole traces, not a list of their summaries")
 	}
-	if at := slices.IndexFunc(nodes, func(n *node) bool { return n.kind == kindModel }); at >= 0 {
-		return fmt.Errorf("every model call failed, the first with %q; export a run that was answered", nodes[at].Error)
+	if why := allFailed(nodes); why != "" {
+		return errors.New(why + "; export a run that was answered")
 	}
 	if slices.ContainsFunc(nodes, func(n *node) bool { return n.kind == kindEmbedding }) {
 		return errors.New("the only model calls are embeddings, which have no reply to check; export a run with a chat call")

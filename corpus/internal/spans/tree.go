@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus/internal/spans/internal/export"
 	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 type kind int
@@ -84,6 +85,7 @@ func link(spans []export.Span) []*node {
 			wrappers = append(wrappers, nodes[i])
 		}
 	}
+	hasChild := map[*node]bool{}
 	for _, n := range nodes {
 		parent := byID[[2]string{n.Trace, n.Parent}]
 		// With no context manager, Node gives a Vercel call and its wrapper separate traces.
@@ -93,8 +95,9 @@ func link(spans []export.Span) []*node {
 				parent.Trace = n.Trace
 			}
 		}
-		if parent != n && parent.above(func(up *node) bool { return up == n }) == nil {
-			n.parent = parent
+		// Only a span with a child can close a circle, and parents mostly come first.
+		if parent != n && (!hasChild[n] || parent.above(func(up *node) bool { return up == n }) == nil) {
+			n.parent, hasChild[parent] = parent, true
 		}
 	}
 	return nodes
@@ -153,7 +156,7 @@ func distinctCalls(nodes []*node) (calls []*call) {
 		c := readCall(n)
 		if byNode[n] = c; n.Error == "" || c.reply.Message != nil {
 			answered = append(answered, c)
-			for up := n.wrapper(); up != nil; up = up.wrapper() {
+			for up := n.wrapper(); up != nil && !wraps[up]; up = up.wrapper() {
 				wraps[up] = true
 			}
 		}
@@ -165,7 +168,9 @@ func distinctCalls(nodes []*node) (calls []*call) {
 			calls[at].fill(c)
 			continue
 		}
-		calls = append(calls, c)
+		if calls = append(calls, c); len(calls) > limit.Steps {
+			return calls // for assemble to refuse
+		}
 		for up := c.wrapper(); up != nil; up = up.wrapper() {
 			holds[up]++
 		}

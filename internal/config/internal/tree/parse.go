@@ -9,11 +9,17 @@ import (
 	"strings"
 
 	yamlv3 "gopkg.in/yaml.v3"
+
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 // Parse reads UTF-8 text that holds one document. The root is nil only if the syntax is
-// broken; after other problems the rest of the document can still be checked.
+// broken or the text too long; after other problems the rest can still be checked.
 func Parse(text []byte) (*Node, []Problem) {
+	if len(text) > limit.YAML {
+		return nil, []Problem{{1, limit.TooLarge("the YAML", limit.YAML, "see that it is the right file, and keep data that large in JSON").Error()}}
+	}
 	documents, err := documents(text)
 	if err != nil {
 		return nil, []Problem{syntaxProblem(text, err)}
@@ -62,6 +68,8 @@ func syntaxProblem(text []byte, err error) Problem {
 	cause := errorPrefix.ReplaceAllString(err.Error(), "")
 	fix := "check the indentation, and put text that holds any of : # { [ in quotes"
 	switch has := func(s string) bool { return strings.Contains(cause, s) }; {
+	case has("exceeded max depth"):
+		return Problem{at + 1, jsonx.ErrTooDeep.Error()}
 	case tabIndent.Match(lines[at]):
 		cause, fix = "the line is indented with a tab", "use spaces"
 	case has("unknown anchor"), has("alphabetic or numeric"):

@@ -1,7 +1,7 @@
 // Package tree reads a YAML document into nodes that keep their line and their spelling,
 // with aliases and merge keys resolved. invopop/yaml alone would lose both, read 1.10 as
 // 1.1 and drop a second document, so it only decodes single values here, and the document
-// is walked with the parser beneath it. It imports jsonx.
+// is walked with the parser beneath it. It imports jsonx and limit.
 package tree
 
 import (
@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	yamlv3 "gopkg.in/yaml.v3"
-)
 
-// maxSize bounds a document with its aliases written out, which can grow exponentially.
-const maxSize = 1_000_000
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
+)
 
 // A Kind is the sort of value that a Node holds.
 type Kind int
@@ -35,7 +35,14 @@ type Node struct {
 	Text    string
 	Items   []*Node
 	Entries []Entry
-	size    int
+	// size, bytes and depth measure the value with its aliases written out.
+	size, bytes, depth int
+}
+
+func (n *Node) hold(key string, child *Node) {
+	// The sums stop just past their limits, so that they cannot overflow.
+	n.size, n.bytes = min(n.size+child.size, limit.Values+1), min(n.bytes+len(key)+child.bytes, limit.YAML+1)
+	n.depth = max(n.depth, child.depth+1)
 }
 
 // An Entry is a member of a map. Line is the key's.
@@ -62,7 +69,7 @@ func (b *builder) fail(line int, format string, args ...any) {
 }
 
 func (b *builder) node(y *yamlv3.Node) *Node {
-	n := &Node{Line: y.Line, Text: y.Value, size: 1}
+	n := &Node{Line: y.Line, Text: y.Value, size: 1, bytes: len(y.Value)}
 	if y.Kind == yamlv3.AliasNode {
 		target, seen := b.anchors[y.Alias]
 		if !seen {
@@ -80,13 +87,14 @@ func (b *builder) node(y *yamlv3.Node) *Node {
 	}
 	switch tag := y.ShortTag(); {
 	case tag == "!!map" && y.Kind == yamlv3.MappingNode:
-		n.Kind = Map
+		n.Kind, n.depth = Map, 1
 		b.entries(n, y.Content)
 	case tag == "!!seq" && y.Kind == yamlv3.SequenceNode:
-		n.Kind = List
+		n.Kind, n.depth = List, 1
 		for _, item := range y.Content {
 			child := b.node(item)
-			n.Items, n.size = append(n.Items, child), n.size+child.size
+			n.Items = append(n.Items, child)
+			n.hold("", child)
 		}
 	case tag == "!!null":
 	case tag == "!!bool":
@@ -99,10 +107,17 @@ func (b *builder) node(y *yamlv3.Node) *Node {
 		b.fail(y.Line, "the YAML tag %q is not supported; remove it, or put the value in quotes", tag)
 		n.Kind = String
 	}
-	if n.size > maxSize {
+	switch {
+	case n.size > limit.Values:
 		b.fail(y.Line, "this holds over a million values once its aliases are written out; nest fewer aliases")
-		*n = Node{Line: y.Line}
+	case n.bytes > limit.YAML:
+		b.fail(y.Line, "%v", limit.TooLarge("with its aliases written out, this", limit.YAML, "use fewer aliases"))
+	case n.depth > limit.Depth:
+		b.fail(y.Line, "%v", jsonx.ErrTooDeep)
+	default:
+		return n
 	}
+	*n = Node{Line: y.Line}
 	return n
 }
 
@@ -124,7 +139,7 @@ func (b *builder) entries(n *Node, content []*yamlv3.Node) {
 			continue
 		}
 		lines[key.Text] = line
-		n.size += value.size
+		n.hold(key.Text, value)
 		if pair[0].ShortTag() == "!!merge" {
 			merged, mergeAt = b.merged(value, line), len(n.Entries)
 		} else {

@@ -74,7 +74,9 @@ func (s *Set) addRequest(data []byte) error {
 	if err == nil {
 		data, err = jsonx.Compact(data)
 	}
-	if err != nil {
+	if errors.Is(err, jsonx.ErrTooDeep) {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("not a whole OTLP protobuf request of spans or logs (%w); export it again, or as JSON", err)
 	}
 	s.Add(data)

@@ -1,5 +1,5 @@
 // Package loose reads JSON whose writers disagree on names and on how often a value is
-// encoded. It imports only jsonx.
+// encoded. It imports jsonx and limit.
 package loose
 
 import (

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 // Nest returns the value that was flattened into name.0.role, name.0.content and so
@@ -21,6 +22,9 @@ func Nest(o jsonx.Object, name string) jsontext.Value {
 	groups, numbered := map[string]jsonx.Object{}, false
 	for _, m := range flat {
 		head, _, _ := strings.Cut(m.Name, ".")
+		if strings.Count(m.Name, ".") > limit.Depth { // no path, but a name with dots
+			head = m.Name
+		}
 		if groups[head] == nil {
 			heads = append(heads, head)
 			numbered = numbered || index(head) >= 0
