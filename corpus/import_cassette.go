@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -40,6 +41,7 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 	var (
 		assembler Assembler
 		endpoints []string
+		gaps      []string
 		firstCall int
 	)
 	secrets := redact.New(&config.Config{}, nil)
@@ -50,6 +52,8 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 		e.Body, e.Reply, err = i.Bodies()
 		if _, isCall := wire.Detect(e.Path); err != nil && isCall {
 			return nil, err
+		} else if isCall && i.Method == http.MethodPost && len(e.Body) == 0 && i.Status/100 == 2 {
+			gaps = append(gaps, fmt.Sprintf("the model call at line %d was saved without its request's body; record the cassette again with bodies", i.Line))
 		}
 		if assembler.Add(e) == 0 {
 			if endpoint := i.Method + " " + i.URL.EscapedPath(); !slices.Contains(endpoints, endpoint) {
@@ -60,11 +64,14 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 		}
 	}
 	if t := assembler.Whole(id); t != nil {
+		t.Gaps = append(t.Gaps, gaps...)
 		t.Redact(secrets)
 		return t, nil
 	}
 	refusal := &cassette.Error{Line: 1, Problem: "the cassette holds no interactions; record it again"}
-	if firstCall > 0 {
+	if len(gaps) > 0 {
+		refusal.Problem = gaps[0]
+	} else if firstCall > 0 {
 		refusal.Line = firstCall
 		refusal.Problem = fmt.Sprintf("no model call in the cassette succeeded (%s); import a recording of a run that worked", someOf(assembler.Failures(), "; "))
 	} else if len(endpoints) > 0 {

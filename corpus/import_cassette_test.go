@@ -52,6 +52,16 @@ var _ = Describe("Import of a cassette", func() {
 		Entry("JSON", fmt.Sprintf(`{"version": 1, "interactions": [{"request": {"uri": %q, "body": %q}, "response": {"status": {"code": 200}, "body": {"string": %q}}}]}`, address, asked, reply)),
 	)
 
+	It("takes a call that was saved without its body as a gap", func() {
+		whole, bodiless := strings.TrimSuffix(tape(request, ok), "version: 1\n"), tape("uri: "+address+"\n    body: null", ok)
+		Expect(load(whole + strings.TrimPrefix(bodiless, "interactions:\n"))).To(ConsistOf(HaveField("Gaps", ConsistOf(ContainSubstring("line 9 was saved without")))))
+		Expect(load(bodiless)).Error().To(MatchError(ContainSubstring("line 2 was saved without")))
+	})
+
+	DescribeTable("takes JSON with any spelling of its version", func(version string) {
+		Expect(load(strings.Replace(read("testdata/imports/cassette.json"), `"version":1`, `"version":`+version, 1))).To(ConsistOf(HaveField("Steps", HaveLen(2))))
+	}, Entry(nil, `1.0`), Entry(nil, `"1"`))
+
 	It("keeps a parsed body's order, numbers and text", func() {
 		traces := must(load(tape("uri: "+address+`
     parsed_body:

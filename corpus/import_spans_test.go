@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -193,6 +194,40 @@ var _ = Describe("importing spans", func() {
 		Entry(nil, "holds no spans", `{"resourceSpans":[]}`),
 		Entry(nil, ":2: the file opens with spans", chatSpan(1, 0)+`{"messages":[]}`),
 	)
+
+	It("names a trace whose calls all failed, beside others", func() {
+		failed := strings.Replace(failedSpan(chatSpan(1, 0)), spanTraceID, "down", 1)
+		text := failed + chatSpan(2, 0, "gen_ai.input.messages", spanAsk, "gen_ai.output.messages", spanCall) + strings.Replace(flatSpan(3, 0, "GET /health"), spanTraceID, "web", 1)
+		var told []string
+		o := corpus.ImportOptions{Unanswered: func(id, why string) { told = append(told, id+": "+why) }}
+		Expect(importWith(o, text)).To(ConsistOf(HaveField("ID", spanTraceID)))
+		o.Where = []string{"id!=down"}
+		Expect(importWith(o, text)).To(HaveLen(1))
+		Expect(told).To(Equal([]string{`down: every model call failed, the first with "429"`}))
+	})
+
+	DescribeTable("reads a start time, or says that it cannot", func(sample string) {
+		withStart := func(start string) *corpus.Trace {
+			return onlyTrace(regexp.MustCompile(`2026-01-02T03:04:01Z?`).ReplaceAllString(read("testdata/imports/"+sample), start))
+		}
+		for _, start := range []string{"2026-01-02T04:04:01+0100", "2026-01-02 04:04:01.000+01"} {
+			Expect(withStart(start)).To(Equal(withStart("2026-01-02T03:04:01Z")))
+		}
+		Expect(withStart("02/01/2026").Gaps).To(ConsistOf(ContainSubstring(`the start time "02/01/2026" cannot be read`)))
+	}, Entry(nil, "spans.jsonl"), Entry(nil, "langfuse.json"), Entry(nil, "langsmith.jsonl"))
+
+	It("gives each call its own tool span: by id, then by arguments, then in order", func() {
+		ask := func(id string, n int) string {
+			return fmt.Sprintf(`{"type":"tool_call","id":%q,"name":"find","arguments":{"n":%d}}`, id, n)
+		}
+		ran := func(id int, result string, attrs ...string) string {
+			return flatSpan(id, 0, "execute_tool find", append(attrs, "gen_ai.operation.name", "execute_tool", "gen_ai.tool.call.result", result)...)
+		}
+		t := onlyTrace(ran(1, "too early") +
+			chatSpan(2, 0, "gen_ai.input.messages", spanAsk, "gen_ai.output.messages", `[{"role":"assistant","parts":[`+ask("a", 1)+","+ask("b", 2)+","+ask("c", 3)+`]}]`) +
+			ran(3, "third") + ran(4, "second", "gen_ai.tool.call.arguments", `{"n": 2.0}`) + ran(5, "first", "gen_ai.tool.call.id", "a"))
+		Expect(t.Results()[0]).To(HaveExactElements(HaveField("Content", "first"), HaveField("Content", "second"), HaveField("Content", "third")))
+	})
 
 	It("tells chats from spans by the whole first record", func() {
 		Expect(onlyTrace(`{"id":"chat","trace_id":"ab","span_id":"cd","name":"n","run_type":"llm","attributes":{"pad":"` + strings.Repeat("x", 70<<10) +

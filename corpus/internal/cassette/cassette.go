@@ -53,7 +53,7 @@ func errorAt(line int, format string, args ...any) error {
 
 var (
 	opensYAML = regexp.MustCompile(`(?m)^["']?interactions["']?:(\s|$)`)
-	opensJSON = regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*\d+\s*,\s*)?"interactions"\s*:\s*\[\s*(\]|\{\s*"(request|response|id)")`)
+	opensJSON = regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*"?[\d.]+"?\s*,\s*)?"interactions"\s*:\s*\[\s*(\]|\{\s*"(request|response|id)")`)
 )
 
 // Opens reports whether a file that starts with head is a cassette.

@@ -30,6 +30,9 @@ var (
 // gaps says what keeps the call from being replayed or judged, and how to capture it.
 func (c *call) gaps(earlier []*call, whole bool) []string {
 	gaps, reply := c.inputGaps(), c.reply.Message
+	if c.UnreadStart != "" {
+		gaps = append(gaps, fmt.Sprintf("the start time %.40q cannot be read, so the steps may be out of order; export times as 2026-01-31T09:00:00Z", c.UnreadStart))
+	}
 	if !whole {
 		gaps = append(gaps, "the request continues a conversation whose earlier messages are not in the trace; export the whole conversation as one trace, or "+useRecord)
 	} else if slices.ContainsFunc(earlier, c.hidesHistory) {

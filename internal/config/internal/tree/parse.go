@@ -72,6 +72,8 @@ func syntaxProblem(text []byte, err error) Problem {
 		return Problem{at + 1, jsonx.ErrTooDeep.Error()}
 	case tabIndent.Match(lines[at]):
 		cause, fix = "the line is indented with a tab", "use spaces"
+	case bytes.Contains(lines[at], []byte(":\u00a0")), at > 0 && bytes.Contains(lines[at-1], []byte(":\u00a0")):
+		cause, fix = "a no-break space follows a colon, on this line or the one before", "type a plain space there"
 	case has("unknown anchor"), has("alphabetic or numeric"):
 		fix = `put a glob that starts with * in quotes, as "*_id", or define the anchor above its alias`
 	case has("UTF-8"), has("control characters"):

@@ -28,7 +28,9 @@ type Span struct {
 	Trace, ID, Parent string
 	Name              string
 	Start, End        time.Time
-	Attrs             jsonx.Object
+	// UnreadStart is a start time that was given and not understood.
+	UnreadStart string
+	Attrs       jsonx.Object
 	// Events holds the span's own events, and then the log records that name it.
 	Events []Event
 	// Error is why the span failed, or "".

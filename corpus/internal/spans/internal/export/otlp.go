@@ -77,6 +77,7 @@ func (s *Set) addFlat(o jsonx.Object, scope string) bool {
 	if span.Start.IsZero() {
 		span.Start = instant(o.Get("timestamp"), 0)
 	}
+	span.UnreadStart = unreadStart(o, span.Start)
 	if duration := o.Get("duration"); span.End.IsZero() && duration != nil {
 		span.End = span.Start.Add(length(duration, time.Microsecond))
 		if pair := jsonx.Elements(duration); len(pair) == 2 {

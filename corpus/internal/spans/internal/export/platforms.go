@@ -33,13 +33,14 @@ func (s *Set) addLangfuse(o jsonx.Object) (known bool) {
 func (s *Set) addObservation(o jsonx.Object, trace string) bool {
 	kind := strings.ToUpper(o.String("type"))
 	start := moment(o, "startTime", "start_time")
-	if trace = cmp.Or(loose.Word(o, "traceId", "trace_id"), trace); !slices.Contains(observationTypes, kind) || trace == "" || start.IsZero() || o.Get("attributes") != nil {
+	unread := unreadStart(o, start)
+	if trace = cmp.Or(loose.Word(o, "traceId", "trace_id"), trace); !slices.Contains(observationTypes, kind) || trace == "" || start.IsZero() && unread == "" || o.Get("attributes") != nil {
 		return false
 	}
 	metadata := loose.Object(o, "metadata")
 	usage := slices.Concat(loose.Object(o, "usageDetails", "usage_details", "usage"), o)
 	span := Span{
-		Source: Langfuse, Scope: scopeName(metadata), Trace: trace, ID: o.String("id"), Name: o.String("name"),
+		Source: Langfuse, Scope: scopeName(metadata), Trace: trace, ID: o.String("id"), Name: o.String("name"), UnreadStart: unread,
 		Parent: loose.Word(o, "parentObservationId", "parent_observation_id"), Start: start, End: moment(o, "endTime", "end_time"),
 		Attrs: slices.Concat(loose.Object(metadata, "attributes"), loose.Build(
 			"langfuse.observation.type", kind, "input.value", loose.Decode(o.Get("input")), "output.value", loose.Decode(o.Get("output")),
@@ -104,7 +105,7 @@ func (r runs) spans() (all []Span) {
 				"gen_ai.tool.call.id", extra.Get("tool_call_id"), "session.id", loose.First(metadata, "thread_id", "session_id", "conversation_id"),
 				"metadata", metadata.OrNil()),
 		}
-		if span.Parent == "" {
+		if span.UnreadStart = unreadStart(o, span.Start); span.Parent == "" {
 			span.Tags = words(loose.List(o, "tags"))
 		}
 		all = append(all, span)

@@ -41,6 +41,20 @@ func hexID(id string, size int) string {
 // decimal keeps the exponent short, since big.Rat would work out any power.
 var decimal = regexp.MustCompile(`^\d{1,20}(\.\d+)?([eE]\+?\d{1,2})?$`)
 
+// dateLayouts has the zone as RFC 3339, strftime and PostgreSQL write it, and left out.
+var dateLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05"}
+
+// unreadStart returns the start time that o gives, if that was not understood. Zero means none.
+func unreadStart(o jsonx.Object, read time.Time) string {
+	if !read.IsZero() {
+		return ""
+	}
+	if given := loose.Word(o, "startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time", "timestamp"); given != "0" {
+		return given
+	}
+	return ""
+}
+
 // instant reads a date, [seconds, nanoseconds], or a count of units since 1970. With no
 // unit, the count's size decides. A date with no zone is in UTC.
 func instant(v jsontext.Value, unit time.Duration) time.Time {
@@ -57,7 +71,7 @@ func instant(v jsontext.Value, unit time.Duration) time.Time {
 	if since := length(v, unit); since > 0 {
 		return time.Unix(0, int64(since)).UTC()
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
+	for _, layout := range dateLayouts {
 		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
 			return t.UTC()
 		}
