@@ -56,6 +56,10 @@ var importers = []importer{
 	{func([]byte) bool { return true }, readJSON},
 }
 
+func importerOf(head []byte) importer {
+	return importers[slices.IndexFunc(importers, func(i importer) bool { return i.claims(head) })]
+}
+
 // headBytes is how much of a file an importer sees before it claims it.
 const headBytes = 64 << 10
 
@@ -194,8 +198,7 @@ func readSource(path string) iter.Seq[found] {
 			yield(found{err: fmt.Errorf("cannot read %s: %w", path, err)})
 			return
 		}
-		format := slices.IndexFunc(importers, func(i importer) bool { return i.claims(head) })
-		importers[format].read(path, text)(yield)
+		importerOf(head).read(path, text)(yield)
 	}
 }
 
