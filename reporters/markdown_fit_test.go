@@ -14,7 +14,7 @@ import (
 
 func within(r *harness.Result, limit int) string {
 	var out strings.Builder
-	Expect(reporters.MarkdownUpTo(&out, r, limit)).To(Succeed())
+	Expect(reporters.GitHubComment(&out, r, limit)).To(Succeed())
 	return out.String()
 }
 

@@ -1,0 +1,68 @@
+package actions
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/internal/plain"
+)
+
+// MaxAnnotations is how many of each level GitHub shows for one step.
+const MaxAnnotations = 10
+
+// An Annotation is a message on the run's page and, if it has a File, in the diff. GitHub
+// shows its text as it is, with no markdown.
+type Annotation struct {
+	// Level is "error", "warning" or "notice".
+	Level string
+	// File is from the repository's root, and Line is zero for the whole file.
+	File           string
+	Line           int
+	Title, Message string
+}
+
+var (
+	escapeData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	escapeProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+)
+
+// String returns the workflow command: one line, whatever the fields hold.
+func (a Annotation) String() string {
+	properties := "title=" + escapeProperty.Replace(plain.Line(a.Title))
+	if a.File != "" {
+		properties += ",file=" + escapeProperty.Replace(plain.Line(a.File))
+		if a.Line > 0 {
+			properties += fmt.Sprintf(",line=%d", a.Line)
+		}
+	}
+	return fmt.Sprintf("::%s %s::%s", a.Level, properties, escapeData.Replace(plain.Block(a.Message, "")))
+}
+
+// SetOutputs gives the step outputs. A value cannot end itself early to set another.
+func SetOutputs(outputs map[string]string) error {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		fmt.Fprintf(&text, "%s<<%s\n%s\n%[2]s\n", name, rand.Text(), outputs[name])
+	}
+	return appendTo("GITHUB_OUTPUT", text.String())
+}
+
+// Summarize adds markdown to the job's summary, which GitHub drops if it passes 1 MiB.
+func Summarize(markdown string) error { return appendTo("GITHUB_STEP_SUMMARY", markdown) }
+
+func appendTo(variable, text string) error {
+	file, err := os.OpenFile(os.Getenv(variable), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err == nil {
+		_, err = file.WriteString(text)
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write to %s: %w", variable, err)
+	}
+	return nil
+}

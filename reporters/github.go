@@ -1,0 +1,82 @@
+package reporters
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/actions"
+	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/reporters/internal/digest"
+)
+
+// GitHubComment is Markdown in at most limit bytes, which must be 1,000 or more.
+func GitHubComment(w io.Writer, r *harness.Result, limit int) error {
+	return markdownWithin(w, r, limit)
+}
+
+// GitHubAnnotations writes the workflow commands that put r on a run's page, and no more
+// than GitHub shows for one step. A regression is also pinned to the lines that r's
+// Explanation names or, if there are none, to the suspects, of which only File and Line are read.
+func GitHubAnnotations(w io.Writer, r *harness.Result, suspects []harness.Hunk) error {
+	var out strings.Builder
+	for _, level := range [][]actions.Annotation{errorAnnotations(r, suspects), warningAnnotations(r)} {
+		for _, a := range level[:min(len(level), actions.MaxAnnotations)] {
+			fmt.Fprintln(&out, a)
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func errorAnnotations(r *harness.Result, suspects []harness.Hunk) []actions.Annotation {
+	if r.Exit == harness.ExitPass {
+		return nil
+	}
+	list := []actions.Annotation{{Level: "error", Title: "goldtape: " + digest.Headline(r, name), Message: sentence(r.Summary)}}
+	if r.Exit != harness.ExitRegressed {
+		return list
+	}
+	title := "goldtape: this file changed, and the agent regressed"
+	if e := r.Explanation; e != nil && len(e.Hunks) > 0 {
+		title, suspects = "goldtape: this edit brings the regression", e.Hunks
+	}
+	message := failureLines(r)
+	for _, h := range suspects {
+		list = append(list, actions.Annotation{Level: "error", File: h.File, Line: h.Line, Title: title, Message: message})
+	}
+	return list
+}
+
+// failureLines stays under the 4,096 characters at which the runner cuts a message.
+func failureLines(r *harness.Result) string {
+	const most = 5
+	failed := digest.Of(r.Traces...).Failed
+	lines := []string{sentence(r.Summary)}
+	for _, s := range failed[:min(len(failed), most)] {
+		what := s.Evidence
+		if len(s.Misses) > 0 {
+			golden, sample := pair(s.Misses[0].Golden, s.Misses[0].Candidate, maxName, plain.Cut)
+			what = fmt.Sprintf("%s was %s, is now %s", name(s.Misses[0].Path), golden, sample)
+		}
+		lines = append(lines, sentence(plain.Line(s.Place(name)+": "+sentence(what))))
+	}
+	if len(failed) > most {
+		lines = append(lines, digest.More(len(failed)-most))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// warningAnnotations flags a change that alters its own gate. Goldens are left to the
+// report, since every approval edits some.
+func warningAnnotations(r *harness.Result) (list []actions.Annotation) {
+	if r.Base == nil {
+		return nil
+	}
+	for _, e := range slices.DeleteFunc(slices.Clone(r.Base.Edits), func(e harness.GateEdit) bool { return e.Kind == "golden" || e.Kind == "candidate" }) {
+		list = append(list, actions.Annotation{Level: "warning", Title: "goldtape: this change edits its own gate", Message: name(e.Name) + ": " + sentence(e.Change)})
+	}
+	return list
+}

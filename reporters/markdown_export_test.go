@@ -1,3 +1,0 @@
-package reporters
-
-var MarkdownUpTo = markdownWithin
