@@ -2,14 +2,17 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldtape/goldtape/internal/actions"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
@@ -17,7 +20,7 @@ func (a *app) initCommand() *cobra.Command {
 	var prompt string
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Write a goldtape.yaml to start from",
+		Short: "Write a goldtape.yaml and a GitHub workflow to start from",
 		Args:  cobra.NoArgs,
 		RunE:  func(*cobra.Command, []string) error { return a.initialize(prompt) },
 	}
@@ -33,21 +36,57 @@ func (a *app) initialize(prompt string) error {
 		}
 		prompt = relativeTo(filepath.Dir(path), prompt)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
+	if err := writeNew(path, config.Starter(prompt)); errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s is there already; edit it, or delete it to start again", path)
 	} else if err != nil {
 		return err
 	}
-	_, err = file.Write(config.Starter(prompt))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
+	a.say("Wrote %s.", path)
+	workflow, err := writeWorkflow(path)
+	if err != nil {
+		a.warn("note: no GitHub workflow was written: %v", err)
+	} else {
+		a.say("Wrote %s. Give the repository your provider's key as a secret, or delete the file if you do not use GitHub.", workflow)
 	}
-	a.say("Wrote %s. Next:", path)
+	a.say("Next:")
 	if prompt == "" {
 		a.say("  name your system prompt's file under candidate.prompt")
 	}
 	a.say("  goldtape import chats.jsonl   # before you edit the prompt\n  goldtape check                # after")
+	return nil
+}
+
+// writeWorkflow puts the workflow for a config file at the root of its repository.
+func writeWorkflow(configFile string) (string, error) {
+	folder := filepath.Dir(configFile)
+	checkout, err := actions.Open(context.Background(), folder)
+	if err != nil {
+		return "", errors.New("this is not a git checkout")
+	}
+	if strings.Contains(checkout.Prefix+configFile, "${{") {
+		return "", errors.New("GitHub would read the ${{ in this path as an expression")
+	}
+	name, text := config.StarterWorkflow(filepath.Clean(checkout.Prefix), filepath.Base(configFile))
+	path := filepath.Join(checkout.Root, ".github", "workflows", name+".yml")
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	if err = writeNew(path, text); errors.Is(err, fs.ErrExist) {
+		err = fmt.Errorf("%s is there already", relativeTo(".", path))
+	}
+	return relativeTo(".", path), err
+}
+
+// writeNew never overwrites, and leaves no half of a file.
+func writeNew(path string, text []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 const starter = `# yaml-language-server: $schema=https://raw.githubusercontent.com/goldtape/goldtape/main/docs/goldtape.schema.json
@@ -37,10 +38,69 @@ var plainPath = regexp.MustCompile(`^[\w/-]+\.[A-Za-z]+$`)
 // Starter returns a short commented config. It sets candidate.prompt unless promptFile is "".
 func Starter(promptFile string) []byte {
 	line := "# prompt: prompts/system.md"
-	if path := filepath.ToSlash(promptFile); plainPath.MatchString(path) {
-		line = "prompt: " + path
-	} else if path != "" {
-		line = "prompt: " + strconv.Quote(path)
+	if promptFile != "" {
+		line = "prompt: " + yamlPath(promptFile)
 	}
 	return fmt.Appendf(nil, starter, line)
+}
+
+func yamlPath(path string) string {
+	if path = filepath.ToSlash(path); plainPath.MatchString(path) {
+		return path
+	}
+	return strconv.Quote(path)
+}
+
+const workflow = `# Every input: https://github.com/goldtape/goldtape/blob/main/docs/ci.md
+name: %[1]s
+
+on:
+  pull_request:
+  merge_group:
+  # These two ask every step again, to watch the provider for drift.
+  workflow_dispatch:
+  # schedule:
+  #   - cron: "17 4 * * *"
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  %[1]s:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      # With agent.command, install your agent here.
+      - uses: goldtape/goldtape/.github/actions/goldtape@main
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
+`
+
+var notInJobID = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// StarterWorkflow returns a GitHub workflow for a config file, given the file's folder from
+// the repository's root. Each project has its own name, and so its own required check.
+func StarterWorkflow(dir, file string) (name string, text []byte) {
+	name, with := "goldtape", ""
+	if dir != "." {
+		name, with = name+" "+dir, "          working-directory: "+yamlPath(dir)+"\n"
+	}
+	if file != FileName {
+		name, with = name+" "+strings.TrimSuffix(file, filepath.Ext(file)), with+"          config: "+yamlPath(file)+"\n"
+	}
+	if with != "" {
+		with = "        with:\n" + with
+	}
+	name = strings.TrimSuffix(notInJobID.ReplaceAllString(name, "-"), "-")
+	return name, append(fmt.Appendf(nil, workflow, name), with...)
 }
