@@ -42,8 +42,15 @@ func run(args []string, stdout, stderr io.Writer) int {
 		return a.exit
 	}
 	a.warn("goldtape: %s", strings.TrimSpace(err.Error()))
-	if _, tampered := errors.AsType[*corpus.TamperError](err); tampered {
+	exit := exitFor(err)
+	if exit == harness.ExitRegressed {
 		a.warn(tamperHint)
+	}
+	return exit
+}
+
+func exitFor(err error) int {
+	if _, tampered := errors.AsType[*corpus.TamperError](err); tampered {
 		return harness.ExitRegressed
 	}
 	return harness.ExitError
@@ -72,7 +79,7 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.initCommand(), a.recordCommand(), a.mcpCommand(), a.importCommand(), a.listCommand(), a.showCommand(), a.replayCommand(), a.viewCommand(), a.checkCommand(), a.calibrateCommand(), a.compareCommand(), a.forkCommand(), a.blameCommand(), a.bisectCommand(), a.approveCommand(), a.scoreCommand(), a.signCommand(), a.verifyCommand(), a.sealCommand())
-	root.AddCommand(a.versionCommand())
+	root.AddCommand(a.versionCommand(), a.githubCommand())
 	a.addCompletions(root)
 	return root
 }

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/actions"
+	"github.com/goldtape/goldtape/internal/github"
+	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/reporters"
+)
+
+// maxSummary is in bytes, and well under the 1 MiB at which GitHub drops a job summary.
+const maxSummary = 500_000
+
+// reportJob exits with the verdict. Nothing that goes wrong in publishing it changes that.
+func (a *app) reportJob(ctx context.Context, j *ciJob) error {
+	if j.Inputs.Shard != "" && j.ranShard() {
+		a.say("Shard %s is done. The job that merges the shards gives the verdict.", j.Inputs.Shard)
+		return nil
+	}
+	r := j.result()
+	a.exit = r.Exit
+	outputs := map[string]string{"verdict": string(r.Verdict), "exit-code": strconv.Itoa(r.Exit)}
+	artifactURL := os.Getenv("ARTIFACT_URL")
+	j.adapt(r, artifactURL != "" || j.Inputs.Merge)
+	body := func(limit int) string { return j.markdown(r, artifactURL, limit) }
+	problems := []error{reporters.Terminal(a.stdout, r, false), reporters.GitHubAnnotations(a.stdout, r, j.Suspects), actions.Summarize(body(maxSummary))}
+	if j.run.PullRequest != nil && j.Inputs.Comment && j.Inputs.Shard == "" {
+		url, err := j.comment(ctx, r, body)
+		switch outputs["comment-url"] = url; {
+		case errors.Is(err, github.ErrForbidden) && j.run.Outsider() != "":
+			a.annotate("notice", fmt.Sprintf("GitHub does not let a run from %s comment. The report is in the job summary.", j.run.Outsider()))
+		case errors.Is(err, github.ErrForbidden):
+			a.annotate("warning", "The token may not comment. Give the job `pull-requests: write`, or set `comment: false`. The report is in the job summary.")
+		case err != nil:
+			problems = append(problems, fmt.Errorf("cannot comment: %w", err))
+		}
+	}
+	if err := errors.Join(append(problems, actions.SetOutputs(outputs))...); err != nil {
+		a.annotate("warning", err.Error())
+	}
+	return nil
+}
+
+// result is an error if the check's process died before it wrote one.
+func (j *ciJob) result() *harness.Result {
+	r := &harness.Result{}
+	if err := readJSON(j.report("result.json"), r); err != nil || r.Verdict == "" {
+		return &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check left no result; see the log of the steps before this one."}
+	}
+	return r
+}
+
+// ranShard is false for a shard that could not start, whose reason a merge would not know.
+func (j *ciJob) ranShard() bool {
+	var r struct {
+		Shard any `json:"shard"`
+	}
+	return readJSON(j.report("result.json"), &r) == nil && r.Shard != nil
+}
+
+// lacksSecret matches the errors for a provider's key or header that is missing or refused.
+var lacksSecret = regexp.MustCompile(`\bkey\b|is not set`)
+
+// adapt fits a result to a reader who has not the runner's files.
+func (j *ciJob) adapt(r *harness.Result, uploaded bool) {
+	r.Journal = ""
+	if from := j.run.Outsider(); from != "" && r.Exit == harness.ExitError && lacksSecret.MatchString(r.Summary) {
+		advice := "A maintainer can read the change and push it to a branch of this repository, to check it there."
+		if from == "Dependabot" {
+			advice = "Add the provider's key to the repository's Dependabot secrets."
+		}
+		r.Summary = fmt.Sprintf("This change is not checked. It comes from %s, so GitHub gives it none of the workflow's secrets. %s %s", from, advice, r.Summary)
+	}
+	if !uploaded && len(r.Approvals) > 0 {
+		r.Approvals = nil
+		r.Notes = append(r.Notes, "The samples were not uploaded. To approve a change, run the check on your own machine.")
+	}
+	for i, approval := range r.Approvals {
+		r.Approvals[i].Command = j.approveCommand(approval.Command)
+	}
+}
+
+// approveCommand makes one that runs at the root of any clone. Its folder is new each time,
+// since gh will not download over a file.
+func (j *ciJob) approveCommand(local string) string {
+	download := []string{"gh", "run", "download", strconv.FormatInt(j.run.ID, 10), "-R", j.run.Repository, "-n", j.artifact()}
+	if j.Inputs.Merge {
+		download = append(download[:len(download)-2], "-p", j.shardPrefix()+"*")
+	}
+	if flags, ok := strings.CutPrefix(local, "goldtape "); ok && j.Prefix != "" {
+		local = shellquote.Join("goldtape", "-C", strings.TrimSuffix(j.Prefix, "/")) + " " + flags
+	}
+	return fmt.Sprintf(`d=$(mktemp -d) && %s -D "$d" && %s --from "$d"`, shellquote.Join(download...), local)
+}
+
+func (j *ciJob) markdown(r *harness.Result, artifactURL string, limit int) string {
+	commit := j.run.SHA
+	if pull := j.run.PullRequest; pull != nil {
+		commit = pull.Head.SHA
+	}
+	links := []string{fmt.Sprintf(`<a href="%s">Run</a> of %.12s`, j.run.URL(), commit)}
+	if title := j.title(); title != "" {
+		links = slices.Insert(links, 0, "<code>"+html.EscapeString(plain.Cut(plain.Line(title), 80))+"</code>")
+	}
+	if artifactURL != "" {
+		links = append(links, `<a href="`+html.EscapeString(artifactURL)+`">HTML report and samples</a>`)
+	}
+	// In a block of HTML, nothing in the title is read as markdown.
+	footer := "\n<p>" + strings.Join(links, " · ") + "</p>\n"
+	var text strings.Builder
+	_ = reporters.GitHubComment(&text, r, limit-len(footer)) // a Builder does not fail
+	return text.String() + footer
+}
+
+func (j *ciJob) comment(ctx context.Context, r *harness.Result, body func(int) string) (string, error) {
+	run := j.run
+	client := github.Client{REST: run.API, GraphQL: run.GraphQL, Repository: run.Repository, Token: os.Getenv("INPUT_TOKEN"), Pause: 2 * time.Second}
+	return client.Keep(ctx, github.Comment{
+		Pull: run.PullRequest.Number, Head: run.PullRequest.Head.SHA, Key: j.key(), Run: run.ID, Attempt: run.Attempt, Body: body,
+		Quiet: r.Exit == harness.ExitPass && r.Verdict == harness.Unchanged && r.Spent.Calls+r.Spent.Reused == 0 && (r.Base == nil || len(r.Base.Edits) == 0),
+	})
+}
