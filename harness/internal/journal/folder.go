@@ -50,23 +50,20 @@ func (f Folder) Latest() string {
 	return ""
 }
 
-// Tidy keeps the folder out of git and removes all but the newest journals. Neither is
-// worth failing a run for, so errors are dropped.
+// Tidy removes all but the newest journals. That is not worth failing a run for, so
+// errors are dropped.
 func (f Folder) Tidy() {
 	runs := f.runs()
-	if len(runs) == 0 {
-		return
-	}
-	f.ignore()
 	for _, old := range runs[:max(0, len(runs)-kept)] {
 		_ = os.Remove(old)
 	}
 }
 
+// ignore also mends the empty file that a full disk leaves.
 func (f Folder) ignore() {
-	if ignore, err := os.OpenFile(filepath.Join(string(f), ".gitignore"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err == nil {
-		_, _ = ignore.WriteString("*\n")
-		_ = ignore.Close()
+	path := filepath.Join(string(f), ".gitignore")
+	if info, err := os.Lstat(path); err != nil || info.Size() == 0 {
+		_ = os.WriteFile(path, []byte("*\n"), 0o644)
 	}
 }
 

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/gofrs/flock"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/textfile"
@@ -65,11 +65,16 @@ type Journal struct {
 	// whole is the length of the file's complete lines; a killed run may have left part
 	// of one more. It is zero for a new journal.
 	whole int64
+	// size is the file's, as this run read it or left it.
+	size int64
+	// lead goes before the first line that this run writes.
+	lead []byte
 	// offered is the last line of offers, unless a sample has followed it.
 	offered []byte
 
 	mu   sync.Mutex
 	file *os.File
+	lock *flock.Flock
 }
 
 // New returns an empty journal. Its file is made at the first Add, in place of an older
@@ -80,7 +85,8 @@ func New(path string, seed uint64) (*Journal, error) {
 			return nil, fmt.Errorf("%s is not a sample journal, and would be written over; name another file with --journal", path)
 		}
 	}
-	return &Journal{Path: path, Seed: seed}, nil
+	lead := append(jsonx.Marshal(header{version, seed, time.Now().UTC().Truncate(time.Second)}), '\n')
+	return &Journal{Path: path, Seed: seed, lead: lead}, nil
 }
 
 // Read returns a journal with the samples of its file. Add appends to that file.
@@ -90,7 +96,8 @@ func Read(path string) (*Journal, error) {
 		return nil, fmt.Errorf("cannot read the samples: %w", err)
 	}
 	defer file.Close()
-	j := &Journal{Path: path}
+	// The blank line ends a last sample that had no line break, and is harmless otherwise.
+	j := &Journal{Path: path, lead: []byte("\n")}
 	in := bufio.NewReader(textfile.NewReader(file))
 	for number := 1; ; number++ {
 		line, err := in.ReadBytes('\n')
@@ -108,8 +115,8 @@ func Read(path string) (*Journal, error) {
 		if j.saved == nil {
 			return nil, fmt.Errorf("%s: %w", path, errNotJournal)
 		}
-		j.whole, err = file.Seek(0, io.SeekEnd)
-		if bad != nil {
+		j.size, err = file.Seek(0, io.SeekEnd)
+		if j.whole = j.size; bad != nil {
 			j.whole -= int64(len(line))
 		}
 		return j, err
@@ -154,50 +161,15 @@ func (j *Journal) Add(key Key, response wire.Response) error {
 	line := append(jsonx.Marshal(entry{key, response}), '\n')
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	var err error
-	if j.file == nil {
-		err = j.open()
-	}
-	if j.offered = nil; err == nil {
-		_, err = j.file.Write(line)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot save samples: %w; free some space, or name another file with --journal", err)
+	j.offered = nil
+	switch err := j.write(line); {
+	case errors.Is(err, errShared):
+		return fmt.Errorf("cannot save samples in %s: %w; let it end, or name another file with --journal", j.Path, err)
+	case err != nil:
+		return fmt.Errorf("cannot save samples: %w; free some space and go on with --resume, or name another file with --journal", err)
 	}
 	return nil
 }
 
-func (j *Journal) open() error {
-	if err := os.MkdirAll(filepath.Dir(j.Path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(j.Path, os.O_WRONLY|os.O_CREATE, 0o644)
-	if err != nil {
-		return err
-	}
-	j.file = file
-	if err := file.Truncate(j.whole); err != nil {
-		return err
-	}
-	// The blank line ends a last sample that had no line break, and is harmless otherwise.
-	start := []byte("\n")
-	if j.whole == 0 {
-		start = append(jsonx.Marshal(header{version, j.Seed, time.Now().UTC().Truncate(time.Second)}), '\n')
-	}
-	if _, err := file.Seek(j.whole, io.SeekStart); err != nil {
-		return err
-	}
-	_, err = file.Write(start)
-	return err
-}
-
 // Exists reports whether the journal has a file: it was read from one, or added to.
-func (j *Journal) Exists() bool { return j.saved != nil || j.file != nil }
-
-// Close must follow the last Add.
-func (j *Journal) Close() error {
-	if j.file == nil {
-		return nil
-	}
-	return j.file.Close()
-}
+func (j *Journal) Exists() bool { return j.whole > 0 }

@@ -87,17 +87,7 @@ func (j *Journal) Offer(o Offers) error {
 	if !j.Exists() || bytes.Equal(line, j.offered) || o.Empty() && j.offered == nil {
 		return nil
 	}
-	var err error
-	if j.file == nil {
-		err = j.open()
-	} else {
-		j.file, err = os.OpenFile(j.Path, os.O_WRONLY|os.O_APPEND, 0)
-	}
-	if err != nil {
-		return err
-	}
-	_, err = j.file.Write(line)
-	return errors.Join(err, j.file.Close())
+	return errors.Join(j.write(line), j.Close())
 }
 
 // Samples reads a closed journal's file again, and returns the wanted samples by their keys.
