@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"os"
 	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -17,6 +18,18 @@ type traceCache struct {
 	// oldest is the order in which loaded entries leave.
 	oldest []*plannedTrace
 	bytes  int
+}
+
+// A fileStamp tells whether a trace that is loaded again is still the one that was planned.
+// Take it before the first read, and after a later one.
+type fileStamp struct{ size, modified int64 }
+
+func stampOf(file string) fileStamp {
+	info, err := os.Stat(file)
+	if err != nil {
+		return fileStamp{} // the read says what is wrong
+	}
+	return fileStamp{info.Size(), info.ModTime().UnixNano()}
 }
 
 type loadedTrace struct {

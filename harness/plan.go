@@ -46,6 +46,7 @@ type plan struct {
 
 type plannedTrace struct {
 	id, file string
+	stamp    fileStamp
 	tags     []string
 	// changed has an entry for each step.
 	changed []change.Parts
@@ -188,7 +189,7 @@ func (p *plan) traceOf(ref stepRef) (*loadedTrace, error) {
 		if err != nil {
 			return nil, err
 		}
-		if trace.ID != ref.trace.id || len(trace.Steps) != len(ref.trace.changed) {
+		if stampOf(ref.trace.file) != ref.trace.stamp || trace.ID != ref.trace.id || len(trace.Steps) != len(ref.trace.changed) {
 			return nil, fmt.Errorf("%s was replaced during the run; run the check again", ref.trace.file)
 		}
 		return p.prepare(trace, ref.trace)

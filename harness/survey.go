@@ -57,11 +57,12 @@ func (p *plan) survey(ctx context.Context, files []string) error {
 
 // surveyTrace returns nil for a trace that the filter leaves out.
 func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, error) {
+	stamp := stampOf(file)
 	trace, err := p.corpus.Load(file)
 	if err != nil || !p.options.Filter.Keeps(trace) {
 		return nil, err
 	}
-	t := &plannedTrace{id: trace.ID, file: file, tags: trace.Tags, failsAt: trace.FailsAt, changed: make([]change.Parts, len(trace.Steps))}
+	t := &plannedTrace{id: trace.ID, file: file, stamp: stamp, tags: trace.Tags, failsAt: trace.FailsAt, changed: make([]change.Parts, len(trace.Steps))}
 	var unobserved error
 	if p.agent != nil && len(trace.Steps) > 0 {
 		if unobserved = p.observe(ctx, trace, t); unobserved != nil && !ofOneTrace(unobserved) {
