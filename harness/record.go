@@ -146,6 +146,8 @@ type recorder struct {
 	mu      sync.Mutex
 	summary Recorded
 	warned  map[string]bool
+	// lost is whether a run could be neither stored nor kept.
+	lost bool
 }
 
 func (r *recorder) chooseCommand() error {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/natefinch/atomic"
+
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 )
@@ -40,29 +42,43 @@ func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
 		var err error
 		if outcome.Kept, err = r.keep(t); err != nil {
 			problem = errors.Join(problem, fmt.Errorf("it could not be kept either: %w", err))
+			r.mu.Lock()
+			r.lost = true
+			r.mu.Unlock()
 		}
 		outcome.Problem = errors.New(r.redactor.Text(problem.Error()))
 	}
 	r.tell(outcome)
 }
 
-// keep writes a corpus of one trace, under .goldtape or else among the temporary files.
+// keep writes a corpus of one trace, under .goldtape or else among the temporary files,
+// which may be on another disk.
 func (r *recorder) keep(t *corpus.Trace) (string, error) {
 	t.Redact(r.redactor)
 	folder := filepath.Join(string(journal.FolderOf(r.config.Dir)), "kept", uniqueStamp())
-	err := os.MkdirAll(folder, 0o700)
-	if err == nil {
-		err = os.WriteFile(filepath.Join(folder, "..", ".gitignore"), []byte("*\n"), 0o644)
+	if os.MkdirAll(folder, 0o700) == nil && ignoreKept(folder) == nil && keepIn(folder, t) == nil {
+		return folder, nil
 	}
+	_ = os.Remove(folder)
+	folder, err := os.MkdirTemp("", "goldtape-kept-")
 	if err != nil {
-		if folder, err = os.MkdirTemp("", "goldtape-kept-"); err != nil {
-			return "", err
-		}
+		return "", err
 	}
-	if _, err := corpus.Open(folder).Add(traceSeq(t), false); err != nil {
+	if err := keepIn(folder, t); err != nil {
+		_ = os.Remove(folder)
 		return "", err
 	}
 	return folder, nil
+}
+
+func keepIn(folder string, t *corpus.Trace) error {
+	_, err := corpus.Open(folder).Add(traceSeq(t), false)
+	return err
+}
+
+// ignoreKept writes by a rename, so that a full disk leaves the older runs ignored.
+func ignoreKept(folder string) error {
+	return atomic.WriteFile(filepath.Join(folder, "..", ".gitignore"), strings.NewReader("*\n"))
 }
 
 func (r *recorder) tell(outcome Recording) {

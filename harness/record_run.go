@@ -18,7 +18,10 @@ import (
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
-// recordCases gives up at a program that cannot be started, since none of the rest could.
+var errRunLost = errors.New("a run could not be saved anywhere, so no more were started; free some space, and run the command again")
+
+// recordCases gives up at a program that cannot be started, since none of the rest could,
+// and after a run that was lost, since the rest would act for real and be lost too.
 func (r *recorder) recordCases() error {
 	all, err := cases.Read(r.Cases)
 	if err != nil {
@@ -41,6 +44,9 @@ func (r *recorder) recordCases() error {
 		jobs.Go(func() error {
 			r.mu.Lock()
 			err := cause
+			if r.lost {
+				err = cmp.Or(err, errRunLost)
+			}
 			r.mu.Unlock()
 			if err == nil {
 				err = r.run(c, strings.NewReader(c.Stdin))
