@@ -109,8 +109,14 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 		reports.samples = &harness.SampleLog{}
 		o.SampleLog = reports.samples
 	}
+	for _, path := range []string{reports.junit, reports.markdown, reports.html} {
+		emptyReport(path) // or a killed run would leave an earlier one's verdict
+	}
 	result, err := harness.Check(ctx, o)
 	progress.clear()
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("the run was interrupted before any sample was drawn; run it again")
+	}
 	if err != nil {
 		// Or CI would publish an earlier run's report, or none.
 		failed := &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check could not start: " + err.Error()}
@@ -158,9 +164,17 @@ func writeReport(path string, write reporter, result *harness.Result) error {
 		err = errors.Join(buffered(file, write, result), file.Close())
 	}
 	if err != nil {
+		emptyReport(path) // half of one could pass for the whole
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	return nil
+}
+
+// emptyReport leaves alone a link such as /dev/stdout, which may lead to a job's log.
+func emptyReport(path string) {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		_ = os.Truncate(path, 0)
+	}
 }
 
 func buffered(w io.Writer, write reporter, result *harness.Result) error {
