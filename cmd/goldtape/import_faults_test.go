@@ -5,9 +5,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,41 +12,6 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
 )
-
-// An importSite is a project in which real goldtape processes run, with no key or proxy.
-type importSite struct {
-	*WithT
-	dir string
-}
-
-func newImportSite(t *testing.T) importSite {
-	s := importSite{NewWithT(t), t.TempDir()}
-	s.write("goldtape.yaml", "version: 1\ntext: strict\nprovider: {base_url: 'http://127.0.0.1:1/v1'}\n")
-	return s
-}
-
-func (s importSite) write(name, text string) {
-	s.Expect(os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o666)).To(Succeed())
-}
-
-func (s importSite) command(words ...string) *exec.Cmd {
-	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Dir, cmd.Env = s.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir}
-	return cmd
-}
-
-func (s importSite) try(args ...string) (string, error) {
-	out, err := s.command(append([]string{"goldtape"}, args...)...).CombinedOutput()
-	if err != nil {
-		err = fmt.Errorf("%v: %w: %s", args, err, out)
-	}
-	return string(out), err
-}
-
-func (s importSite) glob(pattern string) []string {
-	names, _ := filepath.Glob(filepath.Join(s.dir, "golden", pattern))
-	return names
-}
 
 // importedRuns gives each run a prompt of its own, long enough to be a blob.
 func importedRuns(prefix string, n int, answer string) string {
@@ -65,7 +27,7 @@ func TestImportKilled(t *testing.T) {
 	const runs = 300
 	for when, reached := range map[string]string{"while it stages": ".staging-*/9", "while it renames": ".staging-*/*.old"} {
 		t.Run(when, func(t *testing.T) {
-			s := newImportSite(t)
+			s := newSite(t)
 			s.write("old.jsonl", importedRuns("a", runs, "Old."))
 			s.write("new.jsonl", importedRuns("a", runs, "New."))
 			s.Expect(s.try("import", "old.jsonl")).Error().NotTo(HaveOccurred())
@@ -93,21 +55,17 @@ func TestImportKilled(t *testing.T) {
 	}
 }
 
-// A limit on the size of files makes a write fail part of the way, as a full disk does.
 func TestImportOnAFullDisk(t *testing.T) {
 	long := strings.Repeat("Long. ", 20_000)
 	for when, answers := range map[string][2]string{"while it stages": {"Old.", long}, "while it renames": {long, "New."}} {
 		t.Run(when, func(t *testing.T) {
-			s := newImportSite(t)
+			s := newSite(t)
 			s.write("old.jsonl", importedRuns("a", 1, "Old.")+importedRuns("b", 1, answers[0]))
 			s.write("new.jsonl", importedRuns("a", 2, "New.")+importedRuns("b", 1, answers[1]))
 			s.Expect(s.try("import", "old.jsonl")).Error().NotTo(HaveOccurred())
 			files := append(s.glob("*"), s.glob("*/*")...)
 
-			cmd := s.command("sh", "-c", "ulimit -f 64 && exec goldtape import --replace new.jsonl")
-			out, _ := cmd.CombinedOutput()
-			s.Expect(cmd.ProcessState.ExitCode()).To(Equal(2))
-			s.Expect(string(out)).To(ContainSubstring("cannot write in golden: file too large; nothing there was changed, so free some space"))
+			s.Expect(s.onSmallDisk(64, "import", "--replace", "new.jsonl").ends(2)).To(ContainSubstring("cannot write in golden: file too large; nothing there was changed, so free some space"))
 			s.Expect(append(s.glob("*"), s.glob("*/*")...)).To(Equal(files))
 			s.Expect(s.try("import", "old.jsonl")).To(ContainSubstring("2 there already"))
 		})
@@ -116,7 +74,7 @@ func TestImportOnAFullDisk(t *testing.T) {
 
 func TestImportsBesideAChecker(t *testing.T) {
 	const writers, runs = 3, 30
-	s := newImportSite(t)
+	s := newSite(t)
 	s.write("first.jsonl", importedRuns("shared", runs, "First."))
 	s.Expect(s.try("import", "first.jsonl")).Error().NotTo(HaveOccurred())
 	var imports errgroup.Group
