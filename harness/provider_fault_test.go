@@ -24,10 +24,10 @@ var _ = Describe("a check against a faulty provider", func() {
 		// quick holds the faults that need no timeout to pass.
 		quick = []standin.Fault{standin.Drop, standin.Cut, standin.Page, standin.Excuse}
 
-		candidates victim = func(call standin.Call, _, _ standin.Reply) bool { return edited(call) }
-		baselines  victim = func(call standin.Call, _, _ standin.Reply) bool { return !edited(call) }
-		misses     victim = func(_ standin.Call, reply, right standin.Reply) bool { return fmt.Sprint(reply) != fmt.Sprint(right) }
-		texts      victim = func(_ standin.Call, reply, _ standin.Reply) bool { return len(reply.Text) > 20 }
+		candidates = func(call standin.Call, _, _ standin.Reply) bool { return edited(call) }
+		baselines  = func(call standin.Call, _, _ standin.Reply) bool { return !edited(call) }
+		misses     = func(_ standin.Call, reply, right standin.Reply) bool { return fmt.Sprint(reply) != fmt.Sprint(right) }
+		texts      = func(_ standin.Call, reply, _ standin.Reply) bool { return len(reply.Text) > 20 }
 	)
 	sound := func(_ standin.Call, right standin.Reply) standin.Reply { return right }
 	broken := func(call standin.Call, right standin.Reply) standin.Reply {

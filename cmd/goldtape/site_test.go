@@ -143,7 +143,7 @@ func (p process) ends(status int) string {
 	p.site.t.Helper()
 	p.site.Eventually(p.Exited).Should(BeClosed())
 	said := string(p.Out.Contents()) + string(p.Err.Contents())
-	p.site.Expect(p.ExitCode()).To(Equal(status), said)
+	p.site.Expect(p.ExitCode()).To(Equal(status), "%s", said)
 	return said
 }
 
