@@ -18,6 +18,8 @@ type traceCache struct {
 	// oldest is the order in which loaded entries leave.
 	oldest []*plannedTrace
 	bytes  int
+	// fewest is the number of workers, each of which may be on a trace of its own.
+	fewest int
 }
 
 // A fileStamp tells whether a trace that is loaded again is still the one that was planned.
@@ -77,12 +79,11 @@ func (c *traceCache) get(key *plannedTrace, load func() (*loadedTrace, error)) (
 
 // admit always keeps the newest few, however large, for the workers that are on them.
 func (c *traceCache) admit(key *plannedTrace, entry *loadedTrace) {
-	const fewest = 4
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.oldest = append(c.oldest, key)
 	c.bytes += entry.size()
-	for c.bytes > cacheBytes && len(c.oldest) > fewest {
+	for c.bytes > cacheBytes && len(c.oldest) > max(4, c.fewest) {
 		c.bytes -= c.entries[c.oldest[0]].size()
 		delete(c.entries, c.oldest[0])
 		c.oldest = c.oldest[1:]

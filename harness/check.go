@@ -31,6 +31,8 @@ type check struct {
 	limits              limits
 	// reuse is nil unless the samples are kept for later runs.
 	reuse *reuse
+	// runID is a shard's name for the run that it is part of.
+	runID string
 }
 
 // Check replays the corpus against the candidate and judges every step. No tool runs.
@@ -90,6 +92,11 @@ func planCheck(ctx context.Context, cfg *config.Config, o CheckOptions) (c *chec
 	if err := c.checkPrices(); err != nil {
 		return nil, err
 	}
+	if c.part.count > 0 {
+		if c.runID, err = c.runDigest(ctx); err != nil {
+			return nil, fmt.Errorf("--shard cannot tell what this run depends on: %w", err)
+		}
+	}
 	return c, c.readPolicy(ctx)
 }
 
@@ -136,16 +143,22 @@ func (c *check) gate(ctx context.Context) gate.Gate[reply] {
 	return c.gateWith(ctx, c.sampler.journal.Seed)
 }
 
+// gateAlarm is what the limits on growth leave of the bound on false alarms.
+func (c *check) gateAlarm() float64 {
+	alarm := c.config.Gate.FalseAlarm
+	if growth := c.limits.Growth; growth != nil {
+		alarm -= growth.Level * float64(len(growth.tests()))
+	}
+	return alarm
+}
+
 func (c *check) gateWith(ctx context.Context, seed uint64) gate.Gate[reply] {
 	settings := c.config.Gate
-	if growth := c.limits.Growth; growth != nil {
-		settings.FalseAlarm -= growth.Level * float64(len(growth.tests()))
-	}
 	g := gate.Gate[reply]{
 		Settings: gate.Settings{
-			FalseAlarm: settings.FalseAlarm, Steady: settings.Steady, Unsteady: settings.Unsteady,
+			FalseAlarm: c.gateAlarm(), Steady: settings.Steady, Unsteady: settings.Unsteady,
 			ThinHarm: settings.ThinHarm, MinGuarded: settings.MinGuarded, Swept: swept, Guarding: guarding,
-			Watch: c.options.All, Seed: seed, Workers: c.config.Provider.Concurrency,
+			Watch: c.options.All, Shards: c.part.count, Seed: seed, Workers: c.config.Provider.Concurrency,
 		},
 		Changed: make([]bool, len(c.asked)),
 		Draw:    func(d gate.Draw) (gate.Answer[reply], error) { return c.draw(ctx, d) },
@@ -157,7 +170,8 @@ func (c *check) gateWith(ctx context.Context, seed uint64) gate.Gate[reply] {
 			misses, err := c.misses(ctx, s, a.Output, b)
 			return bits(misses) | b.broken, c.sampler.scored(ctx, err)
 		},
-		Wrong: func(n int) bool { return slices.Contains(c.asked[n].trace.known, c.asked[n].index) },
+		Wrong:     func(n int) bool { return slices.Contains(c.asked[n].trace.known, c.asked[n].index) },
+		Continues: func(n int) bool { return n > 0 && c.asked[n-1].trace == c.asked[n].trace },
 	}
 	if c.options.NoControl {
 		g.Swept = 0 // against a baseline that never misses, any noise would be proof

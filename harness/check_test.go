@@ -92,8 +92,9 @@ var _ = Describe("Check", func() {
 			}
 			r := p.check(harness.CheckOptions{Journal: p.path("samples.jsonl")})
 			Expect(flips).To(BeNumerically(">=", 5))
-			Expect(strings.Count(p.read("samples.jsonl"), "Answer A")).To(Equal(flips / 2))
-			Expect(strings.Count(p.read("samples.jsonl"), "Answer B")).To(Equal(flips - flips/2))
+			samples, _, _ := strings.Cut(p.read("samples.jsonl"), `{"offers"`)
+			Expect(strings.Count(samples, "Answer A")).To(Equal(flips / 2))
+			Expect(strings.Count(samples, "Answer B")).To(Equal(flips - flips/2))
 			p.check(defaults)
 			Expect(p.server.Calls()).To(HaveLen(2 * r.Spent.Calls))
 		})

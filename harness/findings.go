@@ -83,15 +83,27 @@ func firstDivergence(steps []StepResult) *int {
 
 func (c *check) exit(v Verdict) int {
 	switch {
-	case v == Regressed, (v == Shifted || v == Changed) && c.options.Strict, v == Drift && c.options.All,
+	case (v == Shifted || v == Changed) && c.options.Strict, v == Drift && c.options.All,
 		slices.Contains(c.config.Gate.FailOn, string(v)):
 		return ExitRegressed
-	case v == Error:
-		return ExitError
-	case v == Inconclusive, v == Unchecked && !c.config.Gate.AllowUnchecked:
+	case v == Unchecked && !c.config.Gate.AllowUnchecked:
 		return ExitInconclusive
 	}
-	return ExitPass
+	return exitOf(v)
+}
+
+// exitOf is a verdict's status where no flag or policy adds to what fails.
+func exitOf(v Verdict) int {
+	switch v {
+	case Regressed:
+		return ExitRegressed
+	case Error:
+		return ExitError
+	case Inconclusive:
+		return ExitInconclusive
+	default:
+		return ExitPass
+	}
 }
 
 // verdictOn tells a shortfall from a failure.
@@ -135,7 +147,11 @@ func (c *check) evidence(f *gate.Finding[reply], changed change.Parts) string {
 	with, without := "with the change", "without it"
 	switch changed {
 	case 0:
-		return fmt.Sprintf("missed %d of %d with the request as recorded", f.Baseline.Misses, f.Baseline.Samples)
+		same := "request as recorded"
+		if c.baselines != nil {
+			same = "request as at the base"
+		}
+		return fmt.Sprintf("missed %d of %d with the %s", f.Baseline.Misses, f.Baseline.Samples, same)
 	case change.Prompt, change.User, change.Model, change.Params, change.Tools, change.Provider:
 		with, without = "with the new "+changed.Names()[0], "with the old"
 	}

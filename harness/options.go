@@ -49,6 +49,8 @@ type CheckOptions struct {
 	Setup string
 
 	Filter Filter
+	// Shard, as "2/4", checks that part of the traces. Merge then gives the run's verdict.
+	Shard string
 	// All asks unchanged requests too, and fails on drift.
 	All bool
 	// Strict fails on shifted steps too.

@@ -38,8 +38,10 @@ type plan struct {
 	// whole is set when whole runs are sampled in place of steps.
 	whole *comparison
 
-	// traces is in the order of the ids.
-	traces []*plannedTrace
+	// picked holds all that the filter keeps, and traces those of them that are in this part.
+	// Both are in the order of the ids.
+	part           part
+	picked, traces []*plannedTrace
 	// asked lists the gate's steps.
 	asked []stepRef
 }
@@ -48,6 +50,8 @@ type plannedTrace struct {
 	id, file string
 	stamp    fileStamp
 	tags     []string
+	// foreign means that another shard checks the trace.
+	foreign bool
 	// changed has an entry for each step.
 	changed []change.Parts
 	// unknown says, by step, why a request could not be learned.
@@ -121,8 +125,11 @@ func (s step) request(side gate.Side) corpus.Request {
 // newPlan reads the whole corpus, so that any fault in it shows before a call is paid for.
 func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, error) {
 	p := &plan{corpus: corpus.Open(c.Path(c.Corpus)), redactor: redact.New(c, os.Environ()), options: o}
-	p.agent = newObserver(c, p.redactor)
+	p.agent, p.loaded.fewest = newObserver(c, p.redactor), c.Provider.Concurrency
 	var err error
+	if p.part, err = parsePart(o.Shard); err != nil {
+		return nil, err
+	}
 	if p.change, err = change.Load(c, p.redactor); err != nil {
 		return nil, err
 	}
@@ -147,11 +154,11 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 	if err := p.survey(ctx, files); err != nil {
 		return nil, err
 	}
-	if err := o.Filter.checkUsed(p.traces); err != nil {
+	if err := o.Filter.checkUsed(p.picked); err != nil {
 		return nil, err
 	}
 	if o.Filter.empty() {
-		if err := cmp.Or(p.change.CheckUsed(), p.expect.checkUsed(p.traces)); err != nil {
+		if err := cmp.Or(p.change.CheckUsed(), p.expect.checkUsed(p.picked)); err != nil {
 			return nil, err
 		}
 	}

@@ -31,7 +31,7 @@ func (c *check) exitIn(t *plannedTrace, v Verdict) int {
 func (c *check) readPolicy(ctx context.Context) error {
 	settings := c.config.Gate
 	for _, policy := range settings.Tags {
-		if c.options.Filter.empty() && !slices.ContainsFunc(c.traces, func(t *plannedTrace) bool { return slices.Contains(t.tags, policy.Tag) }) {
+		if c.options.Filter.empty() && !slices.ContainsFunc(c.picked, func(t *plannedTrace) bool { return slices.Contains(t.tags, policy.Tag) }) {
 			c.notes = append(c.notes, fmt.Sprintf("No trace has the tag %q of gate.tags. Check the spelling.", policy.Tag))
 		}
 	}
@@ -115,7 +115,7 @@ func (c *check) sweepRest(ctx context.Context, g gate.Gate[reply], report *gate.
 	g.Changed = slices.Clone(g.Changed)
 	left := 0
 	for n, f := range report.Findings {
-		if g.Changed[n] && (f.Verdict == gate.Regressed || f.Verdict == gate.Shifted && c.exitIn(c.asked[n].trace, Shifted) != ExitPass) {
+		if g.Changed[n] && c.failsAlone(n, f) {
 			g.Changed[n] = false
 			left++
 		}
@@ -128,4 +128,8 @@ func (c *check) sweepRest(ctx context.Context, g gate.Gate[reply], report *gate.
 		return c.draw(ctx, d)
 	}
 	report.Sweep, c.unswept = g.Sweep(), left
+}
+
+func (c *check) failsAlone(n int, f *gate.Finding[reply]) bool {
+	return f.Verdict == gate.Regressed || f.Verdict == gate.Shifted && c.exitIn(c.asked[n].trace, Shifted) != ExitPass
 }

@@ -59,37 +59,43 @@ func harmed(s StepResult) bool { return s.Exit == ExitRegressed && s.Verdict != 
 
 func (l shareLimit) judge(traces []TraceResult) PolicyResult {
 	p := PolicyResult{Rule: "gate.max_regressed_share", Verdict: Unchanged}
-	var failing []*TraceResult
-	for i, t := range traces {
+	failing := 0
+	for _, t := range traces {
 		if slices.ContainsFunc(t.Steps, harmed) {
-			failing = append(failing, &traces[i])
+			failing++
 			p.Verdict, _ = graver(p.Verdict, ExitPass, t.Verdict, ExitPass)
 		}
 	}
 	// Without the nudge, 0.29 of 100 would be 28.
 	most := int(math.Floor(l.Allowed*float64(l.Traces) + 1e-9))
-	p.Evidence = fmt.Sprintf("%d of %s failed, and a share of %s allows %d", len(failing), count(l.Traces, "checked trace"), percent(l.Allowed), most)
-	if len(failing) > most {
+	p.Evidence = fmt.Sprintf("%d of %s failed, and a share of %s allows %d", failing, count(l.Traces, "checked trace"), percent(l.Allowed), most)
+	if failing > most {
 		p.Exit = ExitRegressed
-		return p
+	} else if strict := l.waive(traces, fmt.Sprintf("within the allowed share of %s of the traces", percent(l.Allowed))); strict > 0 {
+		p.Evidence += fmt.Sprintf(", but not the %d with a tag of gate.tags", strict)
 	}
-	strict := 0
-	for _, t := range failing {
+	return p
+}
+
+// waive excuses the harmed traces, and counts those that a tag keeps it from excusing.
+func (l shareLimit) waive(traces []TraceResult, why string) (strict int) {
+	for i := range traces {
+		t := &traces[i]
+		if !slices.ContainsFunc(t.Steps, harmed) {
+			continue
+		}
 		if slices.Contains(l.Strict, t.ID) {
 			strict++
 			continue
 		}
-		for i, s := range t.Steps {
+		for k, s := range t.Steps {
 			if harmed(s) {
-				t.Steps[i].Exit, t.Steps[i].Waived = ExitPass, fmt.Sprintf("within the allowed share of %s of the traces", percent(l.Allowed))
+				t.Steps[k].Exit, t.Steps[k].Waived = ExitPass, why
 			}
 		}
 		t.conclude()
 	}
-	if strict > 0 {
-		p.Evidence += fmt.Sprintf(", but not the %d with a tag of gate.tags", strict)
-	}
-	return p
+	return strict
 }
 
 func (l watchLimit) judge() PolicyResult {

@@ -22,7 +22,7 @@ func (c *check) readQuarantine(now time.Time) {
 			c.notes = append(c.notes, fmt.Sprintf("The quarantine of %s (%s) %s.", q, q.Origin, says))
 		}
 		switch {
-		case !slices.ContainsFunc(c.traces, func(t *plannedTrace) bool { return matchID(q.Trace, t.id) && q.Step <= len(t.changed) }):
+		case !slices.ContainsFunc(c.picked, func(t *plannedTrace) bool { return matchID(q.Trace, t.id) && q.Step <= len(t.changed) }):
 			if c.options.Filter.empty() {
 				note("matches nothing; correct it or remove it")
 			}

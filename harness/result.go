@@ -22,12 +22,14 @@ type Result struct {
 	Compared *Compared `json:"compared,omitzero"`
 	// Base is set if the baseline was that of a git commit, and not the recording.
 	Base *Base `json:"base,omitzero"`
+	// Shard is set if the run is one part of a check, which Merge completes.
+	Shard *Shard `json:"shard,omitzero"`
 	// Changed names what differs between the sides, such as "prompt" and "model".
 	Changed []string `json:"changed"`
 	// NoControl means that the baseline was not sampled, so noise may pass for harm.
 	NoControl bool `json:"no_control,omitzero"`
-	// Corpus is the verdict on the corpus as a whole. It is nil if no step was asked, or
-	// there was no control.
+	// Corpus is the verdict on the corpus as a whole. It is nil if no step was asked, if
+	// there was no control, and in a shard.
 	Corpus *CorpusResult `json:"corpus,omitzero"`
 	// Policy holds a verdict for each of the config's limits on the run as a whole.
 	Policy []PolicyResult `json:"policy,omitzero"`

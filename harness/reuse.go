@@ -130,7 +130,7 @@ func (c *check) inputsDigest() (string, error) {
 	}
 	h, o := sha256.New(), c.options
 	write := func(parts ...any) { _, _ = fmt.Fprintln(h, parts...) }
-	write(build, string(settings), o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites, o.Seed)
+	write(build, string(settings), o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites, o.Seed, c.part)
 	if base := o.base.report(); base != nil {
 		for _, edit := range base.Edits {
 			if edit.Kind == "provider" { // which says where the baseline is asked

@@ -106,7 +106,7 @@ func (s *sampler) savedOrFresh(ctx context.Context, ref stepRef, d gate.Draw, re
 	if err := s.reserve(ctx, request.Model); err != nil {
 		return corpus.Response{}, err
 	}
-	response, err := s.clients[d.Side].Ask(ctx, s.withPlacebo(request, key))
+	response, err := s.clients[d.Side].Ask(ctx, s.withPlacebo(request, key, d.Alone))
 	if err != nil {
 		if ctx.Err() != nil {
 			return response, s.interrupted()
@@ -230,15 +230,24 @@ func (s *sampler) digest(side gate.Side, r corpus.Request) string {
 
 // withPlacebo makes the meaningless edit that both samples of a pair share. Its id is
 // all consonants, so that it spells no word and looks like no order number or amount.
-func (s *sampler) withPlacebo(r corpus.Request, key journal.Key) corpus.Request {
+// Samples that are alone share their trace's line, so each finds the step before it in
+// the provider's prompt cache.
+func (s *sampler) withPlacebo(r corpus.Request, key journal.Key, alone bool) corpus.Request {
 	if s.placebo == "" {
 		return r
 	}
 	const letters = "bcdfghjklmnpqrstvwxz"
-	luck := sha256.Sum256(fmt.Appendf(nil, "%d %q %d %s %d", s.journal.Seed, key.Trace, key.Step, key.Stage, key.N))
+	luckAt := func(step int) [sha256.Size]byte {
+		return sha256.Sum256(fmt.Appendf(nil, "%d %q %d %s %d", s.journal.Seed, key.Trace, step, key.Stage, key.N))
+	}
+	luck := luckAt(key.Step)
+	wording := luck
+	if alone {
+		wording = luckAt(0)
+	}
 	id := make([]byte, 8)
 	for i := range id {
-		id[i] = letters[int(luck[i])%len(letters)]
+		id[i] = letters[int(wording[i])%len(letters)]
 	}
 	line, _ := s.template.Fill(map[string]string{"id": string(id)})
 	return r.WithPromptLine(line).WithNewSeed(int32(binary.BigEndian.Uint32(luck[8:]) >> 1))

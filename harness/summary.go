@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -28,81 +27,24 @@ func (c *check) result(ctx context.Context, report gate.Report[reply]) *Result {
 		}
 	}
 	r.Changed = changed.Names()
-	if len(c.asked) > 0 && !r.NoControl {
-		r.Corpus = c.judgeCorpus(report)
+	if c.part.count > 0 {
+		c.concludeShard(r, report)
+		r.Summary = shardSummary(r, len(c.asked))
+	} else {
+		if len(c.asked) > 0 && !r.NoControl {
+			r.Corpus = c.corpusTerms().judge(report)
+		}
+		c.limits.judge(r)
+		r.Summary = summarize(r, len(c.asked))
 	}
-	c.limits.judge(r)
 	if c.sampler.journal.Exists() {
 		r.Journal = c.sampler.journal.Path
 	}
-	if r.Summary, r.Notes = summarize(r, len(c.asked)), c.allNotes(r); r.NoControl {
-		r.Summary = "With no control: " + r.Summary
-	}
+	r.Notes = c.allNotes(r)
 	if model := c.sampler.retired; model != "" && r.Exit == ExitError && changed&(change.Model|change.Provider) != 0 {
 		r.Summary = fmt.Sprintf("The baseline's model %s is retired or unknown to the provider, so there is no control; pass --no-control to compare the candidate with the goldens alone.", model)
 	}
 	return r
-}
-
-func (c *check) judgeCorpus(report gate.Report[reply]) *CorpusResult {
-	sweep, guarded, settings := report.Sweep, report.Guarded, c.config.Gate
-	r := &CorpusResult{
-		Verdict: Unchanged, Candidate: Tally(sweep.Candidate), Baseline: Tally(sweep.Baseline), Guarded: Tally(guarded),
-		Reach: c.reach(sweep), FalseAlarm: settings.FalseAlarm,
-		Evidence: fmt.Sprintf("over steps taken at random, missed %d of %d with the change, %d of %d without it",
-			sweep.Candidate.Misses, sweep.Candidate.Samples, sweep.Baseline.Misses, sweep.Baseline.Samples),
-	}
-	switch matched := guarded.Samples - guarded.Misses; {
-	case sweep.Proven:
-		r.Verdict = Regressed
-	case errors.Is(sweep.Err, notSaved) && !c.options.Filter.empty():
-		r.Evidence = "the saved samples hold no whole sweep of the filtered traces, so only their steps were judged"
-	case sweep.Err != nil:
-		r.Verdict, r.Evidence = verdictOn(sweep.Err), "the sweep could not finish: "+sweep.Err.Error()
-	case float64(matched) < settings.MinGuarded*float64(guarded.Samples) && report.GuardErr != nil:
-		r.Verdict, r.Evidence = verdictOn(report.GuardErr), "too few baseline samples to tell whether it matches often enough: "+report.GuardErr.Error()
-	case float64(matched) < settings.MinGuarded*float64(guarded.Samples):
-		r.Verdict = Inconclusive
-		r.Evidence = fmt.Sprintf("the baseline itself matched in only %d of %d samples, under gate.min_guarded (%s), so harm could hide in the noise; loosen the rules for what varies, or import newer goldens",
-			matched, guarded.Samples, percent(settings.MinGuarded))
-	case sweep.Candidate.Samples == 0 && c.unswept+len(c.quarantined) > 0:
-		r.Evidence = "there was nothing to sweep"
-	case sweep.Candidate.Samples == 0:
-		r.Evidence = "no request changed, so there was nothing to sweep"
-	case sweep.Candidate.Misses > 0:
-		r.Verdict = Noise
-		if sweep.Candidate.Misses > sweep.Baseline.Misses {
-			r.Evidence += ", which falls short of proof"
-		}
-	}
-	if c.unswept > 0 {
-		r.Evidence = fmt.Sprintf("apart from %s whose own verdict says more, %s", count(c.unswept, "step"), r.Evidence)
-	}
-	if len(c.quarantined) > 0 {
-		r.Evidence += fmt.Sprintf(" (leaving out %s in quarantine)", count(len(c.quarantined), "step"))
-	}
-	r.Exit = c.exit(r.Verdict)
-	return r
-}
-
-// reach says what harm the run could have seen.
-func (c *check) reach(sweep gate.SweepReport) string {
-	if sweep.Candidate.Samples == 0 {
-		if (c.options.All || c.unswept > 0) && sweep.Err == nil {
-			return "Among the steps that it judged, this run could see one that now nearly always misses."
-		}
-		return "This run had no pair of samples to compare."
-	}
-	const steps = "This run could see a steady step that now misses most of the time"
-	switch {
-	case sweep.Proven:
-		return steps + ", and it found harm over the corpus as a whole."
-	case sweep.RuledOut:
-		return fmt.Sprintf("%s, and it ruled out a rise in misses of %s of all steps or more.", steps, percent(c.config.Gate.ThinHarm))
-	case sweep.Reach > 1:
-		return fmt.Sprintf("%s; with only %s it could not see harm spread thinly.", steps, count(sweep.Candidate.Samples, "pair"))
-	}
-	return fmt.Sprintf("%s, or a rise in misses of about %s of all steps.", steps, percent(sweep.Reach))
 }
 
 // summarize says in one sentence why a run, which asked so many steps, has its verdict.
@@ -115,13 +57,16 @@ func summarize(r *Result, asked int) string {
 			}
 		}
 	}
-	switch {
-	case waived == 0:
-		return cause(r, asked)
-	case r.Exit == ExitPass:
-		return fmt.Sprintf("Passed with %s waived, in a run of %s.", count(waived, "failing step"), count(len(r.Traces), "trace"))
+	summary := cause(r, asked)
+	if waived > 0 && r.Exit == ExitPass {
+		summary = fmt.Sprintf("Passed with %s waived, in a run of %s.", count(waived, "failing step"), count(len(r.Traces), "trace"))
+	} else if waived > 0 {
+		summary = fmt.Sprintf("%s (with %s waived).", strings.TrimSuffix(summary, "."), count(waived, "other step"))
 	}
-	return fmt.Sprintf("%s (with %s waived).", strings.TrimSuffix(cause(r, asked), "."), count(waived, "other step"))
+	if r.NoControl {
+		return "With no control: " + summary
+	}
+	return summary
 }
 
 func cause(r *Result, asked int) string {

@@ -33,7 +33,7 @@ func (p *plan) survey(ctx context.Context, files []string) error {
 	for worker := range workers {
 		group.Go(func() error {
 			for i := worker; i < len(files) && stopped.Err() == nil; i += workers {
-				if traces[i], problems[i] = p.surveyTrace(ctx, files[i]); problems[i] != nil {
+				if traces[i], problems[i] = p.surveyTrace(ctx, files[i], p.part.has(i)); problems[i] != nil {
 					return problems[i]
 				}
 				tell(int(done.Add(1)))
@@ -45,24 +45,28 @@ func (p *plan) survey(ctx context.Context, files []string) error {
 	if err := cmp.Or(cmp.Or(problems...), ctx.Err()); err != nil {
 		return err
 	}
-	p.traces = slices.DeleteFunc(traces, func(t *plannedTrace) bool { return t == nil })
-	slices.SortStableFunc(p.traces, func(a, b *plannedTrace) int { return cmp.Compare(a.id, b.id) })
-	for i := 1; i < len(p.traces); i++ {
-		if a, b := p.traces[i-1], p.traces[i]; a.id == b.id {
+	p.picked = slices.DeleteFunc(traces, func(t *plannedTrace) bool { return t == nil })
+	slices.SortStableFunc(p.picked, func(a, b *plannedTrace) int { return cmp.Compare(a.id, b.id) })
+	for i := 1; i < len(p.picked); i++ {
+		if a, b := p.picked[i-1], p.picked[i]; a.id == b.id {
 			return fmt.Errorf("%s and %s both hold the trace %s; delete one", a.file, b.file, a.id)
 		}
 	}
+	p.traces = slices.DeleteFunc(slices.Clone(p.picked), func(t *plannedTrace) bool { return t.foreign })
 	return nil
 }
 
 // surveyTrace returns nil for a trace that the filter leaves out.
-func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, error) {
+func (p *plan) surveyTrace(ctx context.Context, file string, own bool) (*plannedTrace, error) {
 	stamp := stampOf(file)
 	trace, err := p.corpus.Load(file)
 	if err != nil || !p.options.Filter.Keeps(trace) {
 		return nil, err
 	}
 	t := &plannedTrace{id: trace.ID, file: file, stamp: stamp, tags: trace.Tags, failsAt: trace.FailsAt, changed: make([]change.Parts, len(trace.Steps))}
+	if t.foreign = !own; t.foreign {
+		return t, p.glance(trace)
+	}
 	var unobserved error
 	if p.agent != nil && len(trace.Steps) > 0 {
 		if unobserved = p.observe(ctx, trace, t); unobserved != nil && !ofOneTrace(unobserved) {
@@ -92,6 +96,15 @@ func (p *plan) surveyTrace(ctx context.Context, file string) (*plannedTrace, err
 	}
 	p.loaded.offer(t, loaded)
 	return t, nil
+}
+
+// glance notes which of the config's prompts and rules another shard's trace uses.
+func (p *plan) glance(trace *corpus.Trace) error {
+	candidates, err := p.change.Apply(trace, nil)
+	for i := range candidates {
+		p.expect.noteTools(step{golden: &trace.Steps[i], candidate: &candidates[i]})
+	}
+	return err
 }
 
 func (p *plan) prepare(trace *corpus.Trace, t *plannedTrace) (*loadedTrace, error) {

@@ -119,15 +119,3 @@ func explainFlag(cmd *cobra.Command, since *string) {
 		cmd.MarkFlagsMutuallyExclusive("explain", other)
 	}
 }
-
-func (a *app) sayExplained(e *harness.Explanation) {
-	if len(e.Hunks) > 0 {
-		a.say("\nOf the changes since %s, these bring the regression:", plain.Line(e.Since))
-		a.sayHunks(e.Hunks)
-	}
-	a.say("")
-	for _, note := range e.Notes {
-		a.say("%s", note)
-	}
-	a.say("%d more model calls for --explain.", e.Spent.Calls)
-}

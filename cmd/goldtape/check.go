@@ -79,6 +79,7 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	flags.BoolVar(&o.TrustBase, "trust-base", false, "take the goldens and the gate's settings from there too")
 	flags.StringVar(&o.Setup, "setup", "", "run the shell `COMMAND` in the base's files, before its agent")
 	filterFlags(flags, &o.Filter)
+	flags.StringVar(&o.Shard, "shard", "", "check part `I/N` of the traces, and leave the run's verdict to merge")
 	flags.BoolVar(&o.All, "all", false, "ask unchanged requests too, and fail on drift")
 	flags.BoolVar(&o.Strict, "strict", false, "fail on shifted and changed steps too")
 	flags.BoolVar(&o.WholeRuns, "whole-runs", false, "sample whole runs, with tools on tape, and judge their outcomes")
@@ -118,14 +119,15 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 		err = errors.New("the run was interrupted before any sample was drawn; run it again")
 	}
 	if err != nil {
-		// Or CI would publish an earlier run's report, or none.
-		failed := &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check could not start: " + err.Error()}
-		return errors.Join(err, a.writeFiles(failed, reports))
-	}
-	if result.Explanation != nil && !reports.asJSON {
-		defer a.sayExplained(result.Explanation)
+		return a.abandon("The check could not start", err, reports)
 	}
 	return a.conclude(result, reports)
+}
+
+// abandon writes the reports of a run with no result, or CI would publish an earlier run's, or none.
+func (a *app) abandon(what string, err error, reports reportFlags) error {
+	failed := &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: what + ": " + err.Error()}
+	return errors.Join(err, a.writeFiles(failed, reports))
 }
 
 type reporter func(io.Writer, *harness.Result) error

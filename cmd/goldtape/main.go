@@ -78,8 +78,12 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.initCommand(), a.recordCommand(), a.mcpCommand(), a.importCommand(), a.listCommand(), a.showCommand(), a.replayCommand(), a.viewCommand(), a.checkCommand(), a.calibrateCommand(), a.compareCommand(), a.forkCommand(), a.blameCommand(), a.bisectCommand(), a.approveCommand(), a.scoreCommand(), a.signCommand(), a.verifyCommand(), a.sealCommand())
-	root.AddCommand(a.versionCommand(), a.githubCommand())
+	root.AddCommand(
+		a.initCommand(), a.recordCommand(), a.mcpCommand(), a.importCommand(), a.listCommand(), a.showCommand(),
+		a.checkCommand(), a.mergeCommand(), a.approveCommand(), a.bisectCommand(), a.calibrateCommand(), a.githubCommand(),
+		a.replayCommand(), a.viewCommand(), a.compareCommand(), a.forkCommand(), a.blameCommand(), a.scoreCommand(),
+		a.signCommand(), a.verifyCommand(), a.sealCommand(), a.versionCommand(),
+	)
 	a.addCompletions(root)
 	return root
 }

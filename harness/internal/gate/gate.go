@@ -77,7 +77,7 @@ type Settings struct {
 	Watch bool
 	// NoSweep looks only for single steps, which takes fewer samples.
 	NoSweep bool
-	// Shards, if above 1, makes this run one of that many, on steps of its own. It gets its
+	// Shards, if set, makes this run one of that many, on steps of its own. It gets its
 	// share of FalseAlarm, and leaves the sweep's proof to MergeSweeps.
 	Shards  int
 	Seed    uint64

@@ -18,12 +18,18 @@ func (g Gate[A]) RunOn(steps []int) Report[A] {
 	}
 	part.Differ = func(i int, a, b A) (Aspects, error) { return g.Differ(steps[i], a, b) }
 	part.Wrong = func(i int) bool { return g.Wrong != nil && g.Wrong(steps[i]) }
+	part.Continues = func(i int) bool {
+		return g.Continues != nil && i > 0 && steps[i-1] == steps[i]-1 && g.Continues(steps[i])
+	}
 	report := part.Run()
 	findings := make(map[int]*Finding[A], len(report.Findings))
 	for i, f := range report.Findings {
 		findings[steps[i]] = f
 	}
 	report.Findings = findings
+	for i, pair := range report.Sweep.Pairs {
+		report.Sweep.Pairs[i].Step = steps[pair.Step]
+	}
 	return report
 }
 

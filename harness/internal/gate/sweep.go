@@ -73,7 +73,7 @@ func (s *sweeper[A]) add(step int, candidate, baseline *sample[A]) {
 		return
 	}
 	pair := Pair{step, candidate.Missed&s.Swept != 0, baseline.Missed&s.Swept != 0}
-	if s.wager.add(pair); s.Shards > 1 {
+	if s.wager.add(pair); s.Shards > 0 {
 		// A shard that stopped at its own proof would be under-weighted in the merge.
 		s.wager.Proven, s.wager.Pairs = false, append(s.wager.Pairs, pair)
 	}

@@ -1,0 +1,131 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/goldtape/goldtape/harness/internal/gate"
+)
+
+// Merge gives the verdict on a run that was checked in shards. A path is a shard's Result as
+// JSON, or a folder in which those are looked for. It needs no config, and calls no model.
+//
+// A shard that is missing, repeated or of another run is an error.
+func Merge(paths ...string) (*Result, error) {
+	shards, err := readShards(paths)
+	if err != nil {
+		return nil, err
+	}
+	first := shards[0]
+	r := &Result{Base: first.Base, Changed: []string{}, NoControl: first.NoControl, Seed: first.Seed}
+	var asked int
+	var limits limits
+	for _, s := range shards {
+		r.absorb(&s.Result)
+		limits.absorb(s.state.Limits)
+		asked += s.state.Asked
+	}
+	slices.SortFunc(r.Traces, func(a, b TraceResult) int { return cmp.Compare(a.ID, b.ID) })
+	r.Approvals = groupApprovals(r.Approvals, first.state.Config)
+	for _, approval := range r.Approvals {
+		slices.Sort(approval.Steps)
+	}
+	if asked > 0 && !r.NoControl {
+		r.Corpus = mergeCorpus(shards)
+	}
+	limits.judge(r)
+	r.Summary = summarize(r, asked)
+	r.Notes = append(r.Notes, fmt.Sprintf("Merged from %s.", count(len(shards), "shard")))
+	return r, nil
+}
+
+func mergeCorpus(shards []savedShard) *CorpusResult {
+	first := shards[0].state
+	terms := first.Corpus
+	terms.Unswept, terms.Quarantined = 0, 0
+	var report gate.Report[reply]
+	var sweeps []gate.SweepReport
+	var sizes []int
+	for _, s := range shards {
+		sweeps, sizes = append(sweeps, s.state.sweep()), append(sizes, s.state.Swept)
+		report.Guarded.Samples += s.state.Guarded.Samples
+		report.Guarded.Misses += s.state.Guarded.Misses
+		report.GuardErr = cmp.Or(report.GuardErr, s.state.GuardErr.restore())
+		terms.Unswept += s.state.Corpus.Unswept
+		terms.Quarantined += s.state.Corpus.Quarantined
+	}
+	report.Sweep = gate.MergeSweeps(gate.Settings{FalseAlarm: first.SweepAlarm, ThinHarm: terms.ThinHarm}, sweeps, sizes)
+	return terms.judge(report)
+}
+
+// absorb adds a shard's traces, accounts and notes.
+func (r *Result) absorb(s *Result) {
+	for _, t := range s.Traces {
+		for i, step := range t.Steps {
+			if step.Waived == leftToMerge {
+				t.Steps[i].Waived, t.Steps[i].Exit = "", ExitRegressed
+			}
+		}
+		t.conclude()
+		r.Traces = append(r.Traces, t)
+	}
+	r.Approvals = append(r.Approvals, s.Approvals...)
+	r.Changed, r.Notes = union(r.Changed, s.Changed), union(r.Notes, s.Notes)
+	r.Models = Models{
+		Recorded: union(r.Models.Recorded, s.Models.Recorded), Baseline: union(r.Models.Baseline, s.Models.Baseline),
+		Candidate: union(r.Models.Candidate, s.Models.Candidate),
+	}
+	r.Spent.absorb(s.Spent)
+	if s.Explanation == nil {
+		return
+	}
+	e := cmp.Or(r.Explanation, &Explanation{Since: s.Explanation.Since})
+	for _, hunk := range s.Explanation.Hunks {
+		if !slices.ContainsFunc(e.Hunks, func(h Hunk) bool { return h.File == hunk.File && h.Removed == hunk.Removed && h.Added == hunk.Added }) {
+			e.Hunks = append(e.Hunks, hunk)
+		}
+	}
+	e.Steps, e.Notes = append(e.Steps, s.Explanation.Steps...), union(e.Notes, s.Explanation.Notes)
+	e.Spent.absorb(s.Explanation.Spent)
+	r.Explanation = e
+}
+
+// absorb keeps the longest time, since shards run side by side.
+func (s *Spent) absorb(other Spent) {
+	s.Calls += other.Calls
+	s.Retries += other.Retries
+	s.Reused += other.Reused
+	s.InputTokens += other.InputTokens
+	s.OutputTokens += other.OutputTokens
+	s.Cost, s.Seconds = rounded(s.Cost+other.Cost), max(s.Seconds, other.Seconds)
+}
+
+func (l *limits) absorb(other limits) {
+	if share := other.Share; share != nil {
+		l.Share = cmp.Or(l.Share, &shareLimit{Allowed: share.Allowed})
+		l.Share.Traces += share.Traces
+		l.Share.Strict = append(l.Share.Strict, share.Strict...)
+	}
+	if watch := other.Watch; watch != nil {
+		l.Watch = cmp.Or(l.Watch, &watchLimit{})
+		l.Watch.Touched = union(l.Watch.Touched, watch.Touched)
+		l.Watch.Changed += watch.Changed
+	}
+	if growth := other.Growth; growth != nil {
+		l.Growth = cmp.Or(l.Growth, &growthLimit{Input: growth.Input, Output: growth.Output, Level: growth.Level})
+		l.Growth.Pairs = append(l.Growth.Pairs, growth.Pairs...)
+		l.Growth.Unmetered += growth.Unmetered
+		l.Growth.Open = cmp.Or(l.Growth.Open, growth.Open)
+	}
+}
+
+// union keeps the order of first appearance.
+func union(known, more []string) []string {
+	for _, s := range more {
+		if !slices.Contains(known, s) {
+			known = append(known, s)
+		}
+	}
+	return known
+}

@@ -1,0 +1,202 @@
+package harness
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/history"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/textfile"
+)
+
+const (
+	// shardFormat is the version of shardState.
+	shardFormat = 1
+	// maxShards is four times the jobs that GitHub allows a matrix.
+	maxShards = 1024
+	// leftToMerge waives, in a shard, what the allowed share may yet excuse.
+	leftToMerge = "left to merge, which applies gate.max_regressed_share"
+)
+
+// A Shard marks the result of one part of a run.
+type Shard struct {
+	// Index is from 1 to Count.
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Run is the same in all shards of one commit, corpus, candidate and config.
+	Run string `json:"run"`
+	// State is what Merge needs, and no other reader should rely on it.
+	State jsontext.Value `json:"state"`
+}
+
+// shardState is all that the verdicts on a whole run need of one shard.
+type shardState struct {
+	Format int `json:"format"`
+	// Config is the --config flag, for the commands that approve.
+	Config string `json:"config,omitzero"`
+	Asked  int    `json:"asked"`
+	// Swept counts the steps that the sweep could draw, and SweepAlarm is the bound on false
+	// alarms that it was given.
+	Swept      int     `json:"swept"`
+	SweepAlarm float64 `json:"sweep_alarm"`
+	// Pairs has a digit for each of the sweep's: 1 if the candidate missed, plus 2 if the baseline did.
+	Pairs    string      `json:"pairs"`
+	SweepErr *savedError `json:"sweep_error,omitzero"`
+	Guarded  Tally       `json:"guarded"`
+	GuardErr *savedError `json:"guard_error,omitzero"`
+	Corpus   corpusTerms `json:"corpus"`
+	Limits   limits      `json:"limits"`
+}
+
+type savedError struct {
+	Reason    string `json:"reason"`
+	Shortfall bool   `json:"shortfall,omitzero"`
+}
+
+func saveError(err error) *savedError {
+	if err == nil {
+		return nil
+	}
+	return &savedError{err.Error(), verdictOn(err) == Inconclusive}
+}
+
+func (e *savedError) restore() error {
+	switch {
+	case e == nil:
+		return nil
+	case e.Shortfall:
+		return shortfall(e.Reason)
+	}
+	return errors.New(e.Reason)
+}
+
+// A part is one of count shards, or, if zero, the whole run.
+type part struct{ index, count int }
+
+func parsePart(text string) (p part, _ error) {
+	if text == "" {
+		return p, nil
+	}
+	index, count, _ := strings.Cut(strings.TrimSpace(text), "/")
+	p.index, _ = strconv.Atoi(index)
+	p.count, _ = strconv.Atoi(count)
+	if p.index < 1 || p.index > p.count || p.count > maxShards {
+		return p, fmt.Errorf("--shard %s is not I/N with I from 1 to N, and N at most %d; the first of four is 1/4", text, maxShards)
+	}
+	return p, nil
+}
+
+// has deals the corpus's files out in turn, so that shards are of one size.
+func (p part) has(file int) bool { return p.count == 0 || file%p.count == p.index-1 }
+
+// runDigest names what the shards of one run must share. The provider's address is not among
+// it, since each job may have a server of its own.
+func (c *check) runDigest(ctx context.Context) (string, error) {
+	cfg, o := *c.config, c.options
+	cfg.Provider.BaseURL = ""
+	settings, err := cfg.Essence()
+	if err != nil {
+		return "", err
+	}
+	h := sha256.New()
+	write := func(parts ...any) { _, _ = fmt.Fprintln(h, parts...) }
+	write(string(settings), o.All, o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites)
+	if o.base != nil {
+		write(o.base.Commit)
+	}
+	// The commit stands for the agent's code.
+	if repo, err := history.Open(ctx, cfg.Dir); err == nil {
+		head, _ := repo.Resolve(ctx, "HEAD")
+		write(head)
+	}
+	files := []string{cfg.Candidate.User, cfg.Candidate.Tools}
+	for _, p := range cfg.Candidate.Prompts {
+		files = append(files, p.File)
+	}
+	for _, file := range slices.DeleteFunc(files, func(f string) bool { return f == "" }) {
+		text, err := textfile.Read(cfg.Path(file))
+		if err != nil {
+			return "", err
+		}
+		write(len(text), string(text))
+	}
+	for _, t := range c.picked {
+		golden, err := fileDigest(t.file)
+		if err != nil {
+			return "", err
+		}
+		write(t.id, golden)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:16]), nil
+}
+
+// concludeShard gives a shard the verdict of its own steps, and keeps the rest for Merge.
+func (c *check) concludeShard(r *Result, report gate.Report[reply]) {
+	state := shardState{
+		Format: shardFormat, Config: c.options.Config, Asked: len(c.asked), SweepAlarm: c.gateAlarm(),
+		SweepErr: saveError(report.Sweep.Err), Guarded: Tally(report.Guarded), GuardErr: saveError(report.GuardErr),
+		Corpus: c.corpusTerms(), Limits: c.limits,
+	}
+	for _, n := range c.gating {
+		if ref := c.asked[n]; ref.trace.changed[ref.index] != 0 {
+			state.Swept++
+		}
+	}
+	var digits []byte
+	for _, pair := range report.Sweep.Pairs {
+		if c.speaksForItself(pair.Step, report.Findings[pair.Step]) {
+			state.Swept--
+			state.Corpus.Unswept++
+			continue
+		}
+		digit := byte('0')
+		if pair.Candidate {
+			digit++
+		}
+		if pair.Baseline {
+			digit += 2
+		}
+		digits = append(digits, digit)
+	}
+	state.Pairs = string(digits)
+	if share := c.limits.Share; share != nil {
+		share.waive(r.Traces, leftToMerge)
+	}
+	limits{}.judge(r)
+	r.Shard = &Shard{Index: c.part.index, Count: c.part.count, Run: c.runID, State: jsonx.Marshal(state)}
+}
+
+// speaksForItself picks the steps that a whole run leaves out when it sweeps again. Merge
+// cannot draw, so a shard leaves them out at once.
+func (c *check) speaksForItself(n int, f *gate.Finding[reply]) bool {
+	if f == nil {
+		return false
+	}
+	sequel, followed := c.sequels[n]
+	return followed && sequel.verdict != Regressed || c.limits.Share != nil && c.failsAlone(n, f)
+}
+
+func (s shardState) sweep() gate.SweepReport {
+	report := gate.SweepReport{Err: s.SweepErr.restore()}
+	for _, digit := range s.Pairs {
+		report.Pairs = append(report.Pairs, gate.Pair{Candidate: (digit-'0')&1 != 0, Baseline: (digit-'0')&2 != 0})
+	}
+	return report
+}
+
+func shardSummary(r *Result, asked int) string {
+	summary := "It has no trace."
+	if len(r.Traces) > 0 {
+		summary = summarize(r, asked)
+	}
+	return fmt.Sprintf("Shard %d of %d: %s Only `goldtape merge` gives the run's verdict.", r.Shard.Index, r.Shard.Count, summary)
+}
