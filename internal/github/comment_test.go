@@ -84,14 +84,14 @@ var _ = Describe("Keep", func() {
 	})
 
 	DescribeTable("tries a token that will not do only once",
-		func(token string, want any) {
+		func(token string, want OmegaMatcher) {
 			client.Token = token
-			Expect(keep(saying("refused", 1, 1))).Error().To(MatchError(want))
+			Expect(keep(saying("refused", 1, 1))).Error().To(want)
 			Expect(strings.Count(fmt.Sprint(server.State().Requests), "/graphql")).To(BeNumerically("<=", 1))
 		},
-		Entry("read-only", githubstandin.ReadOnlyToken, github.ErrForbidden),
-		Entry("empty", "", github.ErrForbidden),
-		Entry("unknown", "expired", "GitHub answered 401: Bad credentials"),
+		Entry("read-only", githubstandin.ReadOnlyToken, MatchError(github.ErrForbidden)),
+		Entry("empty", "", MatchError(github.ErrForbidden)),
+		Entry("unknown", "expired", MatchError("GitHub answered 401: Bad credentials")),
 	)
 
 	Describe("with 500 failures of 2 KB each", func() {
