@@ -23,7 +23,7 @@ var _ = Describe("actionlint", func() {
 			write(block[1], folder, fmt.Sprintf("manual-%d.yml", i))
 		}
 		workflows, _ := filepath.Glob(filepath.Join(folder, "*"))
-		Expect(workflows).To(HaveLen(3))
+		Expect(workflows).To(HaveLen(4))
 		sh(repo, "actionlint")
 
 		// Only of a local action does it know the inputs.

@@ -74,7 +74,7 @@ func (a *app) planJob(ctx context.Context, j *ciJob) (map[string]string, error) 
 	if in.Merge {
 		j.Args = slices.Concat([]string{"merge", j.shards()}, j.Args, extra)
 		outputs["shards"], outputs["shard-pattern"] = j.shards(), j.shardPrefix()+"*"
-		return outputs, nil
+		return outputs, os.Mkdir(j.shards(), 0o755)
 	}
 	flags := j.checkFlags(base, extra)
 	j.Args = slices.Concat([]string{"check"}, j.Args, flags, extra)
@@ -100,7 +100,7 @@ func (j *ciJob) checkFlags(base string, extra []string) []string {
 		add(true, "--base="+base)
 		add(in.TrustBase, "--trust-base")
 		add(in.Setup != "", "--setup="+in.Setup)
-		add(in.Explain && in.Shard == "", "--explain="+base)
+		add(in.Explain, "--explain="+base)
 	}
 	return flags
 }

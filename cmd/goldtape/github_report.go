@@ -26,11 +26,14 @@ const maxSummary = 500_000
 
 // reportJob exits with the verdict. Nothing that goes wrong in publishing it changes that.
 func (a *app) reportJob(ctx context.Context, j *ciJob) error {
-	if j.Inputs.Shard != "" && j.ranShard() {
-		a.say("Shard %s is done. The job that merges the shards gives the verdict.", j.Inputs.Shard)
+	r := j.result()
+	// A shard that could not start has no Shard, and fails its own job.
+	if r.Shard != nil {
+		r.Journal, r.Approvals = "", nil
+		_ = reporters.Terminal(a.stdout, r, false) // the merge reports it all again
+		a.annotate("notice", fmt.Sprintf("Shard %s gives no verdict. Require the job that has `merge: true`.", j.Inputs.Shard))
 		return nil
 	}
-	r := j.result()
 	a.exit = r.Exit
 	outputs := map[string]string{"verdict": string(r.Verdict), "exit-code": strconv.Itoa(r.Exit)}
 	artifactURL := os.Getenv("ARTIFACT_URL")
@@ -61,14 +64,6 @@ func (j *ciJob) result() *harness.Result {
 		return &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check left no result; see the log of the steps before this one."}
 	}
 	return r
-}
-
-// ranShard is false for a shard that could not start, whose reason a merge would not know.
-func (j *ciJob) ranShard() bool {
-	var r struct {
-		Shard any `json:"shard"`
-	}
-	return readJSON(j.report("result.json"), &r) == nil && r.Shard != nil
 }
 
 // lacksSecret matches the errors for a provider's key or header that is missing or refused.

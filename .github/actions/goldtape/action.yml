@@ -9,7 +9,7 @@ inputs:
     description: The config file, if it is not goldtape.yaml.
     default: ""
   args:
-    description: More flags for `goldtape check` or `goldtape merge`, quoted as for a shell.
+    description: More flags for `goldtape check`, quoted as for a shell.
     default: ""
   name:
     description: Tells this check's comment and artifact from another's in the same job and folder.
