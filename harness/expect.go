@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/expect"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/wire"
 	"github.com/goldtape/goldtape/scorers"
@@ -24,7 +25,7 @@ type expectations struct {
 
 type expectation struct {
 	config.Expectation
-	compiled scorers.Expectation
+	compiled expect.Rule
 }
 
 // A brokenRule is the first place where a run breaks one rule.
@@ -43,27 +44,27 @@ func newExpectations(c *config.Config) (*expectations, error) {
 	return e, err
 }
 
-func compileExpectation(rule config.Expectation) scorers.Expectation {
-	call := scorers.CallPattern{Tool: rule.Tool, Args: rule.Args}
+func compileExpectation(rule config.Expectation) expect.Rule {
+	call := expect.CallPattern{Tool: rule.Tool, Args: rule.Args}
 	switch rule.Kind {
 	case "must_call":
-		return scorers.MustCall(call)
+		return expect.MustCall(call)
 	case "must_not_call":
-		return scorers.MustNotCall(call)
+		return expect.MustNotCall(call)
 	case "call_before":
-		return scorers.CallBefore(call, scorers.CallPattern{Tool: rule.Then})
+		return expect.CallBefore(call, expect.CallPattern{Tool: rule.Then})
 	case "contains":
-		return scorers.Contains(rule.Text)
+		return expect.Contains(rule.Text)
 	case "matches":
-		return scorers.Matches(regexp.MustCompile(rule.Text))
+		return expect.Matches(regexp.MustCompile(rule.Text))
 	case "schema":
-		return scorers.MeetsSchema(rule.Schema)
+		return expect.MeetsSchema(rule.Schema)
 	case "max_steps":
-		return scorers.MaxSteps(rule.Limit)
+		return expect.MaxSteps(rule.Limit)
 	case "max_tokens":
-		return scorers.MaxTokens(rule.Limit)
+		return expect.MaxTokens(rule.Limit)
 	}
-	return scorers.MaxRepeats(rule.Limit)
+	return expect.MaxRepeats(rule.Limit)
 }
 
 func (e expectation) isFor(id string, tags []string) bool {
@@ -118,7 +119,7 @@ func (e *expectations) noteTools(s step) {
 }
 
 // runOf returns a trace as rules see it.
-func (e *expectations) runOf(t *corpus.Trace) (run scorers.Run) {
+func (e *expectations) runOf(t *corpus.Trace) (run expect.Run) {
 	for _, s := range t.Steps {
 		out := s.Output()
 		for i, call := range out.Calls {
@@ -138,12 +139,12 @@ func (e *expectations) broken(t *corpus.Trace) []brokenRule {
 		return nil
 	}
 	whole := e.runOf(t)
-	return e.check(t, func(rule expectation) scorers.Run {
+	return e.check(t, func(rule expectation) expect.Run {
 		switch {
 		case rule.Step == 0:
 			return whole
 		case rule.Step > len(whole.Steps):
-			return scorers.Run{Steps: []corpus.Output{{}}} // a step that never came did nothing
+			return expect.Run{Steps: []corpus.Output{{}}} // a step that never came did nothing
 		}
 		return rule.atStep(whole.Steps[:rule.Step], t.Steps[rule.Step-1].Response.Usage)
 	})
@@ -151,16 +152,16 @@ func (e *expectations) broken(t *corpus.Trace) []brokenRule {
 
 // atStep is the run for a rule on the last of these steps. What must happen must happen
 // there; only the rules on order and number look back.
-func (e expectation) atStep(steps []corpus.Output, usage wire.Usage) scorers.Run {
+func (e expectation) atStep(steps []corpus.Output, usage wire.Usage) expect.Run {
 	if !slices.Contains([]string{"call_before", "max_repeats", "max_steps"}, e.Kind) {
 		steps = steps[len(steps)-1:]
 	}
-	return scorers.Run{Steps: steps, From: len(steps) - 1, Tokens: usage.Input + usage.Output}
+	return expect.Run{Steps: steps, From: len(steps) - 1, Tokens: usage.Input + usage.Output}
 }
 
-func (e *expectations) check(t *corpus.Trace, runFor func(expectation) scorers.Run) (broken []brokenRule) {
+func (e *expectations) check(t *corpus.Trace, runFor func(expectation) expect.Run) (broken []brokenRule) {
 	for i, rule := range e.of(t) {
-		if at, miss, is := e.comparer.Breaks(rule.compiled, runFor(rule)); is {
+		if at, miss, is := rule.compiled.Broken(e.comparer, runFor(rule)); is {
 			miss.Reason += " (" + rule.Origin + ")"
 			if rule.Step > 0 {
 				at = min(rule.Step, len(t.Steps)) - 1
@@ -175,7 +176,7 @@ func (e *expectations) check(t *corpus.Trace, runFor func(expectation) scorers.R
 type ruledTrace struct {
 	*expectations
 	trace  *corpus.Trace
-	golden scorers.Run
+	golden expect.Run
 	// final means that the run is taken to end at the failing step, so that what must
 	// happen must happen there. It is set only if nothing else tells the failure from a fix.
 	final bool
@@ -207,7 +208,7 @@ func (r *ruledTrace) brokenBy(index int, out corpus.Output, usage wire.Usage) []
 	}
 	steps, recorded := r.golden.Steps, r.trace.Steps[index].Response.Usage
 	failing := index+1 == r.trace.FailsAt
-	sofar := scorers.Run{
+	sofar := expect.Run{
 		Steps: append(steps[:index:index], out), From: index, Open: len(out.Calls) > 0 && (!failing || !r.final),
 		Tokens: r.golden.Tokens - recorded.Input - recorded.Output + usage.Input + usage.Output,
 	}
@@ -215,12 +216,12 @@ func (r *ruledTrace) brokenBy(index int, out corpus.Output, usage wire.Usage) []
 	if end := slices.IndexFunc(steps[index:], func(s corpus.Output) bool { return len(s.Calls) == 0 }); end >= 0 && !sofar.Open && !failing {
 		ended.Steps = slices.Concat(sofar.Steps, steps[index+end+1:])
 	}
-	return r.check(r.trace, func(rule expectation) scorers.Run {
+	return r.check(r.trace, func(rule expectation) expect.Run {
 		switch {
 		case rule.Step == index+1:
 			return rule.atStep(sofar.Steps, usage)
 		case rule.Step > 0:
-			return scorers.Run{}
+			return expect.Run{}
 		case rule.eventual():
 			return ended
 		}

@@ -25,6 +25,8 @@ const (
 	OutputText Aspect = "output text"
 	// Schema is whether arguments and structured output meet their schemas.
 	Schema Aspect = "schema"
+	// Expected is a broken expect rule of the config. Only harness finds such misses.
+	Expected Aspect = "expect"
 )
 
 // A Miss is one difference.
