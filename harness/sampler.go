@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
@@ -39,7 +39,9 @@ type sampler struct {
 	clients  map[gate.Side]*provider.Client
 	placebo  string
 	template prompt.Template
-	budget   budget
+	// lined holds the system prompts that got a placebo last.
+	lined  [128]atomic.Pointer[linedPrompt]
+	budget budget
 	// judge is the judge's model.
 	judge string
 	meter *meter
@@ -226,31 +228,6 @@ func (s *sampler) digest(side gate.Side, r corpus.Request) string {
 	}
 	h.Write(r.Transport)
 	return hex.EncodeToString(h.Sum(nil)[:8])
-}
-
-// withPlacebo makes the meaningless edit that both samples of a pair share. Its id is
-// all consonants, so that it spells no word and looks like no order number or amount.
-// Samples that are alone share their trace's line, so each finds the step before it in
-// the provider's prompt cache.
-func (s *sampler) withPlacebo(r corpus.Request, key journal.Key, alone bool) corpus.Request {
-	if s.placebo == "" {
-		return r
-	}
-	const letters = "bcdfghjklmnpqrstvwxz"
-	luckAt := func(step int) [sha256.Size]byte {
-		return sha256.Sum256(fmt.Appendf(nil, "%d %q %d %s %d", s.journal.Seed, key.Trace, step, key.Stage, key.N))
-	}
-	luck := luckAt(key.Step)
-	wording := luck
-	if alone {
-		wording = luckAt(0)
-	}
-	id := make([]byte, 8)
-	for i := range id {
-		id[i] = letters[int(wording[i])%len(letters)]
-	}
-	line, _ := s.template.Fill(map[string]string{"id": string(id)})
-	return r.WithPromptLine(line).WithNewSeed(int32(binary.BigEndian.Uint32(luck[8:]) >> 1))
 }
 
 // total is for when all calls have returned.

@@ -40,8 +40,17 @@ func String(v jsontext.Value) string {
 	if v.Kind() != jsontext.KindString {
 		return ""
 	}
-	out, _ := jsontext.AppendUnquote(make([]byte, 0, len(v)), bytes.TrimSpace(v))
+	v = bytes.TrimSpace(v)
+	if text := v[1:max(1, len(v)-1)]; len(v) > 1 && v[len(v)-1] == '"' && verbatim(text) {
+		return string(text)
+	}
+	out, _ := jsontext.AppendUnquote(make([]byte, 0, len(v)), v)
 	return string(out)
+}
+
+// verbatim reports whether text means itself between quotes, as most names and ids do.
+func verbatim(text []byte) bool {
+	return !slices.ContainsFunc(text, func(c byte) bool { return c < ' ' || c > '~' || c == '"' || c == '\\' })
 }
 
 // Absent reports whether v is missing or null.
@@ -121,6 +130,9 @@ func (s *splitter) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 			return err
 		}
 		end := int(in.InputOffset())
+		if *s.into == nil {
+			*s.into = make(Object, 0, 4) // room for a message
+		}
 		*s.into = append(*s.into, Member{name, s.source[end-len(value) : end : end]})
 	}
 	_, err := in.ReadToken()
