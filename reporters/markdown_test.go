@@ -103,3 +103,9 @@ var _ = Describe("Markdown", func() {
 		Expect(report(reporters.Markdown, r)).To(ContainSubstring("recorded `stand-in-1`; served `stand-in-1`\n"))
 	})
 })
+
+var _ = It("keeps a sentence's stop out of the flag that markdown sets as code", func() {
+	var out strings.Builder
+	Expect(reporters.Markdown(&out, &harness.Result{Verdict: harness.Inconclusive, Exit: harness.ExitInconclusive, Summary: "Go on with --resume."})).To(Succeed())
+	Expect(out.String()).To(ContainSubstring("`--resume`."))
+})

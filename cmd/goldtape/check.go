@@ -126,7 +126,7 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 
 // abandon writes the reports of a run with no result, or CI would publish an earlier run's, or none.
 func (a *app) abandon(what string, err error, reports reportFlags) error {
-	failed := &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: what + ": " + err.Error()}
+	failed := &harness.Result{Verdict: harness.Error, Exit: exitFor(err), Summary: what + ": " + err.Error()}
 	return errors.Join(err, a.writeFiles(failed, reports))
 }
 

@@ -22,6 +22,9 @@ var (
 	backticks = regexp.MustCompile("`+")
 )
 
+// stopped matches a sentence's own stop, which is no part of the flag or name before it.
+var stopped = regexp.MustCompile(`\pL[.,;]$`)
+
 // Code returns at most that many runes of s as a code span. It is not for use in a
 // markdown table, where a pipe ends the cell first.
 func Code(s string, runes int) string { return span(line(s, runes)) }
@@ -32,7 +35,11 @@ func Prose(s string, runes int) string {
 	var out, odd []string
 	flush := func() {
 		if len(odd) > 0 {
-			out, odd = append(out, span(strings.Join(odd, " "))), nil
+			text, stop := strings.Join(odd, " "), ""
+			if stopped.MatchString(text) {
+				text, stop = text[:len(text)-1], text[len(text)-1:]
+			}
+			out, odd = append(out, span(text)+stop), nil
 		}
 	}
 	for word := range strings.FieldsSeq(line(s, runes)) {
