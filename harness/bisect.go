@@ -139,7 +139,9 @@ func newBisection(ctx context.Context, o BisectOptions, from *base) (b *bisectio
 	for _, t := range b.traces {
 		b.files = append(b.files, t.file)
 	}
-	samples, err := b.openJournal(journal.FolderOf(b.working.Dir))
+	folder := journal.FolderOf(b.working.Dir)
+	folder.KeepOffers()
+	samples, err := b.openJournal(folder)
 	if err != nil {
 		return nil, err
 	}

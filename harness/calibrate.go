@@ -101,7 +101,9 @@ func newCalibration(ctx context.Context, o CalibrateOptions) (*calibration, erro
 	}
 	// A step that went wrong has no right answer to measure against.
 	c.asked = slices.DeleteFunc(c.asked, func(ref stepRef) bool { return ref.index+1 == ref.trace.failsAt })
-	samples, err := c.openJournal(journal.FolderOf(cfg.Dir))
+	folder := journal.FolderOf(cfg.Dir)
+	folder.KeepOffers()
+	samples, err := c.openJournal(folder)
 	if err != nil {
 		return nil, err
 	}

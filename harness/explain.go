@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/goldtape/goldtape/harness/internal/journal"
 )
 
 // ExplainSinceBase, as CheckOptions.Explain, stands for the merge base if there is a Base,
@@ -48,8 +50,13 @@ func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation 
 	if err == nil {
 		before := checked.Spent
 		b.sampler.spent = Spent{Calls: before.Calls, InputTokens: before.InputTokens, OutputTokens: before.OutputTokens, Cost: before.Cost}
+		offers, _ := journal.ReadOffers(checked.Journal) // the check has said why there are none
 		err = b.explain(ctx, e)
 		b.closeJournal()
+		// Offers count only at a journal's end, and these samples change no verdict.
+		if err := b.sampler.journal.Offer(offers); err != nil {
+			b.note("Nothing can be approved from this run's journal: %v.", err)
+		}
 		e.Notes, e.Spent = b.notes, b.sampler.total()
 		e.Spent.Calls -= before.Calls
 		e.Spent.InputTokens -= before.InputTokens

@@ -84,6 +84,16 @@ func (f Folder) Remember(o Offers) error {
 	return atomic.WriteFile(f.elsewhere(), bytes.NewReader(append(start, o.line()...)))
 }
 
+// KeepOffers is for a run that offers nothing itself, such as a bisect. Its journal would
+// otherwise hide the last check's offers. Losing them is not worth failing that run for.
+func (f Folder) KeepOffers() {
+	if last := f.LastOffers(); last != "" && last != f.elsewhere() {
+		if offers, err := ReadOffers(last); err == nil && !offers.Empty() {
+			_ = f.Remember(offers)
+		}
+	}
+}
+
 // Forget makes the newest journal's offers the last ones again.
 func (f Folder) Forget() error {
 	if err := os.Remove(f.elsewhere()); !os.IsNotExist(err) {
