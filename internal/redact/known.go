@@ -97,7 +97,9 @@ func (r *Redactor) learnSettings(c *config.Config, environ []string) {
 	for _, name := range append([]string{c.Signatures.SecretEnv}, usualVariables...) {
 		r.add(variables[name], shortest)
 	}
-	r.learnProvider(c.Provider, variables)
+	for _, p := range []config.Provider{c.Provider, c.JudgeProvider(), c.EmbeddingsProvider()} {
+		r.learnProvider(p, variables)
+	}
 	if c.Candidate.Provider != nil {
 		r.learnProvider(*c.Candidate.Provider, variables)
 	}

@@ -3,6 +3,8 @@ package redact_test
 import (
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -81,6 +83,18 @@ var _ = Describe("Text", func() {
 		Expect(r.Text("abc12345 x%2F9" + body)).To(Equal(mark("abc12345") + " " + mark("x/9"+body)))
 		ordinary := "ollama test /home/ann/id_ed25519 " + body
 		Expect(r.Text(ordinary)).To(Equal(ordinary))
+	})
+
+	It("knows the credentials of the judge and of embeddings", func() {
+		file := filepath.Join(GinkgoT().TempDir(), config.FileName)
+		Expect(os.WriteFile(file, []byte(`version: 1
+judge: {model: m, provider: {base_url: "http://127.0.0.1:1/v1", api_key_env: JUDGE_LOGIN}}
+semantic: {embeddings: {model: m, base_url: "http://127.0.0.1:2/v1", headers: {X-Api-Key: "${VECTORS}"}}}
+`), 0o666)).To(Succeed())
+		c, err := config.Load(file)
+		Expect(err).NotTo(HaveOccurred())
+		r := redact.New(c, []string{"JUDGE_LOGIN=abc12345", "VECTORS=xyz67890"})
+		Expect(r.Text("abc12345 xyz67890")).To(Equal(mark("abc12345") + " " + mark("xyz67890")))
 	})
 
 	It("learns from traffic", func() {
