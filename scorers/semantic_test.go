@@ -176,6 +176,12 @@ var _ = Describe("Semantic, with a stand-in Reader", func() {
 		Expect(err).To(MatchError(ContainSubstring("no model")))
 	})
 
+	It("is refused inside Settle too, before any pair is compared", func() {
+		settled := scorers.Settle(scorers.Semantic(scorers.SemanticOptions{}), scorers.Strict())
+		Expect(scorers.New(scorers.Options{Text: settled})).Error().To(MatchError(ContainSubstring("no model")))
+		Expect(scorers.New(scorers.Options{Text: scorers.Settle(scorers.Strict(), nil)})).Error().To(MatchError(ContainSubstring("give Settle two")))
+	})
+
 	It("gives any two texts a reason and a score in range", func() {
 		parts := strings.Split("May|may|1|31|,|.|-|$| | | |\n|:|not|and|a|hundred|万|十|月|年|pm|I've closed|JFK|Ann|Thanks!|?|**|#|1.|\xff|٣|0|/|@|U.S.|e9|'s|_", "|")
 		prose := rapid.Map(rapid.SliceOf(rapid.SampledFrom(parts)), func(p []string) string { return strings.Join(p, "") })

@@ -3,6 +3,7 @@ package scorers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -67,6 +68,11 @@ func checkText(text Text) error {
 		return checkThreshold(float64(t))
 	case *semantic:
 		return t.check()
+	case settle:
+		if t.first == nil || t.second == nil {
+			return errors.New("a text scorer to settle is nil; give Settle two")
+		}
+		return cmp.Or(checkText(t.first), checkText(t.second))
 	}
 	return nil
 }
