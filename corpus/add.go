@@ -25,7 +25,7 @@ type Added struct{ New, Same, Replaced int }
 // there already adds nothing, even if it was bound to other templates then, or has
 // gained accepted answers since. An id that is there with other content is an error,
 // unless replace is set. Memory holds one trace at a time, and a few words for each of
-// the others.
+// the others. It removes no secrets: see Trace.Redact.
 func (c *Corpus) Add(traces iter.Seq2[*Trace, error], replace bool) (Added, error) {
 	s, err := stage.Begin(c.dir)
 	if err != nil {

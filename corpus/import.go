@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus/internal/blob"
+	"github.com/goldtape/goldtape/corpus/internal/cassette"
 	"github.com/goldtape/goldtape/corpus/internal/chain"
 	"github.com/goldtape/goldtape/corpus/internal/spans"
 	"github.com/goldtape/goldtape/corpus/internal/where"
@@ -52,7 +53,7 @@ type importer struct {
 var importers = []importer{
 	{spans.IsProtobuf, readProtobuf},
 	{chain.Opens, readTraceFile},
-	{opensCassette, readCassette},
+	{cassette.Opens, readCassette},
 	{func([]byte) bool { return true }, readJSON},
 }
 

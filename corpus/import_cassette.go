@@ -10,12 +10,8 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus/internal/cassette"
-	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/internal/wire"
 )
-
-func opensCassette(head []byte) bool { return cassette.Opens(head) }
 
 // readCassette reads a file of recorded HTTP traffic as one trace, named after the file.
 func readCassette(path string, text io.Reader) iter.Seq[found] {
@@ -44,7 +40,7 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 		gaps      []string
 		firstCall int
 	)
-	secrets := redact.New(&config.Config{}, nil)
+	secrets := new(Redactor)
 	for _, i := range interactions {
 		secrets.Learn(i.Header, i.URL.Query())
 		secrets.Learn(i.ReplyHeader, nil)

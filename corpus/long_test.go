@@ -13,9 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
-	"github.com/goldtape/goldtape/internal/redact"
 )
 
 const shortSteps, longSteps = 500, 2000
@@ -67,7 +65,7 @@ func longCosts(g Gomega, dir, source string, steps int) (costs map[string]cost, 
 		traces, err := collect(corpus.Import(in, corpus.ImportOptions{}))
 		g.Expect(traces, err).To(HaveLen(1))
 		t = traces[0]
-		t.Redact(redact.New(&config.Config{}, nil))
+		t.Redact(new(corpus.Redactor))
 	})
 	stage("save", func() { g.Expect(c.Add(each(t), false)).To(Equal(corpus.Added{New: 1})) })
 	stage("load", func() {

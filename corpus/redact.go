@@ -12,9 +12,14 @@ import (
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
+// A Redactor replaces secrets with placeholders. The zero value finds well-known keys,
+// and values with names such as api_key. The harness's also knows the config's patterns
+// and the environment.
+type Redactor = redact.Redactor
+
 // Redact replaces the secrets in every part of the trace. It writes into nothing that
 // the trace shares, and steps that shared their history still do.
-func (t *Trace) Redact(r *redact.Redactor) {
+func (t *Trace) Redact(r *Redactor) {
 	c := cleaner{Redactor: r, values: map[valueID]jsontext.Value{}, templates: map[string]string{}}
 	t.ID, t.Tags, t.Gaps = r.Text(t.ID), c.texts(t.Tags), c.texts(t.Gaps)
 	t.Metadata, t.UserTemplate = r.JSON(t.Metadata), r.Text(t.UserTemplate)
@@ -45,7 +50,7 @@ func (t *Trace) Redact(r *redact.Redactor) {
 
 // A cleaner redacts what several steps share only once.
 type cleaner struct {
-	*redact.Redactor
+	*Redactor
 	values    map[valueID]jsontext.Value
 	templates map[string]string
 }

@@ -47,6 +47,14 @@ var _ = Describe("Redact", func() {
 		Expect(t.Steps[0].Request.Prompt()).NotTo(ContainSubstring("Annabel"))
 	})
 
+	It("finds a well-known key with no config", func() {
+		key := "sk-" + strings.Repeat("Ab1", 10)
+		t := refund("plain", 1)
+		t.Tags = []string{key}
+		t.Redact(new(corpus.Redactor))
+		Expect(t.Tags).To(ConsistOf(HavePrefix("[redacted-")))
+	})
+
 	It("keeps history shared", func() {
 		t := refund("long", 500)
 		t.Redact(redactor("damaged"))

@@ -11,9 +11,6 @@ import (
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-// A ToolResult is what the program told the model about one call.
-type ToolResult = wire.ToolResult
-
 // Results returns, for each step and each tool call that it made, the call's result or
 // nil. Logs reuse call ids and leave them empty, so a result is looked for only among
 // the messages that directly follow the step's reply.

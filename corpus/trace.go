@@ -1,5 +1,7 @@
 // Package corpus holds traces: their model, their files, the hash chain over them and
 // the importers that make them. It imports only the module's internal packages.
+//
+// Assembler, Exchange, Served and Spans are exported for harness alone, and may change.
 package corpus
 
 import (
@@ -9,18 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/limit"
-	"github.com/goldtape/goldtape/internal/wire"
-)
-
-type (
-	// A Request is one model call in its API's own JSON.
-	Request = wire.Request
-	// A Response is the model's answer in its API's own JSON.
-	Response = wire.Response
-	// An Output is what a reply says and does, in no API's form.
-	Output = wire.Output
-	// A ToolCall is a model's request to run one tool.
-	ToolCall = wire.ToolCall
 )
 
 // A Trace is one recorded run.

@@ -12,11 +12,6 @@ import (
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
 
-// GitHubComment is Markdown in at most limit bytes, which must be 1,000 or more.
-func GitHubComment(w io.Writer, r *harness.Result, limit int) error {
-	return markdownWithin(w, r, limit)
-}
-
 // GitHubAnnotations writes the workflow commands that put r on a run's page, and no more
 // than GitHub shows for one step. A regression is also pinned to the lines that r's
 // Explanation names or, if there are none, to the suspects, of which only File and Line are read.

@@ -10,9 +10,9 @@ import (
 	"github.com/goldtape/goldtape/reporters/internal/gfm"
 )
 
-// Marker is the first line of every markdown report, by which a later run finds the
-// comment to update.
-const Marker = "<!-- goldtape -->"
+// marker is the first line of every markdown report, by which a job can find its
+// earlier comment.
+const marker = "<!-- goldtape -->"
 
 const (
 	// GitHub refuses a comment of more than 65,536 characters. These two are in bytes,
@@ -27,14 +27,14 @@ const (
 // Markdown writes r as a GitHub comment or job summary, verdict first, in fewer than
 // 65,536 bytes. Where failures do not fit, the first keep their details, the next get
 // a line each and the rest are counted.
-func Markdown(w io.Writer, r *harness.Result) error { return markdownWithin(w, r, maxMarkdown) }
+func Markdown(w io.Writer, r *harness.Result) error { return GitHubComment(w, r, maxMarkdown) }
 
-// markdownWithin keeps to any limit of 1,000 bytes or more. The marker and the verdict
-// are written whatever the limit.
-func markdownWithin(w io.Writer, r *harness.Result, limit int) error {
+// GitHubComment is Markdown in at most limit bytes, which must be 1,000 or more. The marker
+// and the verdict are written whatever the limit.
+func GitHubComment(w io.Writer, r *harness.Result, limit int) error {
 	const maxVerdict = 30
 	_, asProse := escapes(maxVerdict)
-	head := fmt.Sprintf("%s\n## goldtape: %s\n\n", Marker, digest.Headline(r, asProse))
+	head := fmt.Sprintf("%s\n## goldtape: %s\n\n", marker, digest.Headline(r, asProse))
 	_, err := io.WriteString(w, head+fitted(partsOf(r), limit-len(head)))
 	return err
 }

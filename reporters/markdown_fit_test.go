@@ -46,7 +46,7 @@ var _ = Describe("markdown within a limit", func() {
 
 			got, g := within(r, limit), NewWithT(t)
 			g.Expect(len(got)).To(BeNumerically("<=", limit))
-			g.Expect(got).To(HavePrefix(reporters.Marker + "\n## goldtape: FAIL"))
+			g.Expect(got).To(HavePrefix("<!-- goldtape -->\n## goldtape: FAIL"))
 			g.Expect(got).To(ContainSubstring("**Summary:**"))
 			g.Expect(strings.Contains(got, "edits its own gate")).To(Equal(r.Base != nil))
 			g.Expect(utf8.ValidString(got)).To(BeTrue())

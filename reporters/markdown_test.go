@@ -68,7 +68,7 @@ var _ = Describe("Markdown", func() {
 			return wrongText(1, strings.Repeat("a <b> ", 350), strings.Repeat("返金 ", 300))
 		}))
 		Expect(len(got)).To(BeNumerically("<", 65536))
-		Expect(got).To(HavePrefix(reporters.Marker + "\n## goldtape: FAIL"))
+		Expect(got).To(HavePrefix("<!-- goldtape -->\n## goldtape: FAIL"))
 		tables, lines := strings.Count(got, "<table>"), strings.Count(got, "\n- `T0")
 		Expect([]int{tables, lines}).To(HaveEach(BeNumerically(">", 5)))
 		Expect(got).To(ContainSubstring(fmt.Sprintf("\n- and %d more\n", 500-tables-lines)))

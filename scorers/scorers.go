@@ -1,6 +1,6 @@
 // Package scorers says whether one model output is the same as another and, if not,
-// where and why. It imports corpus and internal/jsonx, and knows nothing of config
-// files, providers or statistics.
+// where and why. It imports corpus and the module's internal packages, but knows
+// nothing of config files, providers or statistics.
 package scorers
 
 import "context"

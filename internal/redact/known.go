@@ -16,11 +16,18 @@ import (
 // A spelling is one way in which text may hold a secret whose value is known.
 type spelling struct{ text, secret string }
 
+func (r *Redactor) spellings() []spelling {
+	if known := r.known.Load(); known != nil {
+		return *known
+	}
+	return nil
+}
+
 func (r *Redactor) findKnown(spans []span, s string) []span {
 	if len(s) < shortest {
 		return spans
 	}
-	for _, known := range *r.known.Load() {
+	for _, known := range r.spellings() {
 		for at := 0; ; {
 			n := strings.Index(s[at:], known.text)
 			if n < 0 {
@@ -40,7 +47,7 @@ func (r *Redactor) add(secret string, least int) {
 	}
 	r.learning.Lock()
 	defer r.learning.Unlock()
-	known, quoted := *r.known.Load(), jsonx.Quote(secret)
+	known, quoted := r.spellings(), jsonx.Quote(secret)
 	for _, text := range []string{secret, url.QueryEscape(secret), string(quoted[1 : len(quoted)-1])} {
 		if s := (spelling{text, secret}); !slices.Contains(known, s) {
 			known = append(known, s)

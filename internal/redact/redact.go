@@ -18,7 +18,8 @@ import (
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-// A Redactor is safe for concurrent use.
+// A Redactor is safe for concurrent use. The zero value knows secrets by their shapes and
+// names alone.
 type Redactor struct {
 	patterns []*regexp.Regexp
 	// quoting holds those patterns that may reach across the tokens of JSON.
@@ -32,7 +33,6 @@ type Redactor struct {
 // environ, which is as os.Environ gives it. The patterns must compile, as loaded ones do.
 func New(c *config.Config, environ []string) *Redactor {
 	r := &Redactor{}
-	r.known.Store(new([]spelling))
 	for _, p := range c.Redact {
 		pattern := regexp.MustCompile(p.Expression)
 		if r.patterns = append(r.patterns, pattern); strings.Contains(p.Expression, `"`) {
