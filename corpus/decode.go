@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"errors"
@@ -17,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/corpus/internal/chain"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/textfile"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -28,7 +28,7 @@ func decode(file string, text []byte, blobs *blob.Store, check bool) (*Trace, er
 		err = d.events(events, len(text))
 	}
 	if broken, ok := errors.AsType[*chain.Break](err); ok {
-		line := 1 + bytes.Count(text[:min(broken.Offset, len(text))], []byte("\n"))
+		line := textfile.Line(text, broken.Offset)
 		return nil, &TamperError{Trace: cmp.Or(chain.ID(text), idFromName(file)), File: file, Line: line, Reason: broken.Reason}
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)

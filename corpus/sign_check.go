@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -117,7 +116,7 @@ func (c *Corpus) survey(signed *manifest.Manifest) (now *manifest.Manifest, chan
 			continue
 		}
 		note := func(offset int, what string) {
-			changes = append(changes, &TamperError{id, file, 1 + bytes.Count(text[:offset], []byte("\n")), what + " since the corpus was signed"})
+			changes = append(changes, &TamperError{id, file, textfile.Line(text, offset), what + " since the corpus was signed"})
 		}
 		switch entry, listed := signed.Traces[id]; {
 		case !listed, repeated:

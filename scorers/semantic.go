@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -107,13 +106,4 @@ func (s *semantic) read(ctx context.Context, asked []meaning.Claim) ([]meaning.R
 		readings[i] = meaning.Reading{Contradiction: a.Contradiction, Support: a.Entailment}
 	}
 	return readings, nil
-}
-
-func digestOf(texts ...string) [sha256.Size]byte {
-	h := sha256.New()
-	for _, text := range texts {
-		fmt.Fprintf(h, "%d:", len(text))
-		_, _ = io.WriteString(h, text) // a hash never fails
-	}
-	return [sha256.Size]byte(h.Sum(nil))
 }

@@ -103,11 +103,7 @@ func (v value) name(what string) string {
 
 var callKeys = newSection("must_call or must_not_call", section[Expectation]{
 	"tool": func(v value, x *Expectation) { x.Tool = v.name(toolName) },
-	"args": func(v value, x *Expectation) {
-		if len(v.entries()) > 0 {
-			x.Args = v.data()
-		}
-	},
+	"args": func(v value, x *Expectation) { x.Args = v.object(nil) },
 })
 
 func readCall(v value, x *Expectation) {

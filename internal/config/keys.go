@@ -60,7 +60,7 @@ var candidateKeys = newSection("candidate", section[Candidate]{
 	"user":   func(v value, c *Candidate) { c.User = v.filePath() },
 	"vars":   readVars,
 	"model":  func(v value, c *Candidate) { c.Model = v.text("a model's name") },
-	"params": func(v value, c *Candidate) { c.Params = v.params(notParams) },
+	"params": func(v value, c *Candidate) { c.Params = v.object(notParams) },
 	"tools":  func(v value, c *Candidate) { c.Tools = v.filePath() },
 	"provider": func(v value, c *Candidate) {
 		if len(v.entries()) > 0 {
@@ -105,7 +105,8 @@ var notParams = map[string]string{
 	"tools":    "set candidate.tools to a file of definitions",
 }
 
-func (v value) params(fixes map[string]string) jsontext.Value {
+// object returns a map as JSON, or nil if it is empty. fixes holds the keys that it may not have.
+func (v value) object(fixes map[string]string) jsontext.Value {
 	entries := v.entries()
 	for _, entry := range entries {
 		if fix, refused := fixes[entry.key]; refused {
@@ -165,6 +166,6 @@ func readPlacebo(v value, g *Gate) {
 	case placeboLine.MatchString(line):
 		g.Placebo = line
 	default:
-		v.want(`true, false, or one line in quotes that holds {{id}}, such as "` + DefaultPlacebo + `"`)
+		v.want(`true, false, or one line in quotes that holds {{id}}, such as "` + defaultPlacebo + `"`)
 	}
 }

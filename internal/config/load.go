@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,8 +16,8 @@ import (
 	"github.com/goldtape/goldtape/internal/textfile"
 )
 
-// DefaultPlacebo is the line that gate.placebo adds unless the file gives another.
-const DefaultPlacebo = "[ref {{id}}]"
+// defaultPlacebo is the line that gate.placebo adds unless the file gives another.
+const defaultPlacebo = "[ref {{id}}]"
 
 // maxProblems keeps the error readable when the file is not a config at all.
 const maxProblems = 20
@@ -31,7 +30,7 @@ func Default(dir string) *Config {
 		Provider: Provider{Concurrency: 16, Timeout: 120 * time.Second, Tries: 8},
 		Agent:    Agent{Timeout: 60 * time.Second},
 		Text:     Text{Scorer: defaultScorer},
-		Gate:     Gate{FalseAlarm: 0.01, MinGuarded: 0.5, Steady: 0.05, Unsteady: 0.27, ThinHarm: 0.07, Placebo: DefaultPlacebo},
+		Gate:     Gate{FalseAlarm: 0.01, MinGuarded: 0.5, Steady: 0.05, Unsteady: 0.27, ThinHarm: 0.07, Placebo: defaultPlacebo},
 	}
 }
 
@@ -78,8 +77,7 @@ func ReadData(path string) (jsontext.Value, error) {
 	}
 	var syntax *jsontext.SyntacticError
 	if strings.EqualFold(filepath.Ext(path), ".json") && errors.As(err, &syntax) {
-		line := 1 + bytes.Count(text[:min(int(syntax.ByteOffset), len(text))], []byte("\n"))
-		f.fail(line, "%v; correct the JSON", syntax.Err)
+		f.fail(textfile.Line(text, int(syntax.ByteOffset)), "%v; correct the JSON", syntax.Err)
 		return nil, f.err()
 	}
 	root, problems := tree.Parse(text)

@@ -28,10 +28,10 @@ var providerKeys = newSection("provider", extended(vendorKeys, section[Provider]
 	"gemini":      readVendor,
 }))
 
+var apis = []string{"openai-chat", "openai-responses", "anthropic-messages", "gemini"}
+
 var candidateProviderKeys = newSection("candidate.provider", extended(providerKeys, section[Provider]{
-	"api": func(v value, p *Provider) {
-		p.API = v.choice("openai-chat", "openai-responses", "anthropic-messages", "gemini")
-	},
+	"api": func(v value, p *Provider) { p.API = v.choice(apis...) },
 }))
 
 func extended[T any](base, more section[T]) section[T] {

@@ -13,11 +13,7 @@ func readLive(v value, t *Tool) {
 }
 
 var stubKeys = newSection("a stub in tools.NAME.stubs", section[Stub]{
-	"args": func(v value, s *Stub) {
-		if len(v.entries()) > 0 {
-			s.Args = v.data()
-		}
-	},
+	"args":   func(v value, s *Stub) { s.Args = v.object(nil) },
 	"result": func(v value, s *Stub) { s.Result = v.data() },
 	"error":  func(v value, s *Stub) { s.Error = v.boolean() },
 })

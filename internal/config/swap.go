@@ -8,7 +8,6 @@ import (
 
 // SwapAPI does what candidate.provider.api does, for a flag.
 func (c *Config) SwapAPI(api string) error {
-	apis := []string{"openai-chat", "openai-responses", "anthropic-messages", "gemini"}
 	switch p := c.Candidate.Provider; {
 	case !slices.Contains(apis, api):
 		return fmt.Errorf("--api is %q; write one of %s", api, strings.Join(apis, ", "))

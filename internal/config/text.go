@@ -113,7 +113,7 @@ func readSemantic(v value, s *Semantic) {
 var judgeKeys = newSection("judge", section[Judge]{
 	"model":    func(v value, j *Judge) { j.Model = v.text("a model's name") },
 	"rubric":   func(v value, j *Judge) { j.Rubric = v.rubric() },
-	"params":   func(v value, j *Judge) { j.Params = v.params(notJudgeParams) },
+	"params":   func(v value, j *Judge) { j.Params = v.object(notJudgeParams) },
 	"provider": func(v value, j *Judge) { candidateProviderKeys.read(v, &j.provider) },
 })
 

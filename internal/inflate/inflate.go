@@ -1,5 +1,4 @@
-// Package inflate undoes the Content-Encoding of an HTTP body. It imports nothing from
-// this module.
+// Package inflate undoes the Content-Encoding of an HTTP body. It imports only limit.
 package inflate
 
 import (
@@ -15,13 +14,9 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/goldtape/goldtape/internal/limit"
 )
-
-// MaxBytes is the most that a body may grow to.
-const MaxBytes = 256 << 20
-
-// ErrTooLarge is the error for a body that grows past MaxBytes.
-var ErrTooLarge = fmt.Errorf("it holds over %d MiB", MaxBytes>>20)
 
 // Body undoes the encodings that a Content-Encoding header lists. Clients and recorders
 // decompress a body and keep its header, or the reverse, so the data has the last word:
@@ -91,7 +86,7 @@ func undo(name string, data []byte) (out []byte, err error) {
 		in = brotli.NewReader(in)
 	case "zstd":
 		var d *zstd.Decoder
-		if d, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxBytes)); err == nil {
+		if d, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(limit.Body)); err == nil {
 			defer d.Close()
 		}
 		in = d
@@ -101,8 +96,8 @@ func undo(name string, data []byte) (out []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if out, err = io.ReadAll(io.LimitReader(in, MaxBytes+1)); len(out) > MaxBytes {
-		return nil, ErrTooLarge
+	if out, err = io.ReadAll(io.LimitReader(in, limit.Body+1)); len(out) > limit.Body {
+		return nil, fmt.Errorf("it holds over %s", limit.Size(limit.Body))
 	}
 	return out, err
 }

@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/internal/inflate"
+	"github.com/goldtape/goldtape/internal/limit"
 )
 
 func TestInflate(t *testing.T) {
@@ -74,7 +75,7 @@ var _ = Describe("Body", func() {
 	})
 
 	It("stops at its bound", func() {
-		frames := bytes.Repeat(pack(make([]byte, 1<<20), "zstd"), inflate.MaxBytes>>20+1)
-		Expect(inflate.Body("zstd", frames)).Error().To(MatchError(inflate.ErrTooLarge))
+		frames := bytes.Repeat(pack(make([]byte, 1<<20), "zstd"), limit.Body>>20+1)
+		Expect(inflate.Body("zstd", frames)).Error().To(MatchError(HaveSuffix("it holds over 256 MiB")))
 	})
 })

@@ -17,6 +17,8 @@ const (
 	Record = 128 << 20
 	// Spans is for an export's spans, which are all held until its end.
 	Spans = 1 << 30
+	// Body is for an HTTP body that was compressed.
+	Body = 256 << 20
 	// YAML is for the config and other YAML that people write, with aliases written out.
 	YAML = 16 << 20
 	// Loaded is for a trace with its blobs and histories put back.

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/goldtape/goldtape/internal/inflate"
 	"github.com/goldtape/goldtape/internal/limit"
 )
 
@@ -28,7 +27,7 @@ var _ = DescribeTable("docs/limits.md states each limit", func(row, value string
 	Entry(nil, "A file that is read whole", limit.Size(limit.File)),
 	Entry(nil, "A record", limit.Size(limit.Record)),
 	Entry(nil, "The spans of one export", limit.Size(limit.Spans)),
-	Entry(nil, "An HTTP body", limit.Size(inflate.MaxBytes)),
+	Entry(nil, "An HTTP body", limit.Size(limit.Body)),
 	Entry(nil, "The config", limit.Size(limit.YAML)),
 	Entry(nil, "Values in such YAML", count(limit.Values)),
 	Entry(nil, "Levels", count(limit.Depth)),

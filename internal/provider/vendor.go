@@ -106,7 +106,7 @@ func vendorOf(r wire.Request, p config.Provider) string {
 	if !r.Azure() {
 		return r.API.Vendor()
 	}
-	if _, own := p.Vendors[azure]; own || p.BaseURL == "" && p.API == "" {
+	if p.BaseURL == "" && p.API == "" {
 		return azure
 	}
 	u, err := url.Parse(p.BaseURL)

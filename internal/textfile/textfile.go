@@ -77,6 +77,11 @@ func readAll(file *os.File) ([]byte, error) {
 	return nil, err
 }
 
+// Line returns the line, from 1, of the byte at an offset, which may be past the end.
+func Line(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
+}
+
 // sniff returns nil for UTF-8. Wide text with no mark is known by the zero bytes in its
 // first character, which is ASCII in any JSON or YAML file.
 func sniff(head []byte) encoding.Encoding {

@@ -30,14 +30,14 @@ var (
 // ErrTooLarge is the error for a value that its blobs take past limit.File.
 var ErrTooLarge = limit.TooLarge("a message with its images", limit.File, "leave some of them out of the run")
 
-// A Damage is a blob that is missing or edited.
-type Damage struct {
+// A damage is a blob that is missing or edited.
+type damage struct {
 	File string
 	Err  error
 }
 
-func (d *Damage) Error() string { return "the blob " + d.File + " " + d.Err.Error() }
-func (d *Damage) Unwrap() error { return d.Err }
+func (d *damage) Error() string { return "the blob " + d.File + " " + d.Err.Error() }
+func (d *damage) Unwrap() error { return d.Err }
 
 // A Text is a string that may serve as a prompt template.
 type Text struct {
@@ -144,7 +144,7 @@ func (s *Store) get(name string) (entry, error) {
 func Read(file string) (jsontext.Value, error) {
 	text, err := textfile.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &Damage{file, ErrMissing}
+		return nil, &damage{file, ErrMissing}
 	} else if err != nil {
 		return nil, err
 	}
@@ -153,14 +153,14 @@ func Read(file string) (jsontext.Value, error) {
 		if value, err := jsonx.Compact(text); err == nil && digest(value)+jsonExt == hash {
 			return value, nil
 		}
-		return nil, &Damage{file, ErrEdited}
+		return nil, &damage{file, ErrEdited}
 	}
 	// Editors and commit hooks change final newlines too. The hash says which were there.
 	text = bytes.ReplaceAll(text, []byte("\r"), nil)
 	trimmed := slices.Clip(bytes.TrimRight(text, "\n"))
 	for newlines := 0; digest(text) != hash; newlines++ {
 		if newlines > 4 {
-			return nil, &Damage{file, ErrEdited}
+			return nil, &damage{file, ErrEdited}
 		}
 		text = append(trimmed, strings.Repeat("\n", newlines)...)
 	}

@@ -1,6 +1,6 @@
 // Package cassette reads the HTTP traffic that test recorders save, as YAML or JSON: the
 // layouts of vcrpy, old and new, of pydantic-ai and of go-vcr. It knows nothing of models,
-// and imports jsonx, inflate and limit.
+// and imports jsonx, inflate, limit and textfile.
 package cassette
 
 import (
@@ -22,6 +22,7 @@ import (
 	"github.com/goldtape/goldtape/internal/inflate"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/textfile"
 )
 
 // An Interaction is one request and its response.
@@ -189,16 +190,15 @@ func saved(v jsontext.Value) ([]byte, error) {
 }
 
 func jsonEntries(content []byte) (entries []entry, err error) {
-	lineAt := func(offset int64) int { return 1 + bytes.Count(content[:min(int(offset), len(content))], []byte("\n")) }
 	if _, err := jsonx.Compact(content); err != nil {
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return nil, errorAt(lineAt(syntax.ByteOffset), "bad JSON: %v; mend the cassette or record it again", syntax.Err)
+			return nil, errorAt(textfile.Line(content, int(syntax.ByteOffset)), "bad JSON: %v; mend the cassette or record it again", syntax.Err)
 		}
 		return nil, err
 	}
 	// The text is valid, and its first list is the interactions.
 	at := bytes.IndexByte(content, '[')
-	line := lineAt(int64(at))
+	line := textfile.Line(content, at)
 	for _, value := range jsonx.Elements(jsonx.Members(content).Get("interactions")) {
 		start := at + bytes.Index(content[at:], value)
 		line += bytes.Count(content[at:start], []byte("\n"))

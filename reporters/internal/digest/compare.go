@@ -140,7 +140,7 @@ func comparedFacts(r *harness.Result, name, prose Escape) []Fact {
 	var parts []string
 	for _, v := range []harness.Verdict{harness.Regressed, harness.Error, harness.Unchecked, harness.Changed, harness.Improved, harness.Unchanged} {
 		if counts[v] > 0 {
-			parts = append(parts, Number(counts[v])+" "+string(v))
+			parts = append(parts, number(counts[v])+" "+string(v))
 		}
 	}
 	facts = append(facts, Fact{"Traces", cmp.Or(strings.Join(parts, ", "), "none")})

@@ -13,8 +13,8 @@ import (
 // An Escape makes an untrusted string fit for one report.
 type Escape func(string) string
 
-// Number writes n with thousands separated.
-func Number(n int) string {
+// number writes n with thousands separated.
+func number(n int) string {
 	s := strconv.Itoa(n)
 	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
 		s = s[:i] + "," + s[i:]
@@ -27,11 +27,11 @@ func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return Number(n) + " " + noun + "s"
+	return number(n) + " " + noun + "s"
 }
 
 // More ends a list that leaves out n items.
-func More(n int) string { return "and " + Number(n) + " more" }
+func More(n int) string { return "and " + number(n) + " more" }
 
 // Outcome names an exit status.
 func Outcome(exit int) string {
@@ -145,7 +145,7 @@ func (d *Digest) steps() string {
 	total := 0
 	add := func(n int, label string) {
 		if total += n; n > 0 {
-			parts = append(parts, Number(n)+" "+label)
+			parts = append(parts, number(n)+" "+label)
 		}
 	}
 	add(len(d.Failed), "failed")
@@ -161,7 +161,7 @@ func (d *Digest) steps() string {
 	if total == 0 {
 		return "none"
 	}
-	return Number(total) + " in " + Count(d.Traces, "trace") + ": " + strings.Join(parts, ", ")
+	return number(total) + " in " + Count(d.Traces, "trace") + ": " + strings.Join(parts, ", ")
 }
 
 func guarded(t harness.Tally) string {
@@ -170,7 +170,7 @@ func guarded(t harness.Tally) string {
 	}
 	// Rounded down, so that 100% means every one.
 	matched := t.Samples - t.Misses
-	return fmt.Sprintf("matched the goldens in %s of %s (%d%%)", Number(matched), Count(t.Samples, "sample"), 100*matched/t.Samples)
+	return fmt.Sprintf("matched the goldens in %s of %s (%d%%)", number(matched), Count(t.Samples, "sample"), 100*matched/t.Samples)
 }
 
 func models(m harness.Models, name Escape) string {
@@ -221,7 +221,7 @@ func spent(s harness.Spent) string {
 		text += ", " + Count(s.Reused, "saved sample")
 	}
 	if s.InputTokens > 0 || s.OutputTokens > 0 {
-		text += ", " + Count(s.InputTokens, "token") + " in and " + Number(s.OutputTokens) + " out"
+		text += ", " + Count(s.InputTokens, "token") + " in and " + number(s.OutputTokens) + " out"
 	}
 	if s.Cost > 0 {
 		text += ", cost " + cost(s.Cost)

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -26,11 +27,7 @@ type scoreCache struct {
 }
 
 func (c *scoreCache) get(ctx context.Context, content []string, compute func() (Score, error)) (Score, error) {
-	hash := sha256.New()
-	for _, part := range content {
-		fmt.Fprintf(hash, "%d:%s", len(part), part)
-	}
-	key := fmt.Sprintf("%x", hash.Sum(nil))
+	key := fmt.Sprintf("%x", digestOf(content...))
 	for {
 		led := false
 		found, err, _ := c.flights.Do(key, func() (any, error) {
@@ -81,4 +78,13 @@ func (c *scoreCache) save(key string, s Score) {
 		_ = os.WriteFile(ignore, []byte("*\n"), 0o644)
 	}
 	_ = atomic.WriteFile(c.path(key), bytes.NewReader(jsonx.Marshal(scoreJSON{&s.Match, &s.Score, s.Reason, s.Fault, s.Unsure})))
+}
+
+func digestOf(texts ...string) [sha256.Size]byte {
+	h := sha256.New()
+	for _, text := range texts {
+		fmt.Fprintf(h, "%d:", len(text))
+		_, _ = io.WriteString(h, text) // a hash never fails
+	}
+	return [sha256.Size]byte(h.Sum(nil))
 }
