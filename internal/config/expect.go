@@ -58,18 +58,6 @@ func readExpect(v value) (all []Expectation) {
 	return all
 }
 
-// oneOrMore reads anything but a list as a list of one. Items keep the list's key.
-func (v value) oneOrMore() []value {
-	if v.Kind != tree.List {
-		return []value{v}
-	}
-	items := v.items("")
-	for i := range items {
-		items[i].key = v.key
-	}
-	return items
-}
-
 func oneRule(read func(value, *Expectation)) func(value, *expectEntry) {
 	return func(v value, e *expectEntry) {
 		rule := Expectation{Kind: v.key, Origin: v.origin()}

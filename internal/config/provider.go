@@ -1,7 +1,6 @@
 package config
 
 import (
-	"maps"
 	"net/url"
 	"regexp"
 	"strings"
@@ -33,11 +32,6 @@ var apis = []string{"openai-chat", "openai-responses", "anthropic-messages", "ge
 var candidateProviderKeys = newSection("candidate.provider", extended(providerKeys, section[Provider]{
 	"api": func(v value, p *Provider) { p.API = v.choice(apis...) },
 }))
-
-func extended[T any](base, more section[T]) section[T] {
-	maps.Copy(more, base)
-	return more
-}
 
 func (v value) timeout() time.Duration {
 	return v.duration("s", "a time above zero, such as 90s or 2m, or a number of seconds")

@@ -92,3 +92,8 @@ func nearest(word string, known []string) (best string) {
 	}
 	return best
 }
+
+func extended[T any](base, more section[T]) section[T] {
+	maps.Copy(more, base)
+	return more
+}

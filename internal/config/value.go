@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/goldtape/goldtape/internal/config/internal/tree"
 )
 
@@ -173,3 +175,56 @@ func (v value) glob() string {
 }
 
 func isGlob(name string) bool { return strings.ContainsAny(name, `*?[\`) }
+
+// object returns a map as JSON, or nil if it is empty. fixes holds the keys that it may not have.
+func (v value) object(fixes map[string]string) jsontext.Value {
+	entries := v.entries()
+	for _, entry := range entries {
+		if fix, refused := fixes[entry.key]; refused {
+			entry.fail("is not a parameter; %s", fix)
+		}
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	return v.data()
+}
+
+// data returns any value as JSON.
+func (v value) data() jsontext.Value {
+	data, problems := v.JSON()
+	v.file.problems = append(v.file.problems, problems...)
+	return data
+}
+
+func (v value) filePath() string {
+	if strings.Contains(v.Text, "\n") {
+		v.fail("holds lines of text; save them in a file and write its path here")
+		return ""
+	}
+	return v.text("the path of a file")
+}
+
+// items quotes nothing back, since a list of variables or keys may hold a secret by mistake.
+func (v value) items(example string) []value {
+	if v.Kind != tree.List && v.Kind != tree.Null {
+		v.fail("is not a list; write one such as %s", example)
+	}
+	items := make([]value, len(v.Items))
+	for i, item := range v.Items {
+		items[i] = value{item, v.file, "", fmt.Sprintf("item %d of %s", i+1, v.place), item.Line}
+	}
+	return items
+}
+
+// oneOrMore reads anything but a list as a list of one. Items keep the list's key.
+func (v value) oneOrMore() []value {
+	if v.Kind != tree.List {
+		return []value{v}
+	}
+	items := v.items("")
+	for i := range items {
+		items[i].key = v.key
+	}
+	return items
+}
