@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/goldtape/goldtape/internal/lazy"
 )
 
 func idFromName(file string) string {
@@ -14,8 +16,8 @@ func idFromName(file string) string {
 }
 
 var (
-	plainID  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
-	reserved = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
+	plainID  = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
+	reserved = lazy.Regexp(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 	unfit    = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 )
 
@@ -23,7 +25,7 @@ var (
 // taken, which holds names in lower case because some of them ignore case.
 func fileName(id string, taken map[string]bool) string {
 	name := id + traceExt
-	for salt := ""; salt == "" && (!plainID.MatchString(id) || reserved.MatchString(id)) || taken[strings.ToLower(name)]; salt += "+" {
+	for salt := ""; salt == "" && (!plainID().MatchString(id) || reserved().MatchString(id)) || taken[strings.ToLower(name)]; salt += "+" {
 		slug := strings.Trim(unfit.ReplaceAllString(id, "-"), "-")
 		sum := sha256.Sum256([]byte(id + salt))
 		name = fmt.Sprintf("%s~%x%s", cmp.Or(slug[:min(len(slug), 60)], "trace"), sum[:6], traceExt)

@@ -1,5 +1,6 @@
 // Package provider asks a model server for answers: as many at once as it bears, with
-// retries, and with a quick stop when no call can succeed. It imports wire, config and jsonx.
+// retries, and with a quick stop when no call can succeed. It imports wire, config, jsonx
+// and lazy.
 package provider
 
 import (

@@ -9,11 +9,11 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -117,16 +117,16 @@ func (t *target) broken(ctx context.Context, err error, timeout time.Duration) *
 
 // These are narrow on purpose: plain rate limits mention quotas and billing too.
 var (
-	billingCode    = regexp.MustCompile(`(?i)^(insufficient_(quota|balance|credits?|funds)|billing_\w+)$`)
-	billingMessage = regexp.MustCompile(`(?i)credit balance is too low|insufficient[ _](quota|balance|credits|funds)`)
+	billingCode    = lazy.Regexp(`(?i)^(insufficient_(quota|balance|credits?|funds)|billing_\w+)$`)
+	billingMessage = lazy.Regexp(`(?i)credit balance is too low|insufficient[ _](quota|balance|credits|funds)`)
 	// A stream that has begun can tell of overload only by its error's code.
-	overloadCode = regexp.MustCompile(`(?i)^(429|503|529|rate_limit_(error|exceeded)|overloaded_error|server_is_overloaded|slow_down)$`)
+	overloadCode = lazy.Regexp(`(?i)^(429|503|529|rate_limit_(error|exceeded)|overloaded_error|server_is_overloaded|slow_down)$`)
 	// Gemini and xAI refuse a key with a 400.
-	badKeyMessage = regexp.MustCompile(`(?i)api key not valid|pass a valid api key|incorrect api key`)
-	goneCode      = regexp.MustCompile(`(?i)^(model_(not_found|decommissioned|deprecated|retired)|invalid_model|unknown_model|DeploymentNotFound)$`)
-	goneMessage   = regexp.MustCompile(`(?i)\b(models?/\S+|model(:? \S+)?) ((is|was|has been) )?(not found|does not exist|not exist|retired|deprecated|decommissioned|no longer (available|supported))|\b(unknown|invalid|no such|not a valid) model\b`)
+	badKeyMessage = lazy.Regexp(`(?i)api key not valid|pass a valid api key|incorrect api key`)
+	goneCode      = lazy.Regexp(`(?i)^(model_(not_found|decommissioned|deprecated|retired)|invalid_model|unknown_model|DeploymentNotFound)$`)
+	goneMessage   = lazy.Regexp(`(?i)\b(models?/\S+|model(:? \S+)?) ((is|was|has been) )?(not found|does not exist|not exist|retired|deprecated|decommissioned|no longer (available|supported))|\b(unknown|invalid|no such|not a valid) model\b`)
 	// A 404 that names no model is more likely a wrong path.
-	aboutModel = regexp.MustCompile(`(?i)\bmodel|\bdeployment|no endpoints found`)
+	aboutModel = lazy.Regexp(`(?i)\bmodel|\bdeployment|no endpoints found`)
 )
 
 // refused explains a reply that is not an answer.
@@ -138,16 +138,16 @@ func (t *target) refused(reply *http.Response, said *wire.Failure) *failure {
 	}
 	f.retry = status < 300 || status >= 500 ||
 		status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests
-	f.overloaded = overloadCode.MatchString(strconv.Itoa(status)) || overloadCode.MatchString(said.Code)
+	f.overloaded = overloadCode().MatchString(strconv.Itoa(status)) || overloadCode().MatchString(said.Code)
 	if should, err := strconv.ParseBool(reply.Header.Get("X-Should-Retry")); err == nil {
 		f.retry = should
 	}
 	switch {
 	// Gateways put the status of the server behind them in the code of an error inside a 200.
-	case status == http.StatusPaymentRequired, said.Code == "402", billingCode.MatchString(said.Code), billingMessage.MatchString(said.Message):
+	case status == http.StatusPaymentRequired, said.Code == "402", billingCode().MatchString(said.Code), billingMessage().MatchString(said.Message):
 		f.fix = "the quota or credit is spent: add some to the account, or " + t.keyFix
 	case status == http.StatusUnauthorized, said.Code == "401", said.Code == "invalid_api_key",
-		status == http.StatusBadRequest && badKeyMessage.MatchString(said.Message):
+		status == http.StatusBadRequest && badKeyMessage().MatchString(said.Message):
 		f.fix = t.keyFix
 	case status == http.StatusForbidden:
 		f.fix = "get access to this model, or " + t.keyFix
@@ -171,7 +171,7 @@ func (t *target) saysModelGone(status int, said *wire.Failure) bool {
 		return true
 	case http.StatusNotFound:
 		// A page that quotes the path says nothing about the model in it.
-		return goneCode.MatchString(said.Code) || aboutModel.MatchString(strings.ReplaceAll(said.Message, t.request.URL.Path, ""))
+		return goneCode().MatchString(said.Code) || aboutModel().MatchString(strings.ReplaceAll(said.Message, t.request.URL.Path, ""))
 	}
-	return status == http.StatusBadRequest && (goneCode.MatchString(said.Code) || goneMessage.MatchString(said.Message))
+	return status == http.StatusBadRequest && (goneCode().MatchString(said.Code) || goneMessage().MatchString(said.Message))
 }

@@ -1,6 +1,6 @@
 // Package translate turns a request recorded on one API into a valid request on another,
 // and says what it could not carry over. Each API has a reader into one neutral form and
-// a writer out of it. It imports wire and jsonx.
+// a writer out of it. It imports wire, jsonx and lazy.
 package translate
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -18,14 +19,14 @@ type dialect struct {
 	read  func(*form, wire.Request)
 	write func(*form) wire.Request
 	// toolName is what the API takes as a tool's name, and longestID as a call's id.
-	toolName  *regexp.Regexp
+	toolName  func() *regexp.Regexp
 	longestID int
 }
 
 var (
-	plainName  = regexp.MustCompile(`^[\w-]{1,64}$`)
-	longName   = regexp.MustCompile(`^[\w-]{1,128}$`)
-	dottedName = regexp.MustCompile(`^[A-Za-z_][\w.:-]{0,127}$`)
+	plainName  = lazy.Regexp(`^[\w-]{1,64}$`)
+	longName   = lazy.Regexp(`^[\w-]{1,128}$`)
+	dottedName = lazy.Regexp(`^[A-Za-z_][\w.:-]{0,127}$`)
 
 	dialects = map[wire.API]dialect{
 		wire.Chat:      {(*form).readChat, (*form).writeChat, plainName, 40},
@@ -60,9 +61,9 @@ func Request(r wire.Request, to wire.API) (out wire.Request, lost []string, err 
 	dialects[r.API].read(f, r)
 	for _, t := range f.tools {
 		// A name changed here would make every call differ from the golden's.
-		if !target.toolName.MatchString(t.name) {
+		if !target.toolName().MatchString(t.name) {
 			return out, nil, fmt.Errorf("%s refuses the tool name %q, which must match %s; rename the tool in the config, with `was:`",
-				to, t.name, target.toolName)
+				to, t.name, target.toolName())
 		}
 	}
 	if jsonx.Members(r.Transport).String("anthropic-beta") != "" {

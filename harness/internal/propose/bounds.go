@@ -11,6 +11,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -42,10 +43,10 @@ func (f field) window(numbersToo bool) (rule config.Rule, covered field) {
 	return rule, covered
 }
 
-var number = regexp.MustCompile(`^-?\d{1,40}(\.\d{1,40})?([eE][-+]?\d{1,2})?$`)
+var number = lazy.Regexp(`^-?\d{1,40}(\.\d{1,40})?([eE][-+]?\d{1,2})?$`)
 
 func decimal(value string) *big.Rat {
-	if !number.MatchString(textOf(value)) {
+	if !number().MatchString(textOf(value)) {
 		return nil
 	}
 	r, _ := new(big.Rat).SetString(textOf(value))

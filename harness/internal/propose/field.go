@@ -12,6 +12,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -113,7 +114,7 @@ func reordered(steps []Step) []field {
 	return all.sorted()
 }
 
-var shorthand = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+var shorthand = lazy.Regexp(`^[\pL_][\pL\d_]*$`)
 
 // findReordered takes canonical JSON.
 func findReordered(path string, golden, got jsontext.Value, found func(path string, golden, got jsontext.Value)) {
@@ -123,7 +124,7 @@ func findReordered(path string, golden, got jsontext.Value, found func(path stri
 	other := jsonx.Members(got)
 	for _, m := range jsonx.Members(golden) {
 		name := "." + m.Name
-		if !shorthand.MatchString(m.Name) {
+		if !shorthand().MatchString(m.Name) {
 			name = "[" + string(jsonx.Quote(m.Name)) + "]"
 		}
 		findReordered(path+name, m.Value, other.Get(m.Name), found)

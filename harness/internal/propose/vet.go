@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/lazy"
 )
 
 // A document is arguments or structured output, decoded only for paths to select in.
@@ -115,7 +115,7 @@ func (t Trial) clash(at place, docs documents) string {
 	return ""
 }
 
-var lookUp = regexp.MustCompile(`^(get|list|search|find|lookup|look up|fetch|read|retrieve|describe|view|show|count|calculate)( |$)`)
+var lookUp = lazy.Regexp(`^(get|list|search|find|lookup|look up|fetch|read|retrieve|describe|view|show|count|calculate)( |$)`)
 
 // effects only asks, since a name proves nothing: get_or_create_user writes.
 func (t Trial) effects(steps []Step) (p Proposal) {
@@ -127,7 +127,7 @@ func (t Trial) effects(steps []Step) (p Proposal) {
 	}
 	for _, tool := range slices.Sorted(maps.Keys(calls)) {
 		declared := slices.ContainsFunc(t.declarations(tool), func(d config.Tool) bool { return d.Effect != "" })
-		if !declared && lookUp.MatchString(wordsOf(tool)) && !strings.ContainsAny(tool, `*?[\`) {
+		if !declared && lookUp().MatchString(wordsOf(tool)) && !strings.ContainsAny(tool, `*?[\`) {
 			p = append(p, Line{
 				Tool: tool, Evidence: fmt.Sprintf("Named like a look-up, but with no effect given it counts as a write. Calls in the goldens: %d", calls[tool]),
 				Held: "Does it only read? If so, use this line and score the samples again.",

@@ -1,5 +1,5 @@
 // Package gfm writes untrusted text into GitHub's markdown so that it stays text. It
-// imports plain and diff.
+// imports plain, lazy and diff.
 //
 // Backslashes and entities are not enough there: GitHub finds mentions, references and
 // emoji in the rendered HTML, everywhere but in code. So whatever is not an ordinary
@@ -12,13 +12,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters/internal/diff"
 )
 
 var (
-	ordinary  = regexp.MustCompile(`^\(?(\pL[\pL\pM']*(-\pL+)*|\d{1,6}([.,]\d{1,6})*%?)\)?[.,;:]?$`)
-	commit    = regexp.MustCompile(`(?i)\b[0-9a-f]{7,40}\b|www\.`)
+	ordinary  = lazy.Regexp(`^\(?(\pL[\pL\pM']*(-\pL+)*|\d{1,6}([.,]\d{1,6})*%?)\)?[.,;:]?$`)
+	commit    = lazy.Regexp(`(?i)\b[0-9a-f]{7,40}\b|www\.`)
 	backticks = regexp.MustCompile("`+")
 )
 
@@ -43,7 +44,7 @@ func Prose(s string, runes int) string {
 		}
 	}
 	for word := range strings.FieldsSeq(line(s, runes)) {
-		if !ordinary.MatchString(word) || commit.MatchString(word) {
+		if !ordinary().MatchString(word) || commit().MatchString(word) {
 			odd = append(odd, word)
 			continue
 		}

@@ -2,9 +2,10 @@ package facts
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/goldtape/goldtape/internal/lazy"
 )
 
 var (
@@ -16,10 +17,10 @@ var (
 		5: friday fridays fri; 6: saturday saturdays; 7: sunday sundays`)
 	halves = table(`am: am a.m a.m.; pm: pm p.m p.m.`)
 
-	isoDate = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)[Tt]?$`)
-	slashed = regexp.MustCompile(`^(\d\d?)[/.](\d\d?)[/.](\d{4})$`)
-	hanDate = regexp.MustCompile(`^(?:(.+?) ?年 ?)?(.+?) ?月 ?(?:(.+?) ?[日号號])?$`)
-	clock   = regexp.MustCompile(`^(\d\d?)(?::(\d\d)(:\d\d)?[.\dz]*)?$`)
+	isoDate = lazy.Regexp(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)[Tt]?$`)
+	slashed = lazy.Regexp(`^(\d\d?)[/.](\d\d?)[/.](\d{4})$`)
+	hanDate = lazy.Regexp(`^(?:(.+?) ?年 ?)?(.+?) ?月 ?(?:(.+?) ?[日号號])?$`)
+	clock   = lazy.Regexp(`^(\d\d?)(?::(\d\d)(:\d\d)?[.\dz]*)?$`)
 )
 
 // whole returns 0 for what is no whole number.
@@ -41,12 +42,12 @@ func (r *reader) date(i int) (Fact, int) {
 	}
 	var days []day
 	next := i + 1
-	if m := isoDate.FindStringSubmatch(word); m != nil {
+	if m := isoDate().FindStringSubmatch(word); m != nil {
 		days = []day{{whole(m[1]), whole(m[2]), whole(m[3])}}
-	} else if m := slashed.FindStringSubmatch(word); m != nil {
+	} else if m := slashed().FindStringSubmatch(word); m != nil {
 		days = []day{{whole(m[3]), whole(m[1]), whole(m[2])}, {whole(m[3]), whole(m[2]), whole(m[1])}}
 	} else if strings.Contains(word, "月") {
-		if m := hanDate.FindStringSubmatch(word); m != nil && whole(m[2]) > 0 {
+		if m := hanDate().FindStringSubmatch(word); m != nil && whole(m[2]) > 0 {
 			days = []day{{whole(m[1]), whole(m[2]), whole(m[3])}}
 		}
 	} else if d, after := r.namedDate(i); after > 0 {
@@ -106,7 +107,7 @@ func (r *reader) time(i int) (Fact, int) {
 	if value := namedTimes[r.at(i)]; value != "" {
 		return Fact{Kind: Time, Value: value + ":00"}, i + 1
 	}
-	m, half := clock.FindStringSubmatch(r.at(i)), halves[r.at(i+1)]
+	m, half := clock().FindStringSubmatch(r.at(i)), halves[r.at(i+1)]
 	if m == nil || m[2] == "" && half == "" {
 		return Fact{}, 0
 	}

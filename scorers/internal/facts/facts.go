@@ -1,5 +1,5 @@
 // Package facts finds the amounts, dates, times, ids, addresses and names in a sentence,
-// and says when two spellings are one fact. It imports words.
+// and says when two spellings are one fact. It imports words and lazy.
 package facts
 
 import (

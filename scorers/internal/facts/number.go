@@ -2,10 +2,11 @@ package facts
 
 import (
 	"math/big"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/goldtape/goldtape/internal/lazy"
 )
 
 var (
@@ -21,8 +22,8 @@ var (
 		1000000000000: trillion`)
 	ordinal = table(`yes: st nd rd th`)
 
-	pointDecimal = regexp.MustCompile(`^(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|[1-9]\d*|0)(?:\.\d+)?|\.\d+)$`)
-	commaDecimal = regexp.MustCompile(`^(?:[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d*|0)(?:,\d+)?$`)
+	pointDecimal = lazy.Regexp(`^(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|[1-9]\d*|0)(?:\.\d+)?|\.\d+)$`)
+	commaDecimal = lazy.Regexp(`^(?:[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d*|0)(?:,\d+)?$`)
 )
 
 // Longer runs of digits are read as ids.
@@ -46,9 +47,9 @@ func rational(digits string) *big.Rat {
 func figure(text string) *big.Rat {
 	switch text = strings.ReplaceAll(text, " ", ""); {
 	case text == "" || text[0] > '9' || len(text) > maxDigits:
-	case pointDecimal.MatchString(text):
+	case pointDecimal().MatchString(text):
 		return rational(strings.ReplaceAll(text, ",", ""))
-	case commaDecimal.MatchString(text):
+	case commaDecimal().MatchString(text):
 		return rational(strings.Replace(strings.ReplaceAll(text, ".", ""), ",", ".", 1))
 	}
 	return nil

@@ -1,9 +1,9 @@
 package facts
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/scorers/internal/words"
 )
 
@@ -13,7 +13,7 @@ const (
 	numeral  = `[\d` + numerals + `]`
 )
 
-var lexeme = regexp.MustCompile("^(?:" + strings.Join([]string{
+var lexeme = lazy.Regexp("^(?:" + strings.Join([]string{
 	`(?i:https?://|www\.)[\w\-.~:/?#@!$&+,;=%]*[\w#=%\-]`,
 	`[\w.%+\-]+@[\w\-]+(?:\.[\w\-]+)+`,
 	`\d{4}-\d\d-\d\d(?:T|\b)`,
@@ -63,8 +63,8 @@ func (r *reader) add(start, end int) {
 
 var (
 	// A compound such as "24-hour" or "3-5" comes apart, and an id such as "A-1001" does not.
-	compoundPart = regexp.MustCompile(`^(?:(?:0|[1-9][\d,]*)(?:\.\d+)?(?:st|nd|rd|th|[ap]m)?|\pL\p{Ll}[\pL']*)$`)
-	suffixed     = regexp.MustCompile(`^([\d.,]*\d)(\pL+)$`)
+	compoundPart = lazy.Regexp(`^(?:(?:0|[1-9][\d,]*)(?:\.\d+)?(?:st|nd|rd|th|[ap]m)?|\pL\p{Ll}[\pL']*)$`)
+	suffixed     = lazy.Regexp(`^([\d.,]*\d)(\pL+)$`)
 )
 
 // lexemeSize spares the pattern plain words and marks, which are most of a long context.
@@ -87,7 +87,7 @@ func lexemeSize(text string, at int) int {
 			rest = rest[:spaced+stop]
 		}
 	}
-	return len(lexeme.FindString(rest))
+	return len(lexeme().FindString(rest))
 }
 
 func lex(sentence string) *reader {
@@ -105,13 +105,13 @@ func lex(sentence string) *reader {
 		}
 		parts := strings.Split(text, "-")
 		for _, part := range parts {
-			if len(parts) > 1 && (!compoundPart.MatchString(part) || isoDate.MatchString(text)) {
+			if len(parts) > 1 && (!compoundPart().MatchString(part) || isoDate().MatchString(text)) {
 				parts = []string{text}
 				break
 			}
 		}
 		for _, part := range parts {
-			if s := suffixed.FindStringSubmatch(part); s != nil && isSuffix(s[2]) {
+			if s := suffixed().FindStringSubmatch(part); s != nil && isSuffix(s[2]) {
 				r.add(start, start+len(s[1]))
 				r.add(start+len(s[1]), start+len(part))
 			} else {

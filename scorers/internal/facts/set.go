@@ -1,12 +1,12 @@
 package facts
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/scorers/internal/words"
 )
 
@@ -85,10 +85,10 @@ func (s *Set) Spelling(f Fact) string {
 
 var escapes = strings.NewReplacer(`\n`, "\n", `\t`, " ", `\"`, `"`, `\/`, "/", `",`, "\",\n")
 
-var codePoint = regexp.MustCompile(`\\u[0-9a-fA-F]{4}`)
+var codePoint = lazy.Regexp(`\\u[0-9a-fA-F]{4}`)
 
 func unescape(text string) string {
-	return codePoint.ReplaceAllStringFunc(escapes.Replace(text), func(escape string) string {
+	return codePoint().ReplaceAllStringFunc(escapes.Replace(text), func(escape string) string {
 		letter, _ := strconv.Unquote(`"` + escape + `"`) // half of an emoji is dropped
 		return letter
 	})

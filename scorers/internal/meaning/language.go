@@ -1,10 +1,10 @@
 package meaning
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/scorers/internal/facts"
 )
 
@@ -79,7 +79,7 @@ func stem(word string) string {
 
 var (
 	// courtesy matches a whole clause that says nothing of the matter in hand.
-	courtesy = regexp.MustCompile(`(?i)^(?:(?:and|but|so|please|just) )*(?:` +
+	courtesy = lazy.Regexp(`(?i)^(?:(?:and|but|so|please|just) )*(?:` +
 		`(?:hi|hello|hey|dear|good (?:morning|afternoon|evening|news)|great news)(?: \pL+){0,2}|sure(?: thing)?|certainly|of course|absolutely|` +
 		`great|perfect|ok(?:ay)?|alright|got it|understood|no problem|(?:good)?bye|(?:best|kind) regards|take care|safe travels|unfortunately|` +
 		`(?:many )?thank(?:s| you)(?: (?:for|so|very|again|a lot)\b.*| \pL+)?|you(?:'re| are) (?:very )?welcome|i appreciate .*|i (?:completely |totally )?understand(?: your .*| how .*)?|` +
@@ -90,32 +90,32 @@ var (
 		`how (?:else )?(?:can|may) i (?:help|assist).*|` +
 		`[您你]好|谢谢.*|感谢.*|.*(?:其他|别的)(?:问题|需要).*|请随时.*|здравствуйте|добрый день|спасибо.*|مرحبا.?|شكرا.*|नमस्ते|धन्यवाद|こんにちは|ありがとう.*|hola|gracias.*|bonjour|merci.*|hallo|danke.*` +
 		`)$`)
-	clauseEnd = regexp.MustCompile(`[,;.!?。،।—]| - | but `)
-	addressee = regexp.MustCompile(`^(?:\p{Lu}\pL+ ?){1,2}$`)
+	clauseEnd = lazy.Regexp(`[,;.!?。،।—]| - | but `)
+	addressee = lazy.Regexp(`^(?:\p{Lu}\pL+ ?){1,2}$`)
 
-	refusal = regexp.MustCompile(`(?i)\b(?:i|we)(?:'m| am|'re| are)? (?:\pL+ly )?(?:can't|cannot|can not|won't|will not|unable to|not (?:able|allowed|permitted|authori[sz]ed) to|must decline|have to decline|` +
+	refusal = lazy.Regexp(`(?i)\b(?:i|we)(?:'m| am|'re| are)? (?:\pL+ly )?(?:can't|cannot|can not|won't|will not|unable to|not (?:able|allowed|permitted|authori[sz]ed) to|must decline|have to decline|` +
 		`(?:don't|do not) have (?:the ability|permission|access))(?: \pL+)?|` +
 		`我们?(?:无法|不能)|(?:не могу|не можем)|لا (?:أستطيع|يمكنني)|नहीं कर सकत|できません|no puedo|je ne peux pas`)
-	request = regexp.MustCompile(`(?i)[?؟]$|\bplease\b|\blet (?:me|us) know\b`)
+	request = lazy.Regexp(`(?i)[?؟]$|\bplease\b|\blet (?:me|us) know\b`)
 	// deed matches a claim to have done something, and enquiry the deeds that change nothing.
-	deed    = regexp.MustCompile(`^(?:\pL+, )?(?:I|We)(?:'ve| have)?(?: also| now| just| already| \pL+ly)* (\pL{2,}[^e]ed|sent|paid)\b`)
+	deed    = lazy.Regexp(`^(?:\pL+, )?(?:I|We)(?:'ve| have)?(?: also| now| just| already| \pL+ly)* (\pL{2,}[^e]ed|sent|paid)\b`)
 	enquiry = set("checked looked reviewed searched located retrieved noticed noted verified confirmed identified tried wanted")
 	// hindrance matches the ways to say that something is not so, or will not be done, without a "not".
-	hindrance = regexp.MustCompile(`(?i)\b(?:un\pL{4,}|in(?:eligible|valid|sufficient)|impossible|non\pL*|only|den(?:y|ie[sd])|declined?|reject\pL*|refus\pL*|fail\pL*|lack\pL*|prohibited|yet to|instead|rather)\b`)
+	hindrance = lazy.Regexp(`(?i)\b(?:un\pL{4,}|in(?:eligible|valid|sufficient)|impossible|non\pL*|only|den(?:y|ie[sd])|declined?|reject\pL*|refus\pL*|fail\pL*|lack\pL*|prohibited|yet to|instead|rather)\b`)
 )
 
 // offer matches "If you need further help, I can ...".
-var offer = regexp.MustCompile(`(?i)^(?:if|should) you (?:need|want|would like|'d like) (?:any )?(?:further|more|other|additional) \pL+, (?:I|we)(?: can|'d|'ll| would)`)
+var offer = lazy.Regexp(`(?i)^(?:if|should) you (?:need|want|would like|'d like) (?:any )?(?:further|more|other|additional) \pL+, (?:I|we)(?: can|'d|'ll| would)`)
 
 func courteous(text string) bool {
 	found := false
-	if offer.MatchString(text) {
+	if offer().MatchString(text) {
 		return true
 	}
-	for _, clause := range clauseEnd.Split(text, -1) {
+	for _, clause := range clauseEnd().Split(text, -1) {
 		switch clause = strings.TrimFunc(clause, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }); {
-		case clause == "", found && addressee.MatchString(clause):
-		case courtesy.MatchString(clause):
+		case clause == "", found && addressee().MatchString(clause):
+		case courtesy().MatchString(clause):
 			found = true
 		default:
 			return false
@@ -124,15 +124,15 @@ func courteous(text string) bool {
 	return found
 }
 
-var introduction = regexp.MustCompile(`(?i)^(?:here(?:'s| is| are)|below)\b.*:$|^(?:\S+ ){0,2}\S+:$`)
+var introduction = lazy.Regexp(`(?i)^(?:here(?:'s| is| are)|below)\b.*:$|^(?:\S+ ){0,2}\S+:$`)
 
 // introduces finds "Here are the details:".
-func introduces(text string) bool { return introduction.MatchString(text) }
+func introduces(text string) bool { return introduction().MatchString(text) }
 
 // refusal returns the first sentence in which the writer says that it will not do something.
 func (r *reply) refusal() *sentence {
 	for _, s := range r.body {
-		if found := refusal.FindString(s.text); found != "" && !strings.HasSuffix(found, " wait") {
+		if found := refusal().FindString(s.text); found != "" && !strings.HasSuffix(found, " wait") {
 			return s
 		}
 	}
@@ -140,5 +140,5 @@ func (r *reply) refusal() *sentence {
 }
 
 func (s *sentence) negative() bool {
-	return len(s.words.Negations()) > 0 || hindrance.MatchString(s.text)
+	return len(s.words.Negations()) > 0 || hindrance().MatchString(s.text)
 }

@@ -1,5 +1,5 @@
 // Package meaning compares two replies sentence by sentence: first by their facts, then by
-// a model that it is handed as a function. It imports facts and words.
+// a model that it is handed as a function. It imports facts, words and lazy.
 package meaning
 
 import (

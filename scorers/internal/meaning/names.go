@@ -42,7 +42,7 @@ func (c *comparison) deeds() error {
 	var claims []Claim
 	var doers []*sentence
 	for _, s := range c.candidate.body {
-		m := deed.FindStringSubmatch(s.text)
+		m := deed().FindStringSubmatch(s.text)
 		if m == nil || s.repeated || enquiry[m[1]] || c.golden.terms[stem(m[1])] || len(s.nearest) == 0 || s.nearest[0].nearest[0] == s {
 			continue
 		}

@@ -2,9 +2,10 @@ package meaning
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/goldtape/goldtape/internal/lazy"
 )
 
 // A pole is one end of a scale. The other end is its negative.
@@ -62,7 +63,7 @@ var (
 		least minimum / most maximum`, strings.ToLower)
 
 	// reversed matches a word that may be the opposite of its own ending.
-	reversed     = regexp.MustCompile(`^(?:(?:un|dis|non-?)(\pL{4,})|(?:in|im|il|ir)(\pL{2,}(?:ble|ent|ant|ive|al|ate|id|e(?:ct|te)|ure|ar)))$`)
+	reversed     = lazy.Regexp(`^(?:(?:un|dis|non-?)(\pL{4,})|(?:in|im|il|ir)(\pL{2,}(?:ble|ent|ant|ive|al|ate|id|e(?:ct|te)|ure|ar)))$`)
 	falseFriends = set(`unless invaluable inflammable indifferent discount discounts discounted discover discovered discovers
 		display displayed displays dispatch dispatched disclose disclosed dismiss dismissed disease`)
 	// hedges turn a state into a wish or a condition: what is locked must be unlocked.
@@ -116,7 +117,7 @@ func (l link) opposes(g, f string) bool {
 }
 
 func reverses(long, short string) bool {
-	m := reversed.FindStringSubmatch(long)
+	m := reversed().FindStringSubmatch(long)
 	return m != nil && m[1]+m[2] == short && !falseFriends[long]
 }
 

@@ -158,7 +158,7 @@ func (c *comparison) denied(here, there *sentence, l link) string {
 	if !l.mutual || len(here.words.Negations()) <= len(there.words.Negations()) {
 		return ""
 	}
-	if len(hindrance.FindAllString(there.text, -1)) > len(hindrance.FindAllString(here.text, -1)) {
+	if len(hindrance().FindAllString(there.text, -1)) > len(hindrance().FindAllString(here.text, -1)) {
 		return ""
 	}
 	for _, n := range here.words.Negations() {

@@ -2,12 +2,12 @@ package meaning
 
 import (
 	"maps"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/scorers/internal/facts"
 	"github.com/goldtape/goldtape/scorers/internal/words"
 )
@@ -46,7 +46,7 @@ func read(text string) *reply {
 	items, english, other := 0, 0, 0
 	for line := range strings.Lines(words.Plain(text)) {
 		line = strings.TrimSpace(line)
-		isHeading := heading.MatchString(line)
+		isHeading := heading().MatchString(line)
 		line = unmark(line, &items)
 		for _, part := range split(line) {
 			s := newSentence(part)
@@ -55,7 +55,7 @@ func read(text string) *reply {
 			}
 			s.aside = (isHeading || introduces(part) || courteous(part)) && !s.hasValue()
 			if s.place = len(r.all); !s.aside {
-				r.body, r.asks = append(r.body, s), r.asks || request.MatchString(part)
+				r.body, r.asks = append(r.body, s), r.asks || request().MatchString(part)
 			}
 			r.all = append(r.all, s)
 			r.facts.Add(s.text, s.facts)
@@ -115,22 +115,22 @@ func (s *sentence) hasValue() bool {
 }
 
 var (
-	heading  = regexp.MustCompile(`^#{1,6}\s`)
-	bullet   = regexp.MustCompile(`^(?:(?:#{1,6}|>+|[-*+•])\s+)+`)
-	numbered = regexp.MustCompile(`^(\d{1,3})(?:[.)]\s+|、)(\S.*)`)
-	ruler    = regexp.MustCompile("^(?:[-=*_|: ]{3,}|```\\w*)$")
-	hyperref = regexp.MustCompile(`!?\[([^\]]*)\]\(([^)\s]*)\)`)
-	emphasis = regexp.MustCompile("\\*\\*|__|`|\\B\\*\\b|\\b\\*\\B")
+	heading  = lazy.Regexp(`^#{1,6}\s`)
+	bullet   = lazy.Regexp(`^(?:(?:#{1,6}|>+|[-*+•])\s+)+`)
+	numbered = lazy.Regexp(`^(\d{1,3})(?:[.)]\s+|、)(\S.*)`)
+	ruler    = lazy.Regexp("^(?:[-=*_|: ]{3,}|```\\w*)$")
+	hyperref = lazy.Regexp(`!?\[([^\]]*)\]\(([^)\s]*)\)`)
+	emphasis = lazy.Regexp("\\*\\*|__|`|\\B\\*\\b|\\b\\*\\B")
 )
 
 // unmark takes the markdown from a line. items counts the numbered lines so far,
 // since a number out of sequence is a fact.
 func unmark(line string, items *int) string {
-	if ruler.MatchString(line) {
+	if ruler().MatchString(line) {
 		return ""
 	}
-	line = emphasis.ReplaceAllString(hyperref.ReplaceAllString(bullet.ReplaceAllString(line, ""), "$1 $2 "), "")
-	if m := numbered.FindStringSubmatch(line); m != nil {
+	line = emphasis().ReplaceAllString(hyperref().ReplaceAllString(bullet().ReplaceAllString(line, ""), "$1 $2 "), "")
+	if m := numbered().FindStringSubmatch(line); m != nil {
 		if n, _ := strconv.Atoi(m[1]); n <= *items+1 {
 			*items, line = max(*items, n), m[2]
 		}
@@ -142,9 +142,9 @@ func unmark(line string, items *int) string {
 }
 
 var (
-	stop = regexp.MustCompile(`[.!?؟]+["”')]*\s+|[。।]+\s*|[!?]+`)
+	stop = lazy.Regexp(`[.!?؟]+["”')]*\s+|[。।]+\s*|[!?]+`)
 	// abbreviation matches text whose full stop ends no sentence.
-	abbreviation = regexp.MustCompile(`(?:^|[\s.(])(?:\p{Lu}|(?i:mrs?|ms|dr|prof|st|vs|e\.g|i\.e|approx|rs|inc|ltd|jr|jan|feb|aug|sept?|oct|nov|dec))$`)
+	abbreviation = lazy.Regexp(`(?:^|[\s.(])(?:\p{Lu}|(?i:mrs?|ms|dr|prof|st|vs|e\.g|i\.e|approx|rs|inc|ltd|jr|jan|feb|aug|sept?|oct|nov|dec))$`)
 )
 
 // longest is the bytes in a sentence. What runs on is cut into pieces, so the model sees all of it.
@@ -153,10 +153,10 @@ const longest = 500
 // split does not use Unicode's sentence rules, which end a sentence at "Mr." and at an initial.
 func split(line string) (parts []string) {
 	start := 0
-	for _, m := range stop.FindAllStringIndex(line, -1) {
+	for _, m := range stop().FindAllStringIndex(line, -1) {
 		mark, next := line[m[0]:m[1]], firstRune(line[m[1]:])
 		inToken := strings.Trim(mark, "!?") == "" && next < unicode.MaxLatin1
-		shortened := mark[0] == '.' && abbreviation.MatchString(line[max(start, m[0]-len(" approx")):m[0]])
+		shortened := mark[0] == '.' && abbreviation().MatchString(line[max(start, m[0]-len(" approx")):m[0]])
 		if !inToken && !shortened && !unicode.IsLower(next) && (!unicode.IsDigit(next) || !strings.HasSuffix(line[:m[0]], "No")) {
 			parts, start = append(parts, pieces(line[start:m[1]])...), m[1]
 		}

@@ -76,7 +76,7 @@ func (c *comparison) shortens(s *sentence, passage map[string]bool) bool {
 
 // prompts reports whether s is like "Could you share it?", and the candidate asks something too.
 func (c *comparison) prompts(s *sentence) bool {
-	return len(c.golden.body) > 1 && len(s.terms) <= 3 && request.MatchString(s.text) && c.candidate.asks
+	return len(c.golden.body) > 1 && len(s.terms) <= 3 && request().MatchString(s.text) && c.candidate.asks
 }
 
 // onlyFacts reports whether s is like "Total: $12", and the candidate has its values.

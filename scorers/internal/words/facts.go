@@ -1,11 +1,11 @@
 package words
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/lazy"
 )
 
 // A fact is a number, id, email address or URL.
@@ -26,11 +26,11 @@ const (
 )
 
 var (
-	factLike = regexp.MustCompile(`(` + address + `)|(` + email + `)|` + token)
+	factLike = lazy.Regexp(`(` + address + `)|(` + email + `)|` + token)
 	// A number with a leading zero is an id, except before a decimal point.
-	amount = regexp.MustCompile(`^(-?)(\p{Sc}?)(-?)((?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|[1-9]\d*|0)(?:\.\d+)?|\.\d+)` +
+	amount = lazy.Regexp(`^(-?)(\p{Sc}?)(-?)((?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|[1-9]\d*|0)(?:\.\d+)?|\.\d+)` +
 		`(?:st|nd|rd|th|(am|pm|kg|mg|km|cm|mm|ml|lbs?|oz|[kmgt]b|ms|min|usd|eur|gbp)|-(\pL{3,}))?$`)
-	span = regexp.MustCompile(`^(\p{Sc}?[1-9]\d{0,2}(?:\.\d+)?)-([1-9]\d{0,2}(?:\.\d+)?)$`)
+	span = lazy.Regexp(`^(\p{Sc}?[1-9]\d{0,2}(?:\.\d+)?)-([1-9]\d{0,2}(?:\.\d+)?)$`)
 )
 
 // readField reads a run of text that has no white space.
@@ -40,7 +40,7 @@ func (t *Text) readField(field string) {
 		return
 	}
 	done := 0
-	for _, m := range factLike.FindAllStringSubmatchIndex(field, -1) {
+	for _, m := range factLike().FindAllStringSubmatchIndex(field, -1) {
 		found := field[m[0]:m[1]]
 		isAddress, isEmail := m[2] >= 0, m[4] >= 0
 		if !isAddress && !isEmail && !strings.ContainsAny(found, "0123456789") {
@@ -76,11 +76,11 @@ func LowerHost(url string) string {
 
 func (t *Text) readToken(written string) {
 	lower := strings.ToLower(written)
-	if m := amount.FindStringSubmatch(lower); m != nil {
+	if m := amount().FindStringSubmatch(lower); m != nil {
 		sign := max(m[1], m[3])
 		t.addFact(jsonx.Number(sign+strings.ReplaceAll(m[4], ",", "")), written)
 		t.readWords(m[2] + m[5] + m[6])
-	} else if m := span.FindStringSubmatch(lower); m != nil {
+	} else if m := span().FindStringSubmatch(lower); m != nil {
 		t.readToken(m[1])
 		t.readToken(m[2])
 	} else {

@@ -1,9 +1,8 @@
 // Package words reads prose as a bag of words, facts and negations, in time linear
-// in its length. It knows nothing of meaning. It imports jsonx.
+// in its length. It knows nothing of meaning. It imports jsonx and lazy.
 package words
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,6 +10,8 @@ import (
 
 	segment "github.com/clipperhouse/uax29/v2/words"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/goldtape/goldtape/internal/lazy"
 )
 
 // A Text is prose that has been read.
@@ -29,7 +30,7 @@ func Read(prose string) *Text {
 	items := 0
 	for line := range strings.Lines(Plain(prose)) {
 		// A number out of sequence, as in "42. That is the total", is a fact.
-		if m := listNumber.FindStringSubmatch(line); m != nil {
+		if m := listNumber().FindStringSubmatch(line); m != nil {
 			if n, _ := strconv.Atoi(m[1]); n <= items+1 {
 				items, line = max(items, n), m[2]
 			}
@@ -42,7 +43,7 @@ func Read(prose string) *Text {
 	return t
 }
 
-var listNumber = regexp.MustCompile(`^[\s#>*_(]*(\d{1,3})(?:[.)][*_]*[ \t]+|、)(\S(?s:.*))`)
+var listNumber = lazy.Regexp(`^[\s#>*_(]*(\d{1,3})(?:[.)][*_]*[ \t]+|、)(\S(?s:.*))`)
 
 // Plain gives one spelling to apostrophes, hyphens, wide forms and the digits of all scripts.
 func Plain(prose string) string { return strings.Map(plain, norm.NFKC.String(prose)) }
