@@ -92,6 +92,15 @@ var _ = Describe("Check with an agent that has no hooks", func() {
 		Expect(sent(p, standin.Call.Prompt)).To(ContainElement(HavePrefix("You refund. Today is 2026-01-05." + edit)))
 	})
 
+	It("points to masks when the prompt has gained today's date", func() {
+		record(1)
+		// Tomorrow too, in case midnight comes before the check.
+		code.Prompt = "You refund. Today is " + time.Now().Format(time.DateOnly) + "/" + time.Now().AddDate(0, 0, 1).Format(time.DateOnly) + "." + edit
+		Expect(check().Notes).To(ContainElement(ContainSubstring("holds today's date")))
+		configure("", `masks: {today: 'Today is ([\d/-]+)'}`)
+		Expect(check().Notes).NotTo(ContainElement(ContainSubstring("holds today's date")))
+	})
+
 	It("leaves a step with another prompt unchecked, until a file gives that prompt", func() {
 		code.Title = "Write a title."
 		record(1)

@@ -108,6 +108,20 @@ var _ = Describe("the candidate's requests", func() {
 			Expect(p.check(defaults).Verdict).To(Equal(harness.Unchecked))
 		})
 
+		It("say that another language's placeholder is not filled, unless a mask covers it", func() {
+			p := newProject("")
+			p.write("prompt.md", "You handle refunds for {member}.\nBe polite.\n")
+			Expect(p.fill(1).Mismatches).To(HaveLen(1))
+			Expect(p.check(defaults).Notes).To(ConsistOf(ContainSubstring("prompt.md holds {member}, which goes to the model as it stands")))
+
+			p = newProject(`masks: {member: 'refunds for ([^.]+)'}`)
+			p.write("prompt.md", "You handle refunds for {member}.\nBe polite.\n")
+			Expect(p.fill(1).Mismatches).To(BeEmpty())
+			r := p.check(defaults)
+			Expect(r.Notes).To(BeEmpty())
+			Expect(r.Spent.Calls).To(BeZero())
+		})
+
 		It("recover values late, with a note, for traces imported after the edit", func() {
 			p := newProject("")
 			p.editPrompt()

@@ -186,7 +186,7 @@ func (f *forker) fork(ctx context.Context) (*Forked, error) {
 	for _, o := range r.Unused {
 		f.note(f.redactor.Text(fmt.Sprintf("No call in any run was matched by this override: %s.", o)))
 	}
-	f.note(slices.Concat(f.change.Notes, f.comparer.Notes(), f.expect.comparer.Notes())...)
+	f.note(slices.Concat(f.change.Notes, f.change.Unfilled(), f.comparer.Notes(), f.expect.comparer.Notes())...)
 	return r, f.save()
 }
 

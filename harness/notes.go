@@ -8,7 +8,7 @@ import (
 
 // allNotes returns the warnings about the run itself.
 func (c *check) allNotes(r *Result) []string {
-	notes := slices.Concat(c.notes, c.change.Notes)
+	notes := slices.Concat(c.notes, c.change.Notes, c.change.Unfilled())
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
@@ -48,7 +48,7 @@ func (c *check) allNotes(r *Result) []string {
 	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
 	unseen := c.expect.unseen()
 	note(len(unseen) > 0 && c.options.Filter.empty(), "Expect rules name tools that no trace offers or calls: %s. Check the spelling.", strings.Join(unseen, ", "))
-	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, import again with --replace while the file is as recorded.", count(guessed, "trace"))
+	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, record or import them again with --replace while the file is as recorded.", count(guessed, "trace"))
 	unpriced := c.sampler.unpriced
 	note(len(unpriced) > 0 && len(c.config.Gate.Prices) > 0, "The cost leaves out %s, for which gate.prices has no entry.", strings.Join(unpriced, ", "))
 	note(c.options.Samples != "" && r.Spent.Reused > 0, "Scored from saved samples; no model was called.")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -99,6 +100,9 @@ func (p *plan) observe(ctx context.Context, t *corpus.Trace, into *plannedTrace)
 		}
 	}
 	if p.change.Differs(t, into.observed) {
+		if p.change.NewlyDated(t, into.observed, time.Now()) {
+			into.doubts = append(into.doubts, "its prompt holds today's date, which one of the config's masks can keep as recorded")
+		}
 		return into.doubt(t, opening.Refused)
 	}
 	return nil

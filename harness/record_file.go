@@ -34,7 +34,7 @@ func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
 		var done Imported
 		done, problem = store(r.config, r.redactor, traceSeq(t), storeOptions{replace: replace})
 		for file := range done.Mismatches {
-			r.warn(fmt.Sprintf("the program's prompt is not the one in %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file", file))
+			r.warn(fmt.Sprintf("the program's prompt is not the one in %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file, or cover them with masks in the config", file))
 		}
 	}
 	outcome := Recording{ID: t.ID, Steps: len(t.Steps), Gaps: len(t.Gaps) > 0}

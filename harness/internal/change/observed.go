@@ -3,6 +3,7 @@ package change
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -52,6 +53,24 @@ func (ch *Change) Observe(t *corpus.Trace, requests []corpus.Request) (observed 
 		requests, openers = slices.Delete(requests, request, request+1), slices.Delete(openers, opener, opener+1)
 	}
 	return observed
+}
+
+// NewlyDated reports whether an observed prompt holds today's date, where its recording
+// does not and no mask covers it.
+func (ch *Change) NewlyDated(t *corpus.Trace, observed []Observation, today time.Time) bool {
+	for _, o := range observed {
+		if o.Request.API == "" {
+			continue
+		}
+		recorded := t.Steps[o.Index].Request.Prompt()
+		now := ch.masks.Text(o.Request.Prompt(), recorded)
+		for _, layout := range []string{time.DateOnly, "January 2, 2006", "January 02, 2006", "2 January 2006"} {
+			if date := today.Format(layout); strings.Contains(now, date) && !strings.Contains(recorded, date) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (ch *Change) likeness(now, recorded corpus.Request) (score int) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -19,7 +20,13 @@ type promptFile struct {
 	config.Prompt
 	template prompt.Template
 	used     atomic.Bool
+	// foreign holds what looks like another language's placeholder, and unfilled one of
+	// those that a request has where the recording has none.
+	foreign  []string
+	unfilled atomic.Pointer[string]
 }
+
+var foreignPlaceholder = regexp.MustCompile(`\$?\{[A-Za-z_]\w*\}`)
 
 func (ch *Change) readPrompt(c *config.Config, p config.Prompt) (*promptFile, error) {
 	text, err := textfile.Read(c.Path(p.File))
@@ -34,7 +41,9 @@ func (ch *Change) readPrompt(c *config.Config, p config.Prompt) (*promptFile, er
 	if len(bytes.TrimSpace(text)) == 0 {
 		ch.Notes = append(ch.Notes, p.File+" is empty.")
 	}
-	return &promptFile{Prompt: p, template: prompt.Parse(ch.redactor.Text(prompt.Normalize(string(text))))}, nil
+	file := &promptFile{Prompt: p, template: prompt.Parse(ch.redactor.Text(prompt.Normalize(string(text))))}
+	file.foreign = foreignPlaceholder.FindAllString(file.template.String(), -1)
+	return file, nil
 }
 
 // promptFor returns the file for a step, or nil. An agent's name wins over a trace's
@@ -87,6 +96,18 @@ func (ch *Change) CheckUsed() error {
 	return nil
 }
 
+// Unfilled has a note for each prompt file that Apply has sent with a placeholder which
+// only the agent's own code knows how to fill.
+func (ch *Change) Unfilled() (notes []string) {
+	for _, p := range ch.prompts {
+		if name := p.unfilled.Load(); name != nil {
+			notes = append(notes, fmt.Sprintf("%s holds %s, which goes to the model as it stands. If your code fills it in, write it as {{%s}}, or cover it with one of the config's masks, or set agent.command in place of candidate.prompt.",
+				p.File, *name, strings.Trim(*name, "${}")))
+		}
+	}
+	return slices.Compact(notes)
+}
+
 func (ch *Change) applyPrompt(s *Step, t *corpus.Trace, golden corpus.Step) error {
 	file, err := ch.promptFor(t, golden.Agent)
 	if file == nil {
@@ -120,9 +141,12 @@ func (ch *Change) rewrite(s *Step, file *promptFile, recorded string, kept map[s
 	}
 	if text = ch.masks.Text(prompt.Normalize(text), plain); text == plain {
 		if doubtful != "" {
-			s.Unknown = fmt.Errorf("%s gives the recorded text only if {{%s}} stands for several lines, which may be lines that the edit deleted; import again with --replace while the file is as recorded", file.File, doubtful)
+			s.Unknown = fmt.Errorf("%s gives the recorded text only if {{%s}} stands for several lines, which may be lines that the edit deleted; record or import it again with --replace while the file is as recorded", file.File, doubtful)
 		}
 		return "", false
+	}
+	if at := slices.IndexFunc(file.foreign, func(name string) bool { return strings.Contains(text, name) && !strings.Contains(plain, name) }); at >= 0 {
+		file.unfilled.Store(&file.foreign[at])
 	}
 	return text + finalNewlines(recorded), true
 }
@@ -146,8 +170,9 @@ func (ch *Change) Bind(t *corpus.Trace) (mismatch string, err error) {
 			continue
 		}
 		recorded := step.Request.Prompt()
-		switch values, ok := file.template.Match(prompt.Normalize(recorded)); {
-		case !ok:
+		plain := prompt.Normalize(recorded)
+		switch values, ok := file.template.Match(plain); {
+		case !ok && ch.masks.Text(file.template.String(), plain) != plain:
 			mismatch = file.File
 		case len(values) > 0:
 			step.Template, step.Vars = file.template.String()+finalNewlines(recorded), values
