@@ -63,7 +63,7 @@ func (c *Corpus) renew(done *Signed, key ed25519.PrivateKey, secret string) (*ma
 	case err != nil:
 		return nil, err
 	case traces == 0:
-		return nil, fmt.Errorf("%s holds no traces to sign; add some with `goldtape import FILE`", c.dir)
+		return nil, fmt.Errorf("%s holds no traces to sign; add some with `goldtape record -- COMMAND` or `goldtape import FILE`", c.dir)
 	}
 	old, err := c.readManifest()
 	if _, spoilt := errors.AsType[*TamperError](err); err != nil && !spoilt {

@@ -43,7 +43,7 @@ func (f *forker) needsAgent(why string) error {
 }
 
 func (f *forker) fallBack(why string) error {
-	f.note(f.redactor.Text("Forked without the agent's code: " + why + "."))
+	f.note(f.redactor.Text("Forked without the agent's code, so no edit to it is in these runs: " + why + "."))
 	return f.needsAgent(why)
 }
 

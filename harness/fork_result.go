@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/branch"
@@ -166,7 +167,9 @@ func (f *forker) compare(ctx context.Context, run *ForkRun, made *branch.Run) er
 		return err
 	}
 	for _, d := range harm {
-		run.Differences = append(run.Differences, Miss{string(d.Aspect), d.Path, d.Golden, d.Candidate, d.Rule, d.Reason})
+		// An outcome's differences are worded for compare.
+		reason := strings.Replace(d.Reason, "the bad run", "the fork", 1)
+		run.Differences = append(run.Differences, Miss{string(d.Aspect), d.Path, d.Golden, d.Candidate, d.Rule, reason})
 	}
 	run.SameOutcome, run.Broken = len(harm) == 0, f.breaches(made.Trace)
 	for i, known := range f.result.Outcomes {

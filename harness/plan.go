@@ -144,7 +144,7 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 		return nil, err
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("the corpus %s holds no traces; add some with `goldtape import FILE`", c.Path(c.Corpus))
+		return nil, fmt.Errorf("the corpus %s holds no traces; add some with `goldtape record -- COMMAND` or `goldtape import FILE`", c.Path(c.Corpus))
 	}
 	// Before any recorded argument reaches the agent.
 	if err := checkSignatures(c); err != nil {

@@ -92,7 +92,7 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 		t = joinTraces(c.ID, spans.Traces())
 	}
 	if t == nil {
-		r.tell(Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Upgraded()))})
+		r.tell(Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Upgraded(), end.Failure != nil))})
 		return nil
 	}
 	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin, Hooks: server.Hooks()}, append(t.Tags, c.Tags...)
@@ -128,12 +128,14 @@ func (r *recorder) execute(command []string, input agent.Input, env []string, st
 }
 
 // noCalls explains a recording that holds nothing.
-func (r *recorder) noCalls(failures []string, upgraded bool) error {
+func (r *recorder) noCalls(failures []string, upgraded, crashed bool) error {
 	switch {
 	case len(failures) > 0:
 		return errors.New(r.redactor.Text("no model call was answered: " + strings.Join(failures, "; ")))
 	case upgraded:
 		return errors.New("no model call was recorded: the program used a WebSocket, which is not recorded; switch its SDK to HTTP")
+	case crashed:
+		return errors.New("no model call came through the proxy. See that the program runs by itself, with the provider's key in the environment, and that its base URL is not hard-coded")
 	}
 	return errors.New("no model call came through the proxy. Likely causes: a base URL that is hard-coded in the program, " +
 		"or a .env file that overrides OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL. " +

@@ -130,7 +130,7 @@ func (f *family) show(configFile string, names []string) error {
 		}
 	}
 	if len(f.shown) == 0 {
-		return errors.New("there are no traces to show; add some with `goldtape import FILE`, or name a file or folder")
+		return errors.New("there are no traces to show; add some with `goldtape record -- COMMAND` or `goldtape import FILE`, or name a file or folder")
 	}
 	if len(names) == 0 {
 		return nil

@@ -46,6 +46,7 @@ Given a fork's branch, it puts that in place of the golden that it descends from
 		},
 	}
 	flags := cmd.Flags()
+	flags.SortFlags = false
 	flags.BoolVar(&o.All, "all", false, "approve every difference that the run proved")
 	flags.StringSliceVar(&o.Groups, "group", nil, "approve the group of like differences with this `ID`")
 	flags.BoolVar(&o.Also, "also", false, "keep the golden, and accept the new answer too")

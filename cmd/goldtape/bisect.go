@@ -96,7 +96,11 @@ func (a *app) sayBisected(r *harness.BisectResult) {
 	for _, note := range r.Notes {
 		a.say("%s", plain.Line(note))
 	}
-	a.say("%d model calls, and %d samples from the journal.", r.Spent.Calls, r.Spent.Reused)
+	if r.Spent.Reused == 0 {
+		a.say("%d model calls.", r.Spent.Calls)
+	} else {
+		a.say("%d model calls, and %d samples from the journal.", r.Spent.Calls, r.Spent.Reused)
+	}
 }
 
 func (a *app) sayHunks(hunks []harness.Hunk) {

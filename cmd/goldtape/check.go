@@ -47,7 +47,10 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 		Example: `  goldtape check --junit junit.xml --markdown report.md
   goldtape check --model gpt-4o-mini --param temperature=0 --tag refunds`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
+			// A flag whose value is optional takes one only after "=".
+			if len(args) == 1 && o.Explain == harness.ExplainSinceBase {
+				o.Explain = args[0]
+			} else if len(args) > 0 {
 				return fmt.Errorf("check takes no arguments; to check one trace, use --id %s", args[0])
 			}
 			return nil

@@ -51,7 +51,9 @@ func estimateLines(e *harness.Estimate) []string {
 	if e.Budget != nil {
 		lines = append(lines, "Budget:   "+e.Budget.Evidence)
 	}
-	lines = append(lines, "", e.Method)
+	if e.Expected.Calls > 0 {
+		lines = append(lines, "", e.Method)
+	}
 	for _, note := range e.Notes {
 		lines = append(lines, "Note: "+plain.Line(note))
 	}

@@ -66,7 +66,8 @@ func (a *app) compare(good, bad string, o harness.CompareOptions, reports report
 // conclude sets the exit status and writes the reports.
 func (a *app) conclude(result *harness.Result, reports reportFlags) error {
 	a.exit = result.Exit
-	if result.Exit == harness.ExitError {
+	// On a terminal, the report ends with the same words.
+	if result.Exit == harness.ExitError && (reports.asJSON || !isTerminal(a.stdout)) {
 		a.warn("goldtape: %s", result.Summary)
 	}
 	err := a.report(result, reports)

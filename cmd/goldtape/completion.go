@@ -25,8 +25,6 @@ type corpusOpener = func(configFile string) (*corpus.Corpus, error)
 
 // addCompletions teaches cobra's `completion` command the trace ids, the tags and the
 // flags' fixed values. Call it once the commands have been added.
-//
-//nolint:unused // until main.go calls it
 func (a *app) addCompletions(root *cobra.Command) {
 	goldens := a.fromCorpus(cobra.ShellCompDirectiveNoFileComp, traceIDs, harness.OpenCorpus)
 	// A file will do for a trace, and the shell offers those when no id fits.

@@ -28,6 +28,7 @@ the values of its {{placeholders}} are recovered and kept.`,
 		RunE:    func(_ *cobra.Command, files []string) error { return a.importFiles(files, o) },
 	}
 	flags := cmd.Flags()
+	flags.SortFlags = false
 	flags.StringArrayVar(&o.Where, "where", nil, "keep only runs whose metadata has `KEY=VALUE`, or KEY!=VALUE; repeatable")
 	flags.StringSliceVar(&o.Tags, "tag", nil, "add a `TAG` to every trace; repeatable")
 	flags.StringVar(&o.Model, "model", "", "the `MODEL` of runs that name none")

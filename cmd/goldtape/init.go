@@ -37,7 +37,11 @@ func (a *app) initialize(prompt string) error {
 		prompt = relativeTo(filepath.Dir(path), prompt)
 	}
 	if err := writeNew(path, config.Starter(prompt)); errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s is there already; edit it, or delete it to start again", path)
+		fix := "edit it"
+		if prompt != "" {
+			fix = fmt.Sprintf("set candidate.prompt to %s in it", prompt)
+		}
+		return fmt.Errorf("%s is there already; %s, or delete it to start again", path, fix)
 	} else if err != nil {
 		return err
 	}
@@ -50,9 +54,10 @@ func (a *app) initialize(prompt string) error {
 	}
 	a.say("Next:")
 	if prompt == "" {
-		a.say("  name your system prompt's file under candidate.prompt")
+		a.say("  in %s, name your system prompt's file under candidate.prompt, or your program under agent.command", path)
 	}
-	a.say("  goldtape import chats.jsonl   # before you edit the prompt\n  goldtape check                # after")
+	a.say("  goldtape record -- COMMAND...   # before you edit the prompt; or goldtape import FILE")
+	a.say("  goldtape check                  # after")
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -17,6 +18,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -65,27 +67,59 @@ func (a *app) root() *cobra.Command {
 provider noise from real regressions. Tools are answered from the recording.
 
 Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
+		Example: `  goldtape init --prompt prompts/system.md
+  goldtape record --name refund -- python3 agent.py "Refund order A1"
+  goldtape check   # once you have edited the prompt`,
 		SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if dir == "" {
-				return nil
+		Version: currentStamp().Version,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if dir != "" {
+				if err := os.Chdir(dir); err != nil {
+					return err
+				}
 			}
-			return os.Chdir(dir)
+			return a.refuseSubfolder(cmd)
 		},
 	}
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	root.PersistentFlags().StringVar(&a.config, "config", "", "read the config from `FILE` (default goldtape.yaml)")
+	root.Flags().Bool("version", false, "print the version") // or cobra would take -v too
+	root.SetVersionTemplate("goldtape {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		a.initCommand(), a.recordCommand(), a.mcpCommand(), a.importCommand(), a.listCommand(), a.showCommand(),
-		a.checkCommand(), a.mergeCommand(), a.approveCommand(), a.bisectCommand(), a.calibrateCommand(), a.githubCommand(),
-		a.replayCommand(), a.viewCommand(), a.compareCommand(), a.forkCommand(), a.blameCommand(), a.scoreCommand(),
-		a.signCommand(), a.verifyCommand(), a.sealCommand(), a.versionCommand(),
-	)
+	addGroup(root, "Keep goldens", a.initCommand(), a.recordCommand(), a.importCommand(), a.listCommand(), a.showCommand(), a.viewCommand(), a.mcpCommand())
+	addGroup(root, "Test a change", a.checkCommand(), a.approveCommand(), a.mergeCommand(), a.compareCommand(), a.calibrateCommand(), a.scoreCommand())
+	addGroup(root, "Find a cause", a.bisectCommand(), a.forkCommand(), a.blameCommand(), a.replayCommand())
+	addGroup(root, "Guard the corpus", a.verifyCommand(), a.sealCommand(), a.signCommand())
+	root.AddCommand(a.githubCommand(), a.versionCommand())
 	a.addCompletions(root)
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// refuseSubfolder stops the commands that do without a config from starting a second corpus
+// inside a project, where its redaction rules would not apply, or from finding none.
+func (a *app) refuseSubfolder(cmd *cobra.Command) error {
+	if a.config != "" || !slices.Contains([]string{"record", "import", "list", "approve", "verify", "seal"}, cmd.Name()) {
+		return nil
+	}
+	for _, own := range []string{config.FileName, config.Default(".").Corpus} {
+		if _, err := os.Stat(own); err == nil {
+			return nil
+		}
+	}
+	if dir := config.Above(); dir != "" {
+		return fmt.Errorf("the project's %s is in %s; run there, or add -C %[2]s, or start another project here with `goldtape init`", config.FileName, dir)
+	}
+	return nil
 }
 
 // say and warn print lines that may hold anyone's text.

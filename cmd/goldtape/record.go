@@ -44,6 +44,7 @@ model calls are paid for. A run that fails is kept under .goldtape, and is not m
 		},
 	}
 	flags := cmd.Flags()
+	flags.SortFlags = false
 	flags.StringVar(&o.Name, "name", "", "the trace's `ID` (default: made from the time)")
 	flags.StringSliceVar(&o.Tags, "tag", nil, "add a `TAG` to every trace; repeatable")
 	flags.BoolVar(&o.Replace, "replace", false, "let a run take the place of a golden with its id")

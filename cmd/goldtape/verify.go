@@ -13,7 +13,7 @@ import (
 
 const tamperHint = "Restore it from git or, if the edit was meant, accept it with `goldtape seal ID`, and with `goldtape sign` if the corpus is signed."
 
-var errEmptyCorpus = errors.New("the corpus holds no traces; add some with `goldtape import FILE`")
+var errEmptyCorpus = errors.New("the corpus holds no traces; add some with `goldtape record -- COMMAND` or `goldtape import FILE`")
 
 func (a *app) verifyCommand() *cobra.Command {
 	return &cobra.Command{

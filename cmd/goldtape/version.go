@@ -32,7 +32,6 @@ type storedFormats struct {
 	Signatures int `json:"signatures"`
 }
 
-//nolint:unused // until main.go registers it
 func (a *app) versionCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -40,8 +39,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Short: "Print the version, the build and the file formats",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			info, _ := debug.ReadBuildInfo()
-			s := stampOf(cmp.Or(info, &debug.BuildInfo{}))
+			s := currentStamp()
 			if asJSON {
 				return a.printJSON(s)
 			}
@@ -61,6 +59,11 @@ func (a *app) versionCommand() *cobra.Command {
 // pseudoVersion matches the version of an untagged commit, which is all that
 // `go install module@commit` keeps of the commit.
 var pseudoVersion = regexp.MustCompile(`[-.]\d{14}-([0-9a-f]{12})(\+dirty)?$`)
+
+func currentStamp() buildStamp {
+	info, _ := debug.ReadBuildInfo()
+	return stampOf(cmp.Or(info, &debug.BuildInfo{}))
+}
 
 func stampOf(info *debug.BuildInfo) buildStamp {
 	settings := map[string]string{}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func Default(dir string) *Config {
 func Load(path string) (*Config, error) {
 	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
+		if dir := Above(); path == FileName && dir != "" {
+			return nil, fmt.Errorf("%s: %w here, but does in %s; run there, or add -C %[3]s", path, fs.ErrNotExist, dir)
+		}
 		return nil, fmt.Errorf("%s: %w; run `goldtape init` to make it, or name the project's folder with -C", path, fs.ErrNotExist)
 	} else if err != nil {
 		return nil, err
@@ -53,6 +57,22 @@ func Load(path string) (*Config, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// Above returns the nearest folder over the working one, in the same git checkout, that has
+// a config, or "". It is for hints: a config can name a program, so none is read unasked.
+func Above() (relative string) {
+	dir, err := os.Getwd()
+	holds := func(name string) bool { _, err := os.Stat(filepath.Join(dir, name)); return err == nil }
+	for up := ""; err == nil && dir != filepath.Dir(dir); dir, up = filepath.Dir(dir), filepath.Join(up, "..") {
+		if relative == "" && holds(FileName) {
+			relative = up
+		}
+		if holds(".git") {
+			return relative
+		}
+	}
+	return ""
 }
 
 // Path resolves a path that the file holds.

@@ -18,10 +18,18 @@ corpus: golden
 #   base_url: http://127.0.0.1:8080/v1
 #   api_key_env: OPENAI_API_KEY
 
-# The change under test. Import your traces before you edit the prompt.
+# The change under test. Record or import your traces before you edit the prompt.
 candidate:
   %s
   # model: gpt-4o-mini
+
+# If the prompt lives in code, a check runs your program to learn its requests.
+# agent:
+#   command: [python3, agent.py]
+
+# What varies by itself is kept as it was recorded.
+# masks:
+#   today: 'Today is (\S+)'
 
 # A tool is a write unless you say otherwise. Rules loosen how arguments are compared.
 # tools:
