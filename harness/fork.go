@@ -137,12 +137,12 @@ func (f *forker) prepareBranches() (err error) {
 	if s.Cut, err = branch.FindCut(&clean, o.At); err != nil {
 		return err
 	}
-	s.Hidden = hiddenSteps(&clean)
+	s.Hidden = play.HiddenSteps(&clean)
 	if play.TapesHooks(&clean) {
 		bypassed := play.Bypassed(&clean, f.config.ToolErrors)
 		s.Hooked = slices.DeleteFunc(slices.Clone(clean.Run.Hooks), func(name string) bool { return slices.Contains(bypassed, name) })
 	}
-	for _, call := range recordedCalls(&clean) {
+	for _, call := range play.Calls(&clean) {
 		if slices.Contains(call.Steps, s.Cut.Step) {
 			s.Around = append(s.Around, call.Call)
 		}

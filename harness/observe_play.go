@@ -34,7 +34,7 @@ func (w *watchedRun) Call(ctx context.Context, call play.Call) (play.Answer, err
 // program may have found a way around it, which shows only afterwards. That is likely, and
 // grave, if the model asked for the call and it writes.
 func (w *watchedRun) unheard(renames map[string]string, isWrite func(string) bool) (grave bool, err error) {
-	for _, call := range recordedCalls(w.trace) {
+	for _, call := range play.Calls(w.trace) {
 		name := cmp.Or(renames[call.Name], call.Name)
 		if _, heard := w.heard.Load(name); !heard && !call.Inner && !call.IsMCPListing() {
 			err = fmt.Errorf("the hook on %s was never called; if the agent now gets there without it, that ran for real", name)
@@ -98,7 +98,7 @@ func (w *watchedRun) shortfall(ending error) error {
 	case ending != nil:
 		return ending
 	}
-	if name := hiddenSteps(w.trace)[unused[0]]; name != "" {
+	if name := play.HiddenSteps(w.trace)[unused[0]]; name != "" {
 		return fmt.Errorf("step %d is made inside %s, which is answered from the tape and does not run", unused[0]+1, name)
 	}
 	return fmt.Errorf("the agent ended without making step %d", unused[0]+1)

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,16 +11,6 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/proxy"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
-
-// A recordedCall is the data of a hooked call's event. A taped call does not run, so it
-// also says what a replay may then never see.
-type recordedCall struct {
-	play.Taped
-	// Inner means that it began while another hooked call ran.
-	Inner bool `json:"inner,omitzero"`
-	// Steps lists the model calls that began while it ran.
-	Steps []int `json:"steps,omitzero"`
-}
 
 // addHooked puts a run's hooked calls and marks among its events.
 func addHooked(t *corpus.Trace, reports []proxy.Report) {
@@ -38,7 +27,7 @@ func addHooked(t *corpus.Trace, reports []proxy.Report) {
 			e.After++
 		}
 		if r.Call != nil {
-			call := recordedCall{Taped: *r.Call, Inner: r.Inner}
+			call := *r.Call
 			for i := e.After; i < len(t.Steps) && t.Steps[i].Started.Before(r.Ended); i++ {
 				call.Steps = append(call.Steps, i+1)
 			}
@@ -74,27 +63,4 @@ func claimCall(unclaimed [][]corpus.ToolCall, call play.Call) (step int) {
 		}
 	}
 	return 0
-}
-
-// recordedCalls lists the tools and effects that a recording's hooks reported, by event.
-func recordedCalls(t *corpus.Trace) iter.Seq2[corpus.Event, recordedCall] {
-	return func(yield func(corpus.Event, recordedCall) bool) {
-		for _, e := range t.Events {
-			var call recordedCall
-			if e.Kind == corpus.EventTool && jsonx.Unmarshal(e.Data, &call) == nil && (call.Kind == play.Tool || call.Kind == play.Effect) && !yield(e, call) {
-				return
-			}
-		}
-	}
-}
-
-// hiddenSteps names, by index from 0, the hooked call that a step may have been made in.
-func hiddenSteps(t *corpus.Trace) map[int]string {
-	hidden := map[int]string{}
-	for _, call := range recordedCalls(t) {
-		for _, step := range call.Steps {
-			hidden[step-1] = call.Name
-		}
-	}
-	return hidden
 }

@@ -42,7 +42,7 @@ func newExactRun(r *recordedRun, c *config.Config, o ReplayOptions) *exactRun {
 	memory := slices.DeleteFunc(slices.Clone(r.trace.Events), func(e corpus.Event) bool { return e.Kind != corpus.EventMemory })
 	return &exactRun{
 		recordedRun: r, options: o, masks: mask.New(c.Masks), renames: c.Renames(),
-		hidden: hiddenSteps(r.trace), made: map[string]int{}, memory: memory,
+		hidden: play.HiddenSteps(r.trace), made: map[string]int{}, memory: memory,
 	}
 }
 
@@ -108,7 +108,7 @@ func (r *exactRun) Call(ctx context.Context, call play.Call) (play.Answer, error
 // argumentsDiff compares a call with the recording's next of that name, if there is one.
 func (r *exactRun) argumentsDiff(call play.Call) string {
 	made := r.made[call.Name]
-	for _, recorded := range recordedCalls(r.trace) {
+	for _, recorded := range play.Calls(r.trace) {
 		if cmp.Or(r.renames[recorded.Name], recorded.Name) != call.Name {
 			continue
 		}
@@ -146,7 +146,7 @@ func (r *exactRun) Mark(ctx context.Context, e corpus.Event) (jsontext.Value, er
 // omission returns the first step or hooked call that a program which has ended left out.
 func (r *exactRun) omission() error {
 	left := r.awaited()
-	for e, call := range recordedCalls(r.trace) {
+	for e, call := range play.Calls(r.trace) {
 		name := cmp.Or(r.renames[call.Name], call.Name)
 		if call.Inner || call.IsMCPListing() || len(left) > 0 && e.After > left[0] {
 			continue

@@ -49,7 +49,7 @@ func (p *Program) environment(address, inputFile string) []string {
 		env = append(env, name+"="+address, strings.ToLower(name)+"="+address)
 	}
 	return slices.Concat(env, proxy.Env(address), proxy.CloudEnv(address, p.getenv), proxy.NoProxyEnv(func(string) string { return "" }),
-		[]string{"NODE_USE_ENV_PROXY=1", "OPENAI_AGENTS_DISABLE_TRACING=1", "GOLDTAPE_REPLAY=1", proxy.HooksVariable + "=" + address, InputVariable + "=" + inputFile})
+		[]string{"NODE_USE_ENV_PROXY=1", "OPENAI_AGENTS_DISABLE_TRACING=1", proxy.ReplayVariable + "=1", proxy.HooksVariable + "=" + address, InputVariable + "=" + inputFile})
 }
 
 func (p *Program) getenv(name string) string {

@@ -97,7 +97,8 @@ func (d *Director) Model(ctx context.Context, request corpus.Request, agent stri
 
 // place finds the recorded step that a request is most like. Overrides and edits to the
 // program change requests before the cut, so one fits any step that is still to be played
-// and follows the same reply.
+// and follows the same reply. Unlike a change.Matcher it always names a step, since a live
+// request too needs one whose agent, placeholders and masked values it takes.
 func (d *Director) place(r corpus.Request, agent string) (index int, fits bool) {
 	p, best := d.plan, -1
 	reply, _ := lastExchange(r)

@@ -119,10 +119,7 @@ func keyOf(call play.Call) [2]string { return [2]string{call.Name, string(call.A
 
 // keep writes a call's event as a recording does, with the steps that began while it ran.
 func (d *Director) keep(call play.Call, result play.Result, after int) {
-	data := struct {
-		play.Taped
-		Steps []int `json:"steps,omitzero"`
-	}{Taped: play.Taped{Call: call, Result: result}}
+	data := play.Taped{Call: call, Result: result}
 	for step := after + 1; step <= len(d.recorded); step++ {
 		data.Steps = append(data.Steps, step)
 	}

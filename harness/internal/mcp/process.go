@@ -9,6 +9,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/goldtape/goldtape/harness/internal/proxy"
 )
 
 // grace is how long a server has to end by itself.
@@ -33,7 +35,7 @@ func newProcess(ctx context.Context, r *relay) (*process, error) {
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w, r.Stderr, grace
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if r.Under.Replay {
-		cmd.Env = append(cmd.Environ(), "GOLDTAPE_REPLAY=1")
+		cmd.Env = append(cmd.Environ(), proxy.ReplayVariable+"=1")
 	}
 	in, err := cmd.StdinPipe()
 	if err == nil {

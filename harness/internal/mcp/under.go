@@ -42,7 +42,7 @@ func underIn(environ []string) (u Under) {
 		switch name, value, _ := strings.Cut(entry, "="); name {
 		case proxy.HooksVariable:
 			u.Hooks = value
-		case "GOLDTAPE_REPLAY":
+		case proxy.ReplayVariable:
 			u.Replay = value == "1"
 		}
 	}

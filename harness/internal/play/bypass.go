@@ -40,9 +40,3 @@ func Bypassed(t *corpus.Trace, toolErrors string) (tools []string) {
 	}
 	return tools
 }
-
-// TapesHooks reports whether a trace's events hold its hooked calls. Those of a service
-// cannot be told apart by conversation, and are left out.
-func TapesHooks(t *corpus.Trace) bool {
-	return t.Run != nil && len(t.Run.Hooks) > 0 && len(t.Run.Command) > 0
-}

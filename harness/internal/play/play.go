@@ -55,12 +55,6 @@ type Raised struct {
 	Message string `json:"message"`
 }
 
-// A Taped is a finished hooked call. It is the Data of a corpus.EventTool.
-type Taped struct {
-	Call
-	Result
-}
-
 // An Answer settles a Call. If its Source is Live the function runs, and Result is unused.
 type Answer struct {
 	Source Source

@@ -17,8 +17,6 @@ type Report struct {
 	Call           *play.Taped
 	Mark           corpus.Event
 	Started, Ended time.Time
-	// Inner means that it began while another hooked call ran, perhaps inside that one.
-	Inner bool
 }
 
 // A hookLog holds what a program's hooks have said.
@@ -83,7 +81,7 @@ func (l *hookLog) note(path string, m HookMessage) HookReply {
 	now := time.Now()
 	switch path {
 	case CallPath:
-		l.reports = append(l.reports, Report{Call: &play.Taped{Call: m.Call}, Started: now, Inner: l.running > 0})
+		l.reports = append(l.reports, Report{Call: &play.Taped{Call: m.Call, Inner: l.running > 0}, Started: now})
 		l.running++
 		return HookReply{Action: "run", ID: len(l.reports)}
 	case ResultPath:

@@ -18,6 +18,9 @@ import (
 // HooksVariable names the variable that tells a program's hooks where goldtape listens.
 const HooksVariable = "GOLDTAPE_HOOKS"
 
+// ReplayVariable names the variable that is "1" in a replay, where hooks must fail closed.
+const ReplayVariable = "GOLDTAPE_REPLAY"
+
 // The paths of the hook protocol.
 const (
 	HelloPath  = "/hello"
