@@ -166,7 +166,7 @@ func (b *blamer) try(ctx context.Context, at string) (*BlameCut, error) {
 		if b.noLive != "" {
 			continue
 		}
-		if err := b.sample(ctx, cut, &cut.Live, ForkOptions{At: at, LiveTools: []string{"*"}, LiveBefore: true}); err != nil {
+		if err := b.sample(ctx, cut, &cut.Live, ForkOptions{At: at, LiveTools: []string{"*"}, liveBefore: true}); err != nil {
 			return nil, err
 		}
 	}
@@ -191,7 +191,7 @@ func (b *blamer) sample(ctx context.Context, cut *BlameCut, into *Attempts, o Fo
 	cut.At = forked.At
 	spent := &b.result.Spent
 	spent.Calls, spent.InputTokens, spent.OutputTokens = spent.Calls+forked.Spent.Calls, spent.InputTokens+forked.Spent.InputTokens, spent.OutputTokens+forked.Spent.OutputTokens
-	live := o.LiveBefore
+	live := o.liveBefore
 	for _, run := range forked.Runs {
 		if run.Ended == RunFailed && !live {
 			return errors.New(run.Why)

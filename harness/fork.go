@@ -58,10 +58,10 @@ func Fork(ctx context.Context, o ForkOptions) (*Forked, error) {
 	return f.fork(ctx)
 }
 
-// Sweep forks once for each what-if in a file, laid over the options. All are checked
+// ForkSweep forks once for each what-if in a file, laid over the options. All are checked
 // before a call is paid for, and they share one budget. On an error it returns those
 // that have run.
-func Sweep(ctx context.Context, o ForkOptions, file string) (all []*Forked, err error) {
+func ForkSweep(ctx context.Context, o ForkOptions, file string) (all []*Forked, err error) {
 	whatIfs, err := whatif.Read(file)
 	if err != nil {
 		return nil, err
@@ -147,7 +147,7 @@ func (f *forker) prepareBranches() (err error) {
 			s.Around = append(s.Around, call.Call)
 		}
 	}
-	if s.Overrides, err = whatif.Compile(o.Overrides); err != nil {
+	if s.Overrides, err = whatif.Compile(o.overrides()); err != nil {
 		return err
 	}
 	f.result = &Forked{Parent: &clean, At: s.Cut.Step, Ruled: f.expect.apply(&corpus.Trace{ID: s.Golden, Tags: clean.Tags})}
@@ -182,8 +182,8 @@ func (f *forker) fork(ctx context.Context) (*Forked, error) {
 		f.note(run.Notes...)
 	}
 	slices.SortStableFunc(r.Outcomes, func(a, b ForkOutcome) int { return len(b.Runs) - len(a.Runs) })
-	r.ParentBroken, r.Unused = f.breaches(r.Parent), f.branches.Overrides.Unused()
-	for _, o := range r.Unused {
+	r.ParentBroken = f.breaches(r.Parent)
+	for _, o := range f.branches.Overrides.Unused() {
 		f.note(f.redactor.Text(fmt.Sprintf("No call in any run was matched by this override: %s.", o)))
 	}
 	f.note(slices.Concat(f.change.Notes, f.change.Unfilled(), f.comparer.Notes(), f.expect.comparer.Notes())...)

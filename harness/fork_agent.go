@@ -127,7 +127,7 @@ func (w *watched) Model(ctx context.Context, request corpus.Request, name string
 func (f *forker) runsLive(name string, beforeCut bool) bool {
 	asked := slices.ContainsFunc(f.o.LiveTools, func(glob string) bool { return matchID(glob, name) })
 	switch {
-	case beforeCut && (!asked || !f.o.LiveBefore), !asked && !f.config.IsLive(name):
+	case beforeCut && (!asked || !f.o.liveBefore), !asked && !f.config.IsLive(name):
 		return false
 	case f.comparer.IsWrite(name) && !f.o.LiveWrites:
 		f.note(name + " did not run live, since it counts as a write; declare its effect as read, or pass --live-writes.")

@@ -131,7 +131,7 @@ var _ = Describe("Fork through the agent", func() {
 
 	It("runs live reads before the cut on request, and no write without the flag", func() {
 		configure("a: {effect: read}")
-		f := p.fork(harness.ForkOptions{At: "4", LiveTools: []string{"*"}, LiveBefore: true})
+		f := p.fork(harness.ForkOptions{At: "4", LiveTools: []string{"*"}}.LiveBefore())
 		Expect(ran()).To(Equal([]string{"a"}))
 		Expect(sourcesOf(f.Runs[0].Trace)).To(Equal([]string{"live", "tape", "tape"}))
 		Expect(f.Notes).To(ContainElement(HavePrefix("c did not run live")))

@@ -17,11 +17,23 @@ import (
 )
 
 // A Cut is a place from which a trace can be forked.
-type Cut = branch.Cut
+type Cut struct {
+	// Name is what ForkOptions.At takes.
+	Name string `json:"name"`
+	// Kind is "tool", "memory", "handoff" or "checkpoint".
+	Kind string `json:"kind"`
+	// Step is the first live one.
+	Step int `json:"step"`
+}
 
 // Cuts lists a trace's tool completions, memory writes, handoffs and checkpoints. Any
 // step's number is a cut too.
-func Cuts(t *corpus.Trace) []Cut { return branch.Cuts(t) }
+func Cuts(t *corpus.Trace) (cuts []Cut) {
+	for _, c := range branch.Cuts(t) {
+		cuts = append(cuts, Cut{c.Name, c.Kind, c.Step})
+	}
+	return cuts
+}
 
 // OpenBranches returns the folder of traces that forks have made. The config file is as
 // for OpenCorpus.

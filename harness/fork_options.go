@@ -14,8 +14,17 @@ import (
 	"github.com/goldtape/goldtape/internal/config"
 )
 
-// An Override replaces what some tool calls return, by a value or a JSON Patch.
-type Override = whatif.Override
+// An Override replaces what some tool calls return. It has a Value or a Patch.
+type Override struct {
+	// Call is a recorded call, as "2.1", or a tool's name or a glob of names.
+	Call string
+	// Args narrows a name to the calls whose arguments have these members. It may be nil.
+	Args jsontext.Value
+	// Value is the result. A string reaches the model as its text.
+	Value jsontext.Value
+	// Patch is an RFC 6902 patch to the taped result.
+	Patch jsontext.Value
+}
 
 // ForkOptions are the settings of one Fork. A zero field leaves the config's value.
 type ForkOptions struct {
@@ -51,10 +60,11 @@ type ForkOptions struct {
 	MaxSteps int
 	// NoAgent forks without running agent.command.
 	NoAgent bool
-	// LiveTools holds globs of hooked tools and effects that run for real after the cut,
-	// and with LiveBefore also before it. It needs the agent.
-	LiveTools  []string
-	LiveBefore bool
+	// LiveTools holds globs of hooked tools and effects that run for real after the cut.
+	// It needs the agent.
+	LiveTools []string
+	// liveBefore runs those before the cut too, which only Blame has reason to do.
+	liveBefore bool
 	// LiveWrites lets live tools that write run, and the provider's remote tools. Without
 	// it a write comes from the tape, and a note says so.
 	LiveWrites bool
@@ -104,7 +114,10 @@ func (o ForkOptions) load() (*config.Config, error) {
 func (o ForkOptions) with(w whatif.WhatIf) ForkOptions {
 	o.At, o.Model, o.API = cmp.Or(w.At, o.At), cmp.Or(w.Model, o.Model), cmp.Or(w.API, o.API)
 	o.Prompt, o.User, o.Tools = cmp.Or(w.Prompt, o.Prompt), cmp.Or(w.User, o.User), cmp.Or(w.Tools, o.Tools)
-	o.Params, o.Say, o.Overrides = overlaid(o.Params, w.Params), overlaid(o.Say, w.Say), slices.Concat(o.Overrides, w.Overrides)
+	o.Params, o.Say, o.Overrides = overlaid(o.Params, w.Params), overlaid(o.Say, w.Say), slices.Clip(o.Overrides)
+	for _, override := range w.Overrides {
+		o.Overrides = append(o.Overrides, Override(override))
+	}
 	if w.State != nil {
 		o.State = w.State
 	}
@@ -118,9 +131,16 @@ func overlaid[K comparable](under, over map[K]string) map[K]string {
 	return both
 }
 
+func (o ForkOptions) overrides() (all []whatif.Override) {
+	for _, override := range o.Overrides {
+		all = append(all, whatif.Override(override))
+	}
+	return all
+}
+
 // changes lists in words what the options change, beside the candidate.
 func (o ForkOptions) changes() (changes []string) {
-	for _, override := range o.Overrides {
+	for _, override := range o.overrides() {
 		changes = append(changes, override.String())
 	}
 	for _, turn := range slices.Sorted(maps.Keys(o.Say)) {

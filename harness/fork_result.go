@@ -28,9 +28,7 @@ type Forked struct {
 	// the parent breaks.
 	Ruled        bool
 	ParentBroken []Breach
-	// Unused lists the overrides that applied in no run.
-	Unused []Override
-	Notes  []string
+	Notes        []string
 	// Spent has no Retries or Seconds.
 	Spent Spent
 	// Exit is 0 if every run finished, 2 if any failed, and otherwise 3.
@@ -50,9 +48,6 @@ const (
 	RunFailed  Ending = "error"
 )
 
-// An OffTape is a call that the tape lacks, with the nearest entry and a stub to paste.
-type OffTape = tape.Off
-
 // A ForkRun is one sample of a fork.
 type ForkRun struct {
 	// Trace is the branch. It is Saved unless NoSave was set or it has no live step.
@@ -63,7 +58,7 @@ type ForkRun struct {
 	Ended Ending
 	// Why is empty for a finished run, and Off is set for one that left the tape.
 	Why string
-	Off *OffTape
+	Off *Untaped
 	// SameOutcome, Differences and Broken are set only if the run finished. The first two
 	// are against the parent, as far as the run stands for it.
 	SameOutcome bool
@@ -132,7 +127,7 @@ func (f *forker) end(run *ForkRun, err error) {
 	_, short := errors.AsType[shortfall](err)
 	switch off, left := errors.AsType[*tape.Off](err); {
 	case left:
-		run.Ended, run.Off, run.Why = RunOffTape, off, fmt.Sprintf("the tape has no result for %s %s", off.Name, off.Arguments)
+		run.Ended, run.Off, run.Why = RunOffTape, new(Untaped(*off)), fmt.Sprintf("the tape has no result for %s %s", off.Name, off.Arguments)
 	case errors.Is(err, branch.ErrStepCap):
 		run.Ended = RunCapped
 	case short:

@@ -100,7 +100,7 @@ var _ = Describe("Fork without the agent", func() {
 		Expect(toldIn(last())).To(Equal([]string{want, "ok"}))
 		Expect(sourcesOf(f.Runs[0].Trace)).To(Equal([]string{"override", "tape"}))
 		Expect(f.Runs[0].Trace.Results()[0][0].Content).To(Equal(want))
-		Expect(f.Unused).To(BeEmpty())
+		Expect(f.Notes).NotTo(ContainElement(ContainSubstring("this override")))
 	},
 		Entry("before, among reused call ids", "3", "", overriding("1.1", `{"a": 1}`)[0], `{"a":1}`),
 		Entry("after", "1", "", overriding("1.1", `"sold out"`)[0], "sold out"),
@@ -118,7 +118,7 @@ var _ = Describe("Fork without the agent", func() {
 		Expect(f.Exit).To(Equal(harness.ExitInconclusive))
 		Expect(sourcesOf(run.Trace)).To(Equal([]string{"off tape"}))
 		Expect(run.Off.Nearest).To(ContainSubstring(`{"id":1}`))
-		Expect(f.Unused).To(HaveLen(1))
+		Expect(f.Notes).To(ContainElement(ContainSubstring("No call in any run was matched by this override")))
 		Expect(approve(harness.ApproveOptions{Branch: run.Trace.ID})).To(MatchError(ContainSubstring("off tape")))
 
 		By("going on from there, with the parent's tape for the rest")

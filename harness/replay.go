@@ -72,8 +72,6 @@ type Departure struct {
 	Diff string `json:"diff,omitzero"`
 }
 
-func (d *Departure) Error() string { return d.Reason }
-
 // Replay goes through a recording with no model call. If the config names an agent, that
 // is run against the recording, with its tools answered from the tape.
 func Replay(ctx context.Context, o ReplayOptions) (*Replayed, error) {
@@ -94,18 +92,12 @@ func Replay(ctx context.Context, o ReplayOptions) (*Replayed, error) {
 	return o.reproduce(ctx, c, t)
 }
 
-func (o ReplayOptions) trace() (only *corpus.Trace, err error) {
-	for t, err := range Traces(o.Config, o.Trace) {
-		if err != nil {
-			return nil, err
-		}
-		if only != nil {
-			return nil, fmt.Errorf("%s holds several traces; import them, and name one by its id", o.Trace)
-		}
-		only = t
-	}
+func (o ReplayOptions) trace() (*corpus.Trace, error) {
+	only, err := onlyTrace(o.Config, o.Trace)
 	switch {
-	case only == nil || len(only.Steps) == 0:
+	case err != nil:
+		return nil, err
+	case len(only.Steps) == 0:
 		return nil, fmt.Errorf("%s holds no step to replay; see `goldtape list` for the traces", o.Trace)
 	case o.Until < 0 || o.Until > len(only.Steps):
 		return nil, fmt.Errorf("trace %s has %s; give --until a number from 1 to %d", only.ID, count(len(only.Steps), "step"), len(only.Steps))
@@ -146,17 +138,18 @@ func (o ReplayOptions) reproduce(ctx context.Context, c *config.Config, t *corpu
 		err = run.omission()
 	}
 	_, unhooked := errors.AsType[*agent.Unhooked](err)
-	departure, departed := errors.AsType[*Departure](err)
-	switch {
+	stopped := func(verdict ReplayVerdict, exit int, at *departed) (*Replayed, error) {
+		return &Replayed{t.ID, verdict, exit, (*Departure)(at)}, nil
+	}
+	switch at, left := errors.AsType[*departed](err); {
 	case err == nil || errors.Is(err, errReachedUntil):
 		return &Replayed{ID: t.ID, Verdict: Reproduced}, nil
 	case unhooked || errors.Is(err, agent.ErrNoHooks):
-		return &Replayed{t.ID, Refused, ExitInconclusive, run.depart(err.Error(), "")}, nil
-	case departed:
+		return stopped(Refused, ExitInconclusive, run.depart(err.Error(), ""))
+	case left:
+		return stopped(Departed, ExitRegressed, at)
 	case errors.Is(err, errEndless), agentFailed(err) && len(opening.Requests) > 0:
-		departure = run.depart(err.Error(), "")
-	default:
-		return nil, err
+		return stopped(Departed, ExitRegressed, run.depart(err.Error(), ""))
 	}
-	return &Replayed{t.ID, Departed, ExitRegressed, departure}, nil
+	return nil, err
 }

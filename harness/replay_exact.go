@@ -22,6 +22,11 @@ import (
 
 var errReachedUntil = errors.New("the replay reached its last step")
 
+// departed is the error by which a Departure ends the run.
+type departed Departure
+
+func (d *departed) Error() string { return d.Reason }
+
 // An exactRun holds a program to its recording, and ends at the first departure.
 type exactRun struct {
 	*recordedRun
@@ -46,7 +51,7 @@ func newExactRun(r *recordedRun, c *config.Config, o ReplayOptions) *exactRun {
 	}
 }
 
-func (r *exactRun) depart(reason, diff string) *Departure { return &Departure{r.last, reason, diff} }
+func (r *exactRun) depart(reason, diff string) *departed { return &departed{r.last, reason, diff} }
 
 func (r *exactRun) Model(ctx context.Context, request corpus.Request, agent string) (corpus.Response, error) {
 	r.turn.Lock()
@@ -70,7 +75,7 @@ func (r *exactRun) awaited() []int {
 	return slices.DeleteFunc(r.matcher.Unused(), func(index int) bool { return r.hidden[index] != "" })
 }
 
-func (r *exactRun) unrecorded(request corpus.Request) *Departure {
+func (r *exactRun) unrecorded(request corpus.Request) *departed {
 	unused := r.matcher.Unused()
 	if len(unused) == 0 {
 		return r.depart("the agent made another model call when every recorded step had been answered", "")
@@ -83,7 +88,7 @@ func (r *exactRun) unrecorded(request corpus.Request) *Departure {
 		parts = append(parts, d.Part)
 		diff.WriteString(diffOf(d))
 	}
-	return &Departure{index + 1, "the agent's request differs in its " + strings.Join(parts, ", "), diff.String()}
+	return &departed{index + 1, "the agent's request differs in its " + strings.Join(parts, ", "), diff.String()}
 }
 
 func (r *exactRun) Call(ctx context.Context, call play.Call) (play.Answer, error) {
@@ -152,11 +157,11 @@ func (r *exactRun) omission() error {
 			continue
 		}
 		if r.made[name]--; r.made[name] < 0 {
-			return &Departure{Step: e.After, Reason: "the agent ended without its recorded call to " + name}
+			return &departed{Step: e.After, Reason: "the agent ended without its recorded call to " + name}
 		}
 	}
 	if len(left) > 0 {
-		return &Departure{Step: left[0] + 1, Reason: "the agent ended without making this step"}
+		return &departed{Step: left[0] + 1, Reason: "the agent ended without making this step"}
 	}
 	return nil
 }

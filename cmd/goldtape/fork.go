@@ -122,7 +122,7 @@ func (a *app) fork(o harness.ForkOptions, f forkFlags) (err error) {
 	o.Progress = progress.update
 	var all []*harness.Forked
 	if f.sweep != "" {
-		all, err = harness.Sweep(ctx, o, f.sweep)
+		all, err = harness.ForkSweep(ctx, o, f.sweep)
 	} else {
 		var forked *harness.Forked
 		if forked, err = harness.Fork(ctx, o); forked != nil {

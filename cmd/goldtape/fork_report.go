@@ -27,7 +27,7 @@ type shownRun struct {
 func (a *app) printRuns(all []*harness.Forked) error {
 	for _, f := range all {
 		for _, run := range f.Runs {
-			off := cmp.Or(run.Off, &harness.OffTape{})
+			off := cmp.Or(run.Off, &harness.Untaped{})
 			err := a.printJSON(shownRun{
 				shownOf(run.Trace), f.Name, run.Saved, run.Agent, run.Ended, run.Why, off.Nearest, off.Stub, run.SameOutcome, run.Differences, run.Broken,
 			})

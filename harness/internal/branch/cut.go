@@ -15,11 +15,11 @@ import (
 // A Cut is a place from which a trace can be run on.
 type Cut struct {
 	// Name is what --at takes.
-	Name string `json:"name"`
+	Name string
 	// Kind is "step", "tool", "memory", "handoff" or "checkpoint".
-	Kind string `json:"kind"`
+	Kind string
 	// Step is the first live one.
-	Step int `json:"step"`
+	Step int
 	// event counts from 1 among the trace's, and is 0 for a cut at none.
 	event int
 }
