@@ -122,13 +122,3 @@ func (a *app) printSigned(sign string, answer harness.Answer) {
 		a.say("  %s %s", sign, plain.Line(plain.Cut(call.Name+" "+string(call.Arguments), approvedRunes)))
 	}
 }
-
-// needsOne is cobra.ExactArgs(1) with a message that says what is wanted.
-func needsOne(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("name %s: %s", what, cmd.UseLine())
-		}
-		return nil
-	}
-}

@@ -55,12 +55,9 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 	filterFlags(flags, &o.Filter)
 	flags.BoolVar(&o.Strict, "strict", false, "search for changed steps too")
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let live tools write, and the provider run remote tools")
-	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
-	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
-	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
+	providerFlags(flags, "calls in flight", &o.BaseURL, &o.Concurrency, &o.MaxCalls)
 	flags.Uint64Var(&o.Seed, "seed", 0, "fix the order of the steps and the placebos with the number `N`")
-	flags.StringVar(&o.Journal, "journal", "", "write the samples to `FILE` (default: under .goldtape/samples)")
-	flags.BoolVar(&o.Resume, "resume", false, "go on from the samples of the last run, or of --journal")
+	journalFlags(flags, &o.Journal, &o.Resume)
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
 }
@@ -112,14 +109,5 @@ func (a *app) sayHunks(hunks []harness.Hunk) {
 		if h.Added != "" {
 			a.say("%s", plain.Block(h.Added, "  + "))
 		}
-	}
-}
-
-// explainFlag comes after the check's other flags, since it excludes some.
-func explainFlag(cmd *cobra.Command, since *string) {
-	cmd.Flags().StringVar(since, "explain", "", "narrow a regression to the lines changed since `REF` (default: the merge base, or HEAD)")
-	cmd.Flag("explain").NoOptDefVal = harness.ExplainSinceBase
-	for _, other := range []string{"prompt", "user", "model", "api", "param", "tools", "whole-runs", "no-control", "samples"} {
-		cmd.MarkFlagsMutuallyExclusive("explain", other)
 	}
 }

@@ -33,9 +33,7 @@ Exit status: 0 an owner is named, 2 error, 3 it cannot be told.`,
 	flags.StringVar(&o.At, "at", "", "the first live `STEP`, or a cut that show lists (default: search for it)")
 	flags.IntVar(&o.Runs, "runs", 5, "make `N` runs each way")
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let hooked tools that write run for real too")
-	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
-	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` runs going")
-	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
+	providerFlags(flags, "runs going", &o.BaseURL, &o.Concurrency, &o.MaxCalls)
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
 }

@@ -47,12 +47,9 @@ Exit status: 0 measured, 1 tampered, 2 error, 3 samples are lacking.`,
 	flags.IntVar(&o.Runs, "runs", 0, "draw `N` samples of each step (default 10, or all that --samples holds)")
 	filterFlags(flags, &o.Filter)
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "ask requests with tools that the provider runs itself, such as remote MCP")
-	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
-	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
-	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
+	providerFlags(flags, "calls in flight", &o.BaseURL, &o.Concurrency, &o.MaxCalls)
 	flags.Uint64Var(&o.Seed, "seed", 0, "fix the placebos with the number `N`")
-	flags.StringVar(&o.Journal, "journal", "", "write the samples to `FILE` (default: under .goldtape/samples)")
-	flags.BoolVar(&o.Resume, "resume", false, "go on from the samples of the last run, or of --journal")
+	journalFlags(flags, &o.Journal, &o.Resume)
 	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
 	flags.StringArrayVar(&o.Accept, "accept", nil, "write the answer proposed for `TRACE:STEP` into its golden, or all those with no warning; repeatable")
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
@@ -135,7 +132,7 @@ func acceptCommand(o harness.CalibrateOptions, dir string, result *harness.Calib
 // printableWord quotes a word so that making it safe for a terminal does not change it.
 func printableWord(word string) string {
 	if plain.Line(word) == word {
-		return shellWords(word)
+		return plain.Shell(word)
 	}
 	var escaped strings.Builder
 	for _, b := range []byte(word) {

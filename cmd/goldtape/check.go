@@ -1,35 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/reporters"
 )
-
-// reportFlags say where a Result goes.
-type reportFlags struct {
-	asJSON                bool
-	junit, markdown, html string
-	// samples are a check's, for the HTML report.
-	samples *harness.SampleLog
-}
-
-func (reports *reportFlags) register(flags *pflag.FlagSet) {
-	flags.BoolVar(&reports.asJSON, "json", false, "print the result as JSON")
-	flags.StringVar(&reports.junit, "junit", "", "write JUnit XML to `FILE`")
-	flags.StringVar(&reports.markdown, "markdown", "", "write a markdown report to `FILE`")
-	flags.StringVar(&reports.html, "html", "", "write a self-contained web page to `FILE`")
-}
 
 func (a *app) checkCommand() *cobra.Command {
 	var o harness.CheckOptions
@@ -55,14 +33,10 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 			}
 			return nil
 		},
-		RunE: func(*cobra.Command, []string) error {
-			o.Config, o.Params = a.config, map[string]string{}
-			for _, param := range params {
-				name, value, ok := strings.Cut(param, "=")
-				if !ok {
-					return fmt.Errorf("--param %s has no value; write it as %[1]s=VALUE, or %[1]s=null to remove it", param)
-				}
-				o.Params[name] = value
+		RunE: func(*cobra.Command, []string) (err error) {
+			o.Config = a.config
+			if o.Params, err = parseParams(params); err != nil {
+				return err
 			}
 			if dryRun {
 				return a.estimate(o, reports.asJSON)
@@ -88,15 +62,12 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	flags.BoolVar(&o.WholeRuns, "whole-runs", false, "sample whole runs, with tools on tape, and judge their outcomes")
 	flags.BoolVar(&o.NoControl, "no-control", false, "compare with the goldens alone, if the baseline's model is retired")
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let live tools write, and the provider run remote tools")
-	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
-	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` calls in flight")
-	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
+	providerFlags(flags, "calls in flight", &o.BaseURL, &o.Concurrency, &o.MaxCalls)
 	flags.IntVar(&o.MaxTokens, "max-tokens", 0, "stop calling once `N` tokens are used")
 	flags.Float64Var(&o.MaxCost, "max-cost", 0, "stop calling once `AMOUNT` is spent, at the prices in the config")
 	flags.BoolVar(&dryRun, "dry-run", false, "estimate the calls, tokens and cost, and call no model")
 	flags.Uint64Var(&o.Seed, "seed", 0, "fix the sweep's order and the placebos with the number `N`")
-	flags.StringVar(&o.Journal, "journal", "", "write the samples to `FILE` (default: under .goldtape/samples)")
-	flags.BoolVar(&o.Resume, "resume", false, "go on from the samples of the last run, or of --journal")
+	journalFlags(flags, &o.Journal, &o.Resume)
 	flags.BoolVar(&o.Reuse, "reuse", false, "reuse the verdict of an earlier run with the same requests, goldens and settings")
 	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
 	explainFlag(cmd, &o.Explain)
@@ -113,9 +84,7 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 		reports.samples = &harness.SampleLog{}
 		o.SampleLog = reports.samples
 	}
-	for _, path := range []string{reports.junit, reports.markdown, reports.html} {
-		emptyReport(path) // or a killed run would leave an earlier one's verdict
-	}
+	reports.empty()
 	result, err := harness.Check(ctx, o)
 	progress.clear()
 	if err != nil && ctx.Err() != nil {
@@ -127,62 +96,11 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 	return a.conclude(result, reports)
 }
 
-// abandon writes the reports of a run with no result, or CI would publish an earlier run's, or none.
-func (a *app) abandon(what string, err error, reports reportFlags) error {
-	failed := &harness.Result{Verdict: harness.Error, Exit: exitFor(err), Summary: what + ": " + err.Error()}
-	return errors.Join(err, a.writeFiles(failed, reports))
-}
-
-type reporter func(io.Writer, *harness.Result) error
-
-// report writes every report that it can, even if one fails.
-func (a *app) report(result *harness.Result, to reportFlags) error {
-	onStdout := func(w io.Writer, r *harness.Result) error { return reporters.Terminal(w, r, colored(a.stdout)) }
-	if to.asJSON {
-		onStdout = reporters.JSON
+// explainFlag comes after the check's other flags, since it excludes some.
+func explainFlag(cmd *cobra.Command, since *string) {
+	cmd.Flags().StringVar(since, "explain", "", "narrow a regression to the lines changed since `REF` (default: the merge base, or HEAD)")
+	cmd.Flag("explain").NoOptDefVal = harness.ExplainSinceBase
+	for _, other := range []string{"prompt", "user", "model", "api", "param", "tools", "whole-runs", "no-control", "samples"} {
+		cmd.MarkFlagsMutuallyExclusive("explain", other)
 	}
-	err := errors.Join(a.writeFiles(result, to), buffered(a.stdout, onStdout, result))
-	if err != nil && result.Journal != "" {
-		return fmt.Errorf("%w\nThe samples are kept: add --samples %s to make the reports again with no calls", err, result.Journal)
-	}
-	return err
-}
-
-func (a *app) writeFiles(result *harness.Result, to reportFlags) error {
-	page := func(w io.Writer, r *harness.Result) error {
-		return reporters.HTML(w, harness.ViewResult(a.config, r, to.samples))
-	}
-	return errors.Join(
-		writeReport(to.junit, reporters.JUnit, result),
-		writeReport(to.markdown, reporters.Markdown, result),
-		writeReport(to.html, page, result),
-	)
-}
-
-func writeReport(path string, write reporter, result *harness.Result) error {
-	if path == "" {
-		return nil
-	}
-	_ = os.MkdirAll(filepath.Dir(path), 0o755) // Create says what is wrong
-	file, err := os.Create(path)
-	if err == nil {
-		err = errors.Join(buffered(file, write, result), file.Close())
-	}
-	if err != nil {
-		emptyReport(path) // half of one could pass for the whole
-		return fmt.Errorf("cannot write the report: %w", err)
-	}
-	return nil
-}
-
-// emptyReport leaves alone a link such as /dev/stdout, which may lead to a job's log.
-func emptyReport(path string) {
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-		_ = os.Truncate(path, 0)
-	}
-}
-
-func buffered(w io.Writer, write reporter, result *harness.Result) error {
-	out := bufio.NewWriter(w)
-	return errors.Join(write(out, result), out.Flush())
 }

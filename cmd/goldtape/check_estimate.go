@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -25,10 +24,9 @@ func (a *app) estimate(o harness.CheckOptions, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		_, err = plain.JSON(a.stdout).Write(append(jsonx.Marshal(e), '\n'))
-	} else {
-		_, err = io.WriteString(a.stdout, strings.Join(estimateLines(e), "\n")+"\n")
+		return a.printJSON(e)
 	}
+	_, err = io.WriteString(a.stdout, strings.Join(estimateLines(e), "\n")+"\n")
 	return err
 }
 

@@ -43,9 +43,12 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not
 }
 
 func (a *app) compare(good, bad string, o harness.CompareOptions, reports reportFlags) error {
-	if err := checkNotInput(reports.html, good, bad); err != nil {
-		return err
+	for _, path := range reports.files() {
+		if err := checkNotInput(path, good, bad); err != nil {
+			return err
+		}
 	}
+	reports.empty()
 	ctx, stop := interruptible()
 	defer stop()
 	progress := newProgress(a.stderr)
@@ -53,27 +56,9 @@ func (a *app) compare(good, bad string, o harness.CompareOptions, reports report
 	result, err := harness.Compare(ctx, good, bad, o)
 	progress.clear()
 	if err != nil {
-		// Or CI would publish an earlier run's report, or none.
-		failed := &harness.Result{
-			Verdict: harness.Error, Exit: harness.ExitError, Summary: "The comparison could not be made: " + err.Error(),
-			Compared: &harness.Compared{Good: good, Bad: bad},
-		}
+		failed := failure("The comparison could not be made", err)
+		failed.Compared = &harness.Compared{Good: good, Bad: bad}
 		return errors.Join(err, a.writeFiles(failed, reports))
 	}
 	return a.conclude(result, reports)
-}
-
-// conclude sets the exit status and writes the reports.
-func (a *app) conclude(result *harness.Result, reports reportFlags) error {
-	a.exit = result.Exit
-	// On a terminal, the report ends with the same words.
-	if result.Exit == harness.ExitError && (reports.asJSON || !isTerminal(a.stdout)) {
-		a.warn("goldtape: %s", result.Summary)
-	}
-	err := a.report(result, reports)
-	if err != nil && result.Exit == harness.ExitRegressed {
-		a.warn("goldtape: %v", err) // a regression outranks an error
-		return nil
-	}
-	return err
 }

@@ -65,21 +65,20 @@ Exit status: 0 the runs finished, 2 error, 3 a run left the tape or the budget.`
 	flags.BoolVar(&o.NoAgent, "no-agent", false, "do not run agent.command")
 	flags.StringArrayVar(&o.LiveTools, "live", nil, "run this hooked `TOOL` for real after the cut; may be a glob; repeatable")
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let live tools write, and the provider run remote tools")
-	flags.StringVar(&o.BaseURL, "base-url", "", "use the provider at `URL`")
-	flags.IntVar(&o.Concurrency, "concurrency", 0, "keep at most `N` runs going")
-	flags.IntVar(&o.MaxCalls, "max-calls", 0, "make at most `N` model calls")
+	providerFlags(flags, "runs going", &o.BaseURL, &o.Concurrency, &o.MaxCalls)
 	flags.BoolVar(&o.NoSave, "no-save", false, "do not keep the runs as branches")
 	flags.BoolVar(&f.asJSON, "json", false, "print a line of JSON a run")
 	return cmd
 }
 
 func (f forkFlags) read(o *harness.ForkOptions) error {
-	o.Params, o.Say = map[string]string{}, map[int]string{}
+	params, err := parseParams(f.params)
+	o.Params, o.Say = params, map[int]string{}
 	if f.state != "" {
 		o.State = jsontext.Value(f.state)
 	}
 	return errors.Join(
-		eachPair("--param", "NAME=VALUE", f.params, func(name, value string) bool { o.Params[name] = value; return true }),
+		err,
 		eachPair("--say", "TURN=TEXT, where TURN counts the user's messages from 1", f.says, func(turn, text string) bool {
 			n, err := strconv.Atoi(turn)
 			o.Say[n] = text

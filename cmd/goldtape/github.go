@@ -98,7 +98,7 @@ func readJSON(path string, into any) error {
 
 // failJob leaves an error as the result, so that it is published like any other.
 func (a *app) failJob(j *ciJob, cause error) error {
-	failed := &harness.Result{Verdict: harness.Error, Exit: exitFor(cause), Summary: "The check could not run: " + cause.Error()}
+	failed := failure("The check could not run", cause)
 	if failed.Exit == harness.ExitRegressed {
 		failed.Notes = []string{tamperHint}
 	}

@@ -9,7 +9,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
@@ -29,11 +28,6 @@ func (a *app) listCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&forks, "forks", false, "list the branches that forks have made")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON a trace")
 	return cmd
-}
-
-func filterFlags(flags *pflag.FlagSet, filter *harness.Filter) {
-	flags.StringArrayVar(&filter.IDs, "id", nil, "only traces with this `ID`, which may be a glob; repeatable")
-	flags.StringSliceVar(&filter.Tags, "tag", nil, "only traces with this `TAG`; repeatable")
 }
 
 type listed struct {

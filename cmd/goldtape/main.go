@@ -19,7 +19,6 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/plain"
 )
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
@@ -122,27 +121,9 @@ func (a *app) refuseSubfolder(cmd *cobra.Command) error {
 	return nil
 }
 
-// say and warn print lines that may hold anyone's text.
-func (a *app) say(format string, args ...any)  { printPlain(a.stdout, format, args) }
-func (a *app) warn(format string, args ...any) { printPlain(a.stderr, format, args) }
-
-func printPlain(w io.Writer, format string, args []any) {
-	fmt.Fprintln(w, plain.Block(fmt.Sprintf(format, args...), ""))
-}
-
 // interruptible is cancelled by the first Ctrl-C or SIGTERM. A second ends the process.
 func interruptible() (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
-}
-
-// needs is cobra.MinimumNArgs(1) with a message that says what is missing.
-func needs(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return fmt.Errorf("name %s: %s", what, cmd.UseLine())
-		}
-		return nil
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -22,7 +23,7 @@ before goldtape hooks nothing.`,
   goldtape mcp --listen 127.0.0.1:8788 -- python3 server.py`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-				return errors.New("put -- before the server's command, so that its flags stay its own: goldtape mcp -- " + shellWords(args...))
+				return errors.New("put -- before the server's command, so that its flags stay its own: goldtape mcp -- " + plain.Shell(args...))
 			}
 			ctx, stop := interruptible()
 			defer stop()

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"regexp"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // anyPort is what --listen means with no address.
@@ -38,7 +38,7 @@ model calls are paid for. A run that fails is kept under .goldtape, and is not m
 				o.Listen, loose = loose[0], nil
 			}
 			if len(loose) > 0 {
-				return errors.New("put -- before the program, so that its flags stay its own: goldtape record -- " + shellWords(loose...))
+				return errors.New("put -- before the program, so that its flags stay its own: goldtape record -- " + plain.Shell(loose...))
 			}
 			return a.record(cmd, o)
 		},
@@ -73,7 +73,7 @@ func (a *app) record(cmd *cobra.Command, o harness.RecordOptions) error {
 	o.Listening = func(env []string) {
 		for _, variable := range env {
 			name, value, _ := strings.Cut(variable, "=")
-			a.say("export %s=%s", name, shellWords(value))
+			a.say("export %s=%s", name, plain.Shell(value))
 		}
 		a.warn("Recording what is sent to these addresses. Stop with Ctrl-C.")
 	}
@@ -114,7 +114,7 @@ func (a *app) reportRecording(cmd *cobra.Command, r harness.Recording, replace b
 	if replace {
 		words = append(words, "--replace")
 	}
-	a.warn("The run is kept (%s). To accept it as it is:\n  %s", steps, shellWords(words...))
+	a.warn("The run is kept (%s). To accept it as it is:\n  %s", steps, plain.Shell(words...))
 }
 
 func (a *app) summarizeRecordings(done harness.Recorded) {
@@ -125,17 +125,4 @@ func (a *app) summarizeRecordings(done harness.Recorded) {
 	if len(done.NotRun) > 0 {
 		a.warn("Not run: %s", strings.Join(done.NotRun, ", "))
 	}
-}
-
-var bareWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWords quotes words for a POSIX shell.
-func shellWords(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !bareWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

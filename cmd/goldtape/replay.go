@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -105,30 +106,20 @@ func (p *replayPrinter) moment(ctx context.Context, m harness.Moment) error {
 	return ctx.Err()
 }
 
-func (p *replayPrinter) brief(text string) string {
-	if p.full {
-		return text
-	}
-	return plain.Cut(strings.Join(strings.Fields(text), " "), shownRunes)
-}
-
 func (p *replayPrinter) printStep(request corpus.Request, s shownStep) {
 	if prompt := request.Prompt(); prompt != p.prompt {
 		p.prompt = prompt
-		p.printEntry("", "system", p.brief(prompt))
+		p.printEntry("", "system", brief(prompt, p.full))
 	}
 	for _, text := range newUserTexts(request) {
 		p.printEntry("", "user", text)
 	}
-	if s.Text != "" || len(s.ToolCalls) == 0 {
-		p.printEntry(fmt.Sprint(s.Step), "says", s.Text)
+	// Where a branch's results once came from would read as said of this replay.
+	s.ToolCalls = slices.Clone(s.ToolCalls)
+	for k := range s.ToolCalls {
+		s.ToolCalls[k].Source = ""
 	}
-	for k, call := range s.ToolCalls {
-		p.printEntry(fmt.Sprintf("%d.%d", s.Step, k+1), "calls", call.Name+" "+string(call.Arguments))
-		if call.Result != nil {
-			p.printEntry("", "result", p.brief(*call.Result))
-		}
-	}
+	p.app.printStep(s, p.full)
 }
 
 func (p *replayPrinter) printEvent(m harness.Moment) {
@@ -143,7 +134,7 @@ func (p *replayPrinter) printEvent(m harness.Moment) {
 	if m.Inexact {
 		text = "(inexact) " + text
 	}
-	p.printEntry("", label, p.brief(text))
+	p.printEntry("", label, brief(text, p.full))
 }
 
 func (p *replayPrinter) conclude(done *harness.Replayed) error {

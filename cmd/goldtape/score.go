@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -68,7 +67,7 @@ func (a *app) score(o harness.ScoreOptions, asJSON bool) error {
 	for _, p := range pairs {
 		if !asJSON {
 			a.sayScore(p)
-		} else if _, err := plain.JSON(a.stdout).Write(append(jsonx.Marshal(p), '\n')); err != nil {
+		} else if err := a.printJSON(p); err != nil {
 			return err
 		}
 	}

@@ -101,11 +101,6 @@ func shownOf(t *corpus.Trace) shownTrace {
 	return shown
 }
 
-func (a *app) printJSON(v any) error {
-	_, err := plain.JSON(a.stdout).Write(append(jsonx.Marshal(v), '\n'))
-	return err
-}
-
 func (a *app) printTrace(t *corpus.Trace, full bool) {
 	row := listingOf(t)
 	a.say("trace %s  model %s  tags %s", plain.Line(t.ID), cell(row.Models), cell(row.Tags))
@@ -128,16 +123,10 @@ func (a *app) printTrace(t *corpus.Trace, full bool) {
 
 // printSteps prints the steps from one on, with the events among them.
 func (a *app) printSteps(t *corpus.Trace, from int, full bool) {
-	brief := func(text string) string {
-		if full {
-			return text
-		}
-		return plain.Cut(strings.Join(strings.Fields(text), " "), shownRunes)
-	}
 	events := map[int][]string{}
 	for _, e := range t.Events {
 		if text := describeEvent(t, e); text != "" {
-			events[e.After] = append(events[e.After], brief(text))
+			events[e.After] = append(events[e.After], brief(text, full))
 		}
 	}
 	printEvents := func(after int) {
@@ -151,20 +140,20 @@ func (a *app) printSteps(t *corpus.Trace, from int, full bool) {
 		request := t.Steps[i].Request
 		if now := request.Prompt(); now != prompt {
 			if prompt = now; shown.Step >= from {
-				a.printEntry("", "system", brief(prompt))
+				a.printEntry("", "system", brief(prompt, full))
 			}
 		}
 		if shown.Step >= from {
 			for _, text := range newUserTexts(request) {
 				a.printEntry("", "user", text)
 			}
-			a.printStep(shown, brief)
+			a.printStep(shown, full)
 			printEvents(shown.Step)
 		}
 	}
 }
 
-func (a *app) printStep(s shownStep, brief func(string) string) {
+func (a *app) printStep(s shownStep, full bool) {
 	number := fmt.Sprint(s.Step)
 	if s.Text != "" || len(s.ToolCalls) == 0 {
 		a.printEntry(number, "says", s.Text)
@@ -176,12 +165,19 @@ func (a *app) printStep(s shownStep, brief func(string) string) {
 			parts = append(parts, "["+call.Source+"]")
 		}
 		if call.Result != nil {
-			parts = append(parts, brief(*call.Result))
+			parts = append(parts, brief(*call.Result, full))
 		}
 		if len(parts) > 0 {
 			a.printEntry("", "result", strings.Join(parts, " "))
 		}
 	}
+}
+
+func brief(text string, full bool) string {
+	if full {
+		return text
+	}
+	return plain.Cut(strings.Join(strings.Fields(text), " "), shownRunes)
 }
 
 // describeEvent returns "" for a hook's record of a call that its step shows already.
@@ -194,7 +190,7 @@ func describeEvent(t *corpus.Trace, e corpus.Event) string {
 		slices.ContainsFunc(t.Steps[e.After-1].Output().Calls, func(c corpus.ToolCall) bool { return c.Name == e.Name }) {
 		return ""
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %s %s", kind, e.Name, e.Data))
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s", kind, e.Name, string(e.Data)))
 }
 
 // newUserTexts returns what the user has said since the model last spoke.
@@ -209,13 +205,4 @@ func newUserTexts(r corpus.Request) (texts []string) {
 		}
 	}
 	return texts
-}
-
-func (a *app) printEntry(number, kind, text string) {
-	label := fmt.Sprintf("%5s %-6s | ", number, kind)
-	first, rest, more := strings.Cut(strings.TrimRight(text, "\r\n"), "\n")
-	fmt.Fprintln(a.stdout, plain.Block(strings.TrimSuffix(first, "\r"), label))
-	if more {
-		fmt.Fprintln(a.stdout, plain.Block(rest, strings.Repeat(" ", len(label)-2)+"| "))
-	}
 }

@@ -67,24 +67,3 @@ func (a *app) saySigners(signed corpus.Signatures) {
 		a.warn("Any key would pass; list the ones that you trust under signatures.keys in goldtape.yaml.")
 	}
 }
-
-func (a *app) sealCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "seal ID...",
-		Short: "Accept an edit made to a golden by hand",
-		Args:  needs("the trace that was edited"),
-		RunE: func(_ *cobra.Command, ids []string) error {
-			goldens, err := harness.OpenCorpus(a.config)
-			if err != nil {
-				return err
-			}
-			for _, id := range ids {
-				if err := goldens.Seal(id); err != nil {
-					return err
-				}
-				a.say("Sealed %s.", id)
-			}
-			return nil
-		},
-	}
-}

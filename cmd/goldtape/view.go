@@ -2,9 +2,7 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"io"
-	"os"
 
 	"github.com/cli/browser"
 	"github.com/spf13/cobra"
@@ -63,14 +61,4 @@ func (a *app) view(names []string, path string) (written string, err error) {
 		_, err := page.WriteTo(w)
 		return err
 	}, nil)
-}
-
-func checkNotInput(path string, inputs ...string) error {
-	output, _ := os.Stat(path) // a missing file is the same as no other
-	for _, name := range inputs {
-		if input, err := os.Stat(name); err == nil && os.SameFile(input, output) {
-			return fmt.Errorf("the page would be written over %s, which is being read; name another file", name)
-		}
-	}
-	return nil
 }
