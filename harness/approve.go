@@ -109,7 +109,7 @@ func readOffers(c *config.Config, from string) ([]journal.TraceOffer, error) {
 	}
 	offers, err := journal.ReadOffers(from)
 	if err == nil && offers.WholeRuns {
-		err = errors.New("that check sampled whole runs, whose outcomes are no step's answer; check without --whole-runs, or run `goldtape fork TRACE --at 1` and approve a branch")
+		err = errors.New("that check sampled whole runs, whose outcomes are no step's answer; check without --whole-runs and gate.preset, or run `goldtape fork TRACE --at 1` and approve a branch")
 	}
 	for _, t := range offers.Traces {
 		err = cmp.Or(err, checkOffer(t))

@@ -15,16 +15,19 @@ import (
 
 // offerApprovals fills in the result's Approvals, and saves all that Approve will need.
 // A failure here changes no verdict.
-func (c *check) offerApprovals(r *Result) {
+func (c *check) offerApprovals(r *Result) journal.Offers {
 	offers, err := c.offers(r)
 	if err == nil {
 		err = c.saveOffers(offers)
 	}
 	if err != nil {
 		r.Notes = append(r.Notes, fmt.Sprintf("Nothing can be approved from this run: %v.", err))
-		return
+		return journal.Offers{}
 	}
-	r.Approvals = approvalsOf(offers.Traces, c.options.Config)
+	if r.Approvals = approvalsOf(offers.Traces, c.options.Config); len(r.Approvals) > 0 && r.Base != nil && r.Base.Trusted {
+		r.Notes = append(r.Notes, "With --trust-base an approval counts only once it is merged: approve with --also, and merge those goldens first.")
+	}
+	return offers
 }
 
 func (c *check) saveOffers(offers journal.Offers) error {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,7 +31,9 @@ type base struct {
 	own *config.Config
 	// baselines is nil if the commit's requests cannot be learned.
 	baselines *baselines
-	notes     []string
+	// unasked means that the change names a provider which a trusted base does not.
+	unasked bool
+	notes   []string
 }
 
 // loadWithBase returns the run's config, and opens o.Base if that is set.
@@ -86,8 +87,15 @@ func (b *base) open(ctx context.Context, o CheckOptions, head *config.Config) (*
 	o.Config, o.Prompt, o.User, o.Tools, o.Model, o.API, o.Params = baseFile, "", "", "", "", "", nil
 	b.own, err = o.load()
 	redactor := redact.New(head, os.Environ())
-	b.Edits = slices.Concat(settingEdits(baseFile, headFile, redactor), b.goldenEdits(head, touched))
+	planted, plantedErr := b.plantedEdits(ctx, repo, touched)
+	b.Edits = slices.Concat(settingEdits(baseFile, headFile, redactor), b.scorerEdits(head, touched), planted, b.goldenEdits(head, touched))
 	switch {
+	case plantedErr != nil:
+		return nil, plantedErr
+	case len(planted) > 0 && o.TrustBase:
+		return nil, fmt.Errorf("the change commits %s, which could decide its verdict in spite of --trust-base; take it out with `git rm -r --cached`", planted[0].Name)
+	case errors.Is(err, fs.ErrNotExist) && o.TrustBase:
+		return nil, fmt.Errorf("it has no %s for --trust-base to take; merge the config and the goldens first", filepath.Base(headFile))
 	case errors.Is(err, fs.ErrNotExist):
 		b.fallBack(fmt.Errorf("it has no %s", filepath.Base(headFile)))
 		return head, nil
@@ -121,16 +129,6 @@ func mergeBase(ctx context.Context, repo *history.Repo, ref string) (string, err
 		err = errors.New("it shares no commit with HEAD; in a shallow clone run `git fetch --unshallow` first")
 	}
 	return commit, err
-}
-
-// configIn returns where a config file would be in a commit's export, following a rename.
-func configIn(ctx context.Context, repo *history.Repo, commit, tree, file string) (string, error) {
-	name := path.Join(repo.Prefix, filepath.Base(file))
-	_, err := os.Stat(filepath.Join(tree, name))
-	if err != nil {
-		name, err = repo.FormerPath(ctx, commit, "HEAD", name)
-	}
-	return filepath.Join(tree, name), err
 }
 
 // fallBack leaves the recording as the baseline. That is sound, and a broken base must

@@ -2,14 +2,17 @@ package harness
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/goldtape/goldtape/harness/internal/history"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
@@ -35,6 +38,44 @@ func (b *base) goldenEdits(head *config.Config, touched map[string]string) (edit
 		}
 	}
 	return edits
+}
+
+// scorerEdits lists the touched files that the commands of exec scorers name.
+func (b *base) scorerEdits(head *config.Config, touched map[string]string) (edits []GateEdit) {
+	rules := slices.Clone(head.Output)
+	for _, tool := range head.Tools {
+		rules = append(rules, tool.Args...)
+	}
+	for _, rule := range append(rules, config.Rule{Text: head.Text}) {
+		for _, word := range rule.Text.Command {
+			rel, _ := under(b.checkout, head.Path(word))
+			name := filepath.ToSlash(rel)
+			if edit := (GateEdit{"tolerance", name, touched[name]}); edit.Change != "" && !slices.Contains(edits, edit) {
+				edits = append(edits, edit)
+			}
+		}
+	}
+	return edits
+}
+
+// plantedEdits lists what the change commits where a run keeps samples and a judge's verdicts,
+// or looks for a model that git does not hold at the base.
+func (b *base) plantedEdits(ctx context.Context, repo *history.Repo, touched map[string]string) (edits []GateEdit, _ error) {
+	work := path.Join(repo.Prefix, ".goldtape")
+	places := []string{work + "/reuse", work + "/judge"}
+	if b.own != nil && b.own.Semantic.ModelDir != "" && !exists(b.own.Path(b.own.Semantic.ModelDir)) {
+		places = append(places, path.Join(repo.Prefix, filepath.ToSlash(b.own.Semantic.ModelDir)))
+	}
+	tracked, err := repo.Tracked(ctx)
+	for _, place := range places {
+		// A link may stand for the place, or for a folder above it.
+		if slices.ContainsFunc(tracked, func(name string) bool {
+			return touched[name] != "" && touched[name] != "removed" && (strings.HasPrefix(name+"/", place+"/") || strings.HasPrefix(place, name+"/"))
+		}) {
+			edits = append(edits, GateEdit{"gate", place, "committed"})
+		}
+	}
+	return edits, err
 }
 
 // settingEdits compares two config files as data, so that comments and layout are no edit.

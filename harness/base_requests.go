@@ -24,6 +24,8 @@ type baselines struct {
 	config *config.Config
 	// together means that both sides are asked of one provider.
 	together bool
+	// tested is nil unless the base is trusted.
+	tested *testedFiles
 }
 
 // learn readies the base's requests for the plan of a run with the config c.
@@ -31,21 +33,27 @@ func (b *base) learn(p *plan, c *config.Config) *baselines {
 	if b == nil || b.own == nil {
 		return nil
 	}
-	at := *c
-	at.Dir, at.Corpus = b.own.Dir, realPath(c.Path(c.Corpus))
-	at.Candidate, at.Agent, at.Tools = b.own.Candidate, b.own.Agent, renamedAs(b.own, c.Tools)
+	at, err := atCommit(c, b.own, p.options.LiveWrites)
+	if err != nil {
+		b.fallBack(err)
+		return nil
+	}
+	at.Corpus, at.Agent = realPath(c.Path(c.Corpus)), b.own.Agent
 	at.Agent.Command = slices.Clone(at.Agent.Command)
 	for i, word := range at.Agent.Command {
 		at.Agent.Command[i] = b.moved(word)
 	}
-	ch, err := change.Load(&at, p.redactor)
-	if err = cmp.Or(err, b.holdsFiles(&at), b.holdsAgent(&at, p.options.Setup)); err != nil {
+	ch, err := change.Load(at, p.redactor)
+	if err = cmp.Or(err, b.holdsFiles(at), b.holdsAgent(at, p.options.Setup)); err != nil {
 		b.fallBack(err)
 		return nil
 	}
 	b.baselines = &baselines{
-		plan:   &plan{change: ch, comparer: p.comparer, redactor: p.redactor, options: p.options, agent: newObserver(&at, p.redactor)},
-		config: &at, together: change.SamePlace(*cmp.Or(at.Candidate.Provider, &c.Provider), *cmp.Or(c.Candidate.Provider, &c.Provider)),
+		plan:   &plan{change: ch, comparer: p.comparer, redactor: p.redactor, options: p.options, agent: newObserver(at, p.redactor)},
+		config: at, together: change.SamePlace(*cmp.Or(at.Candidate.Provider, &c.Provider), *cmp.Or(c.Candidate.Provider, &c.Provider)),
+	}
+	if b.Trusted {
+		b.baselines.tested = b.testedFiles(c, ch, p.change)
 	}
 	if agent := b.baselines.agent; agent != nil {
 		for i, entry := range agent.Environ {
@@ -74,12 +82,8 @@ func (b *base) moved(name string) string {
 
 // holdsFiles refuses a file that both sides would share: an edit to it would be no change.
 func (b *base) holdsFiles(c *config.Config) error {
-	files := []string{c.Candidate.User, c.Candidate.Tools}
-	for _, p := range c.Candidate.Prompts {
-		files = append(files, p.File)
-	}
-	for _, file := range files {
-		if _, inside := under(b.tree, c.Path(file)); file != "" && !inside {
+	for _, file := range c.Candidate.Files() {
+		if _, inside := under(b.tree, c.Path(file)); !inside {
 			return fmt.Errorf("%s is not one of its files", file)
 		}
 	}
@@ -142,7 +146,10 @@ func (b *baselines) apply(trace *corpus.Trace, t *plannedTrace, candidates []cha
 		if s.Unknown != nil {
 			steps[i] = change.Step{Request: trace.Steps[i].Request}
 		}
-		candidates[i].Changed = change.Between(steps[i], candidates[i], b.together)
+		now := &candidates[i]
+		between := change.Between(steps[i], *now, b.together)
+		now.Changed, now.Ahead = between, between != 0 && between&now.Changed == 0
+		now.Unknown = cmp.Or(now.Unknown, b.tested.bypassed(trace, i))
 	}
 	return steps
 }

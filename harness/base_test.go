@@ -104,6 +104,42 @@ var _ = Describe("Check against a base", func() {
 		}
 	})
 
+	It("knows a tool's new name in goldens that were recorded after the base renamed it", func() {
+		r.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			if call.Step() == 2 && edited(call) {
+				return refund(orderOf(call), "200")
+			}
+			return right
+		}
+		r.configure(candidate + "tools:\n  issue_refund: {was: pay}")
+		r.commit()
+		r.configure(candidate)
+		r.editPrompt()
+		Expect(judged(r.check(onMain), harness.Regressed)).To(HaveLen(3))
+	})
+
+	It("is green once a change to most steps is approved, and red if that is undone after the merge", func() {
+		r.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+			if edited(call) {
+				return refund(orderOf(call), "200")
+			}
+			return right
+		}
+		branch()
+		r.editPrompt()
+		Expect(r.check(onMain).Exit).To(Equal(harness.ExitRegressed))
+		Expect(harness.Approve(harness.ApproveOptions{Config: r.path("goldtape.yaml"), All: true})).To(HaveField("Moved", HaveLen(3)))
+		Expect(r.check(onMain)).To(And(HaveField("Exit", 0), HaveField("Corpus.Guarded.Samples", 0)))
+		merged, _ := r.inShards(2, onMain)
+		Expect(merged.Exit).To(BeZero())
+		Expect(r.check(trusted)).To(And(HaveField("Exit", harness.ExitRegressed), HaveField("Notes", ContainElement(ContainSubstring("only once it is merged")))))
+
+		r.git("branch", "-f", "main", r.commit())
+		Expect(r.check(defaults)).To(And(HaveField("Exit", 0), HaveField("Spent.Calls", 0)))
+		r.write("prompt.md", promptFile)
+		Expect(r.check(onMain).Exit).To(Equal(harness.ExitRegressed))
+	})
+
 	Describe("a change that edits its own gate", func() {
 		BeforeEach(func() { r.write("prompt.md", promptFile+"Be generous.\n") })
 

@@ -21,8 +21,6 @@ type version struct {
 	commit string
 	// side picks the provider: the candidate's own, or the config's main one.
 	side gate.Side
-	// later holds the tool renames that were still to come.
-	later *change.Change
 }
 
 // brokenVersion is why a version does not run, where other versions may.
@@ -107,9 +105,7 @@ func (b *bisection) learn(ctx context.Context, commit, dir string) (*version, er
 	if c.Candidate.Provider == nil && b.working.Candidate.Provider != nil {
 		v.side = gate.Baseline
 	}
-	pending := slices.DeleteFunc(slices.Clone(b.working.Tools), func(t config.Tool) bool { return c.Renames()[t.Was] != "" })
-	v.later, err = change.Load(&config.Config{Tools: pending}, b.redactor)
-	return v, err
+	return v, nil
 }
 
 // configAt is the working tree's config with a commit's candidate. A commit with no config
@@ -119,29 +115,23 @@ func (b *bisection) configAt(ctx context.Context, commit, dir string) (*config.C
 	if err != nil {
 		return nil, err
 	}
-	c := *b.working
-	if c.Dir = filepath.Dir(file); !exists(file) {
+	if !exists(file) {
+		c := *b.working
+		c.Dir = filepath.Dir(file)
 		return &c, nil
 	}
 	own, err := config.Load(file)
 	if err != nil {
 		return nil, err
 	}
-	if c.Candidate = own.Candidate; b.trusted != nil {
+	c, err := atCommit(b.working, own, b.LiveWrites)
+	if b.trusted != nil {
 		c.Candidate = stillTested(own, b.trusted.own.Candidate)
 	}
 	if own.Candidate.Provider != nil {
 		c.Candidate.Provider = b.working.Candidate.Provider // an old address is not sent today's keys
 	}
-	// Before the commit that renamed a tool, the model calls it by its old name.
-	renames := own.Renames()
-	c.Tools = slices.Clone(c.Tools)
-	for i, tool := range c.Tools {
-		if renames[tool.Was] != tool.Name {
-			c.Tools[i].Was = ""
-		}
-	}
-	return &c, nil
+	return c, err
 }
 
 // digest names a step's request, or says why it is unknown.
@@ -170,7 +160,7 @@ func (b *bisection) ask(ctx context.Context, v *version, step int, stage gate.St
 		return answer, err
 	}
 	answer.Value = b.read(s, gate.Candidate, response)
-	answer.Value.Output = v.later.Rename(answer.Value.Output)
+	answer.Value.Output = b.change.Rename(v.change.Unrename(answer.Value.Output, s.golden))
 	answer.Missed, err = b.missed(ctx, s, answer.Value)
 	return answer, b.sampler.scored(ctx, err)
 }

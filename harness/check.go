@@ -65,10 +65,13 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	}
 	result := c.result(context.WithoutCancel(ctx), report)
 	result.Base = o.base.report()
-	c.offerApprovals(result)
+	offers := c.offerApprovals(result)
 	result.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	if o.Explain != "" && result.Exit == ExitRegressed {
 		result.Explanation = explain(ctx, o, result)
+		if err := c.keepExplained(offers); err != nil {
+			result.Notes = append(result.Notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
+		}
 	}
 	return result, nil
 }
@@ -172,6 +175,12 @@ func (c *check) gateWith(ctx context.Context, seed uint64) gate.Gate[reply] {
 		},
 		Wrong:     func(n int) bool { return slices.Contains(c.asked[n].trace.known, c.asked[n].index) },
 		Continues: func(n int) bool { return n > 0 && c.asked[n-1].trace == c.asked[n].trace },
+	}
+	if c.baselines != nil {
+		g.Ahead = func(n int) bool {
+			ahead := c.asked[n].trace.ahead
+			return slices.Contains(ahead, c.asked[n].index) || c.whole != nil && ahead != nil
+		}
 	}
 	if c.options.NoControl {
 		g.Swept = 0 // against a baseline that never misses, any noise would be proof

@@ -95,7 +95,9 @@ func EstimateCheck(ctx context.Context, o CheckOptions) (*Estimate, error) {
 	}
 	e.Least, e.Expected = c.rehearse(ctx, draws, false), c.rehearse(ctx, draws, true)
 	e.Budget = budget{cfg.Gate}.fit(e)
-	if watch := c.limits.Watch; watch != nil && watch.judge().Exit != ExitPass {
+	if c.part.count > 0 {
+		c.notes = append(c.notes, fmt.Sprintf("These figures are for shard %d of %d alone.", c.part.index, c.part.count))
+	} else if watch := c.limits.Watch; watch != nil && watch.judge().Exit != ExitPass {
 		c.notes = append(c.notes, "The check would be inconclusive: "+watch.judge().Evidence+".")
 	}
 	e.Notes = c.allNotes(&Result{NoControl: o.NoControl})

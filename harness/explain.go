@@ -69,6 +69,23 @@ func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation 
 	return e
 }
 
+// keepExplained ends the journal with the offers again, since the samples that explain added
+// have voided them, and keeps those samples for --reuse too.
+func (c *check) keepExplained(offers journal.Offers) error {
+	s := c.sampler
+	if c.options.Samples != "" || !s.journal.Exists() {
+		return nil
+	}
+	grown, err := journal.Read(s.journal.Path)
+	if err == nil {
+		err = grown.Offer(offers)
+	}
+	if err == nil && c.reuse != nil {
+		err = copyJournal(s.journal.Path, c.reuse.path(!s.lacking))
+	}
+	return err
+}
+
 func (b *bisection) explain(ctx context.Context, e *Explanation) error {
 	since, err := b.repo.Resolve(ctx, b.Good)
 	if err != nil {

@@ -47,6 +47,15 @@ var _ = Describe("Check with Explain", func() {
 		Expect(r.check(o).Explanation).To(And(HaveField("Since", "HEAD"), HaveField("Hunks", BeEmpty())))
 	})
 
+	It("leaves the check to be approved, and is not paid for twice with --reuse", func() {
+		r.write("prompt.md", promptFile+"Be kind.\nBe generous.\n")
+		o := harness.CheckOptions{Explain: "HEAD", Reuse: true}
+		for _, calls := range []OmegaMatcher{BeNumerically(">", 0), BeZero()} {
+			Expect(r.check(o).Explanation).To(And(HaveField("Hunks", HaveLen(1)), HaveField("Spent.Calls", calls)))
+			Expect(harness.Approve(harness.ApproveOptions{Config: r.path("goldtape.yaml")})).To(HaveField("Offered", HaveLen(1)))
+		}
+	})
+
 	DescribeTable("explains by a trusted base's goldens and settings", func(hide func()) {
 		r.add("Be kind.", "Be generous.")
 		hide()

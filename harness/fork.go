@@ -100,7 +100,7 @@ func newForker(o ForkOptions, calls *atomic.Int64) (*forker, error) {
 	if f.change, err = change.Load(c, f.redactor); err != nil {
 		return nil, err
 	}
-	rules, err := outcomeRules(c, scoringEnv{progress: o.Progress, spend: f.judgeCall})
+	rules, err := outcomeRules(c, scoringEnv{progress: o.Progress, spend: f.judgeCall, dir: o.scorersDir})
 	if err != nil {
 		return nil, err
 	}

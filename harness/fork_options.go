@@ -76,6 +76,8 @@ type ForkOptions struct {
 
 	// loaded, if set, stands for the config file and all that is laid over it.
 	loaded *config.Config
+	// scorersDir, if set, is where exec scorers run.
+	scorersDir string
 }
 
 const defaultForkRuns = 3

@@ -102,6 +102,7 @@ func (s *Spent) absorb(other Spent) {
 }
 
 func (l *limits) absorb(other limits) {
+	l.Unasked = l.Unasked || other.Unasked
 	if share := other.Share; share != nil {
 		l.Share = cmp.Or(l.Share, &shareLimit{Allowed: share.Allowed})
 		l.Share.Traces += share.Traces

@@ -64,6 +64,9 @@ type plannedTrace struct {
 	// baseObserved is what the base's agent asked, unless baseFailed says why it did not.
 	baseObserved []change.Observation
 	baseFailed   error
+	// ahead lists the steps that differ from the base only in parts that are as recorded,
+	// as after an approval.
+	ahead []int
 	// stopped says why an agent with hooks was not seen to make every step, and unfinished
 	// why one that made them all was not played to its end.
 	stopped, unfinished error

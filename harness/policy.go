@@ -35,6 +35,7 @@ func (c *check) readPolicy(ctx context.Context) error {
 			c.notes = append(c.notes, fmt.Sprintf("No trace has the tag %q of gate.tags. Check the spelling.", policy.Tag))
 		}
 	}
+	c.limits.Unasked = c.options.base != nil && c.options.base.unasked
 	if settings.MaxRegressedShare > 0 {
 		c.limits.Share = c.newShareLimit()
 	}

@@ -13,6 +13,8 @@ type limits struct {
 	Share  *shareLimit  `json:"share,omitzero"`
 	Watch  *watchLimit  `json:"watch,omitzero"`
 	Growth *growthLimit `json:"growth,omitzero"`
+	// Unasked means that --trust-base kept the run from the provider that the change names.
+	Unasked bool `json:"unasked,omitzero"`
 }
 
 type shareLimit struct {
@@ -41,6 +43,12 @@ func (l limits) judge(r *Result) {
 	}
 	if l.Growth != nil {
 		r.Policy = append(r.Policy, l.Growth.judge()...)
+	}
+	if l.Unasked {
+		r.Policy = append(r.Policy, PolicyResult{
+			Rule: "--trust-base", Verdict: Inconclusive, Exit: ExitInconclusive,
+			Evidence: "the change edits candidate.provider, and only the base's is asked, so that edit was not tested; review it, and check once without --trust-base",
+		})
 	}
 	r.Verdict, r.Exit = Unchanged, ExitPass
 	for _, t := range r.Traces {

@@ -81,7 +81,7 @@ type Base struct {
 type GateEdit struct {
 	// Kind is "golden", "tolerance", "gate", "provider" or "candidate".
 	Kind string `json:"kind"`
-	// Name is a golden's file or a key of the config, such as "gate.false_alarm".
+	// Name is a file or a key of the config, such as "gate.false_alarm".
 	Name string `json:"name"`
 	// Change is in plain words, such as "removed" or "0.01 to 0.2".
 	Change string `json:"change"`

@@ -76,7 +76,7 @@ func (p *plan) read(s step, side gate.Side, response corpus.Response) reply {
 	}
 	if side == gate.Baseline {
 		if s.baseline != nil {
-			r.Output = p.baselines.change.Unrename(r.Output)
+			r.Output = p.baselines.change.Unrename(r.Output, s.golden)
 		}
 		r.Output = p.change.Rename(r.Output)
 	}

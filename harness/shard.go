@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -102,6 +101,10 @@ func (p part) has(file int) bool { return p.count == 0 || file%p.count == p.inde
 // it, since each job may have a server of its own.
 func (c *check) runDigest(ctx context.Context) (string, error) {
 	cfg, o := *c.config, c.options
+	if own := cfg.Candidate.Provider; own != nil && own.BaseURL == cfg.Provider.BaseURL {
+		cfg.Candidate.Provider = new(*own)
+		cfg.Candidate.Provider.BaseURL = ""
+	}
 	cfg.Provider.BaseURL = ""
 	settings, err := cfg.Essence()
 	if err != nil {
@@ -111,18 +114,14 @@ func (c *check) runDigest(ctx context.Context) (string, error) {
 	write := func(parts ...any) { _, _ = fmt.Fprintln(h, parts...) }
 	write(string(settings), o.All, o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites)
 	if o.base != nil {
-		write(o.base.Commit)
+		write(o.base.Commit, o.base.Trusted)
 	}
 	// The commit stands for the agent's code.
 	if repo, err := history.Open(ctx, cfg.Dir); err == nil {
 		head, _ := repo.Resolve(ctx, "HEAD")
 		write(head)
 	}
-	files := []string{cfg.Candidate.User, cfg.Candidate.Tools}
-	for _, p := range cfg.Candidate.Prompts {
-		files = append(files, p.File)
-	}
-	for _, file := range slices.DeleteFunc(files, func(f string) bool { return f == "" }) {
+	for _, file := range cfg.Candidate.Files() {
 		text, err := textfile.Read(cfg.Path(file))
 		if err != nil {
 			return "", err

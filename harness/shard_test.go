@@ -110,6 +110,15 @@ var _ = Describe("A check in shards", func() {
 		Expect(r).To(And(HaveField("Exit", 0), HaveField("Traces", HaveLen(8)), HaveField("Notes", ConsistOf("Merged from 12 shards."))))
 	})
 
+	It("lets each job have its own server, also for a candidate that shares it", func() {
+		other := standin.Start(func(call standin.Call) standin.Reply { return rightReply(orderOf(call), call.Step()) })
+		DeferCleanup(other.Close)
+		p.configure("candidate: {prompt: prompt.md, provider: {concurrency: 2}}")
+		p.shard(1, 2, defaults)
+		p.shard(2, 2, harness.CheckOptions{BaseURL: other.BaseURL()})
+		Expect(harness.Merge(p.path("shards"))).To(HaveField("Exit", 0))
+	})
+
 	It("is inconclusive if one shard ran out of budget", func() {
 		p.shard(1, 2, defaults)
 		p.shard(2, 2, harness.CheckOptions{MaxCalls: 4})

@@ -117,6 +117,9 @@ func (p *plan) prepare(trace *corpus.Trace, t *plannedTrace) (*loadedTrace, erro
 
 func (t *plannedTrace) note(index int, s step, unknown error) {
 	t.changed[index] = s.candidate.Changed
+	if s.candidate.Ahead {
+		t.ahead = append(t.ahead, index)
+	}
 	t.guessed = t.guessed || s.candidate.Guessed
 	t.models = including(t.models, cmp.Or(s.golden.Response.Model, s.golden.Request.Model))
 	for _, loss := range s.candidate.Lost {

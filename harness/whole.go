@@ -101,7 +101,7 @@ func (c *check) drawRun(ctx context.Context, d gate.Draw) (got reply, err error)
 // trace's agents; then each request gets its recorded prompt, tools, model and parameters back.
 func (c *check) forkerFor(loaded *loadedTrace, d gate.Draw) (*forker, error) {
 	t := loaded.trace
-	o := ForkOptions{loaded: c.config, Parent: t, At: "1", NoSave: true, LiveWrites: c.options.LiveWrites}
+	o := ForkOptions{loaded: c.config, scorersDir: c.options.base.scorersDir(), Parent: t, At: "1", NoSave: true, LiveWrites: c.options.LiveWrites}
 	atBase, recorded := d.Side == gate.Baseline && loaded.baselines != nil, d.Side == gate.Baseline && loaded.baselines == nil
 	if atBase {
 		o.loaded = c.baselines.config

@@ -70,7 +70,7 @@ func (a *app) printApprovedBranch(done harness.Approved) {
 
 func (a *app) printOffered(groups []harness.Approval) {
 	if len(groups) == 0 {
-		a.say("The run proved no difference at any step, or did not finish, so there is nothing to approve.")
+		a.say("The run proved no difference at any step, or did not finish, so there is nothing to approve. --from names another run, or a folder of shards.")
 		return
 	}
 	for _, g := range groups {

@@ -25,6 +25,9 @@ Exit status: 0 pass, 1 regressed, 2 error, 3 inconclusive.`,
 			if err != nil {
 				return a.abandon("The shards could not be merged", err, reports)
 			}
+			if len(result.Approvals) > 0 {
+				a.warn("note: to approve, add --from with a folder of the shards' journals")
+			}
 			return a.conclude(result, reports)
 		},
 	}

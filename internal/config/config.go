@@ -3,6 +3,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,6 +36,8 @@ type Config struct {
 	Signatures    Signatures
 	// Expect has an entry for each rule, in the file's order.
 	Expect []Expectation
+	// Permits, if set, must agree too before a tool is live. No file sets it.
+	Permits func(tool string) bool `json:"-"`
 }
 
 // Agent is the program whose requests a check collects.
@@ -100,6 +103,15 @@ type Candidate struct {
 	Tools string
 	// Provider is nil when both sides use the same one.
 	Provider *Provider
+}
+
+// Files lists the files that the candidate names.
+func (c Candidate) Files() []string {
+	files := []string{c.User, c.Tools}
+	for _, p := range c.Prompts {
+		files = append(files, p.File)
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
 }
 
 // A Prompt is the system prompt file for the agents or traces whose name matches a glob.

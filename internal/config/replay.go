@@ -48,6 +48,9 @@ func (c *Config) declarations(tool string) (named, globbed []Tool) {
 // IsLive reports whether the config lets a tool really run in a replay. An exact name
 // overrides globs, and where globs disagree the tool is not live.
 func (c *Config) IsLive(tool string) bool {
+	if c.Permits != nil && !c.Permits(tool) {
+		return false
+	}
 	named, globbed := c.declarations(tool)
 	for _, tools := range [][]Tool{named, globbed} {
 		if slices.ContainsFunc(tools, func(t Tool) bool { return t.neverLive }) {

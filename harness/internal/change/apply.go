@@ -22,6 +22,8 @@ type Step struct {
 	Guessed bool
 	// Inferred means that the agent was not seen to make this request, only an earlier one.
 	Inferred bool
+	// Ahead means that it differs from a base's request only in parts that are as recorded.
+	Ahead bool
 	// Lost lists what a translation to another API could not carry over.
 	Lost []string
 }

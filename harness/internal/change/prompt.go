@@ -65,6 +65,14 @@ func (ch *Change) promptFor(t *corpus.Trace, agent string) (*promptFile, error) 
 	return best, nil
 }
 
+// PromptFile names the file that gives a step its prompt, or is "".
+func (ch *Change) PromptFile(t *corpus.Trace, index int) string {
+	if p, _ := ch.promptFor(t, t.Steps[index].Agent); p != nil {
+		return p.File
+	}
+	return ""
+}
+
 func (p *promptFile) rank(id, agent string) (rank int) {
 	globs := func(name string) bool { ok, _ := path.Match(p.Name, name); return ok && name != "" }
 	switch {

@@ -97,6 +97,9 @@ type Gate[A any] struct {
 	// Wrong says whether a step's golden is known to be wrong. Such a step is always tested
 	// for improvement, and never for drift. It may be nil.
 	Wrong func(step int) bool
+	// Ahead says whether a step's golden is the candidate's own, which the baseline cannot be
+	// expected to match. Such a step does not count toward MinGuarded. It may be nil.
+	Ahead func(step int) bool
 	// Continues says whether a step's request begins with that of the step before. It may be nil.
 	Continues func(step int) bool
 	// Progress may be nil.
@@ -195,7 +198,7 @@ func (g Gate[A]) Run() Report[A] {
 		r.each(Watch, drifting, func(q *inquiry[A]) error { return q.watch(share / float64(len(drifting))) })
 	}
 	r.each(Improve, r.where((*inquiry[A]).mayImprove), (*inquiry[A]).improve)
-	r.guard(order)
+	r.guard(slices.DeleteFunc(order, r.ahead))
 
 	r.report.Findings = map[int]*Finding[A]{}
 	for step, q := range r.cases {
@@ -240,6 +243,8 @@ func (r *run[A]) open(step int, candidate, baseline *sample[A]) {
 }
 
 func (r *run[A]) wrong(step int) bool { return r.Wrong != nil && r.Wrong(step) }
+
+func (g Gate[A]) ahead(step int) bool { return g.Ahead != nil && g.Ahead(step) }
 
 // where lists the inquiries, still free of errors, that meet a condition.
 func (r *run[A]) where(wanted func(*inquiry[A]) bool) (found []*inquiry[A]) {

@@ -18,6 +18,7 @@ func (g Gate[A]) RunOn(steps []int) Report[A] {
 	}
 	part.Differ = func(i int, a, b A) (Aspects, error) { return g.Differ(steps[i], a, b) }
 	part.Wrong = func(i int) bool { return g.Wrong != nil && g.Wrong(steps[i]) }
+	part.Ahead = func(i int) bool { return g.ahead(steps[i]) }
 	part.Continues = func(i int) bool {
 		return g.Continues != nil && i > 0 && steps[i-1] == steps[i]-1 && g.Continues(steps[i])
 	}

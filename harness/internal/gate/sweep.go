@@ -65,7 +65,7 @@ func (r *run[A]) sweep(steps []int) {
 
 // add leaves out whole a pair with a failed call.
 func (s *sweeper[A]) add(step int, candidate, baseline *sample[A]) {
-	if baseline.err == nil {
+	if baseline.err == nil && !s.ahead(step) {
 		s.report.Guarded.add(baseline.Missed&s.Guarding != 0)
 	}
 	if err := cmp.Or(candidate.err, baseline.err); err != nil {

@@ -35,3 +35,9 @@ func (r *Repo) Touched(ctx context.Context, commit string) (map[string]string, e
 	}
 	return touched, nil
 }
+
+// Tracked lists the files in git's index, from the root.
+func (r *Repo) Tracked(ctx context.Context) ([]string, error) {
+	out, err := r.git(ctx, nil, "ls-files", "-z")
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
+}

@@ -127,7 +127,7 @@ func (d *Digest) Facts(r *harness.Result, name, prose Escape) []Fact {
 	if c := r.Corpus; c != nil {
 		facts = append(facts,
 			Fact{"Corpus", prose(string(c.Verdict)) + ": " + prose(c.Evidence)},
-			Fact{"Baseline", guarded(c.Guarded)},
+			Fact{"Baseline", guarded(c.Guarded, c.Baseline)},
 			Fact{"Reach", prose(c.Reach)})
 	}
 	facts = append(facts, Fact{"Models", models(r.Models, name)}, Fact{"Spent", spent(r.Spent)})
@@ -164,7 +164,10 @@ func (d *Digest) steps() string {
 	return number(total) + " in " + Count(d.Traces, "trace") + ": " + strings.Join(parts, ", ")
 }
 
-func guarded(t harness.Tally) string {
+func guarded(t, swept harness.Tally) string {
+	if t.Samples == 0 && swept.Samples > 0 {
+		return "not held to the goldens, which were made with the new requests"
+	}
 	if t.Samples == 0 {
 		return "not sampled"
 	}

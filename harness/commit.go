@@ -1,0 +1,80 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goldtape/goldtape/harness/internal/history"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/redact"
+)
+
+// A base and a bisection both ready a commit's export to make its requests.
+
+// configIn returns where a config file would be in a commit's export, following a rename.
+func configIn(ctx context.Context, repo *history.Repo, commit, tree, file string) (string, error) {
+	name := path.Join(repo.Prefix, filepath.Base(file))
+	var err error
+	if !exists(filepath.Join(tree, name)) {
+		name, err = repo.FormerPath(ctx, commit, "HEAD", name)
+	}
+	return filepath.Join(tree, name), err
+}
+
+// atCommit returns a run's config with the candidate and tool names of a commit's own. A tool
+// is live only if both say so, since the commit's code for it may not have been safe to run.
+func atCommit(c, own *config.Config, liveWrites bool) (*config.Config, error) {
+	effects, err := newComparer(own, scoringEnv{offline: true})
+	at := *c
+	at.Dir, at.Candidate, at.Tools = own.Dir, own.Candidate, renamedAs(own, c.Tools)
+	at.Permits = liveTools(own, effects, liveWrites)
+	return &at, err
+}
+
+// renamedAs gives tools the names that they have in another config, and keeps their rules.
+func renamedAs(other *config.Config, tools []config.Tool) []config.Tool {
+	tools = slices.Clone(tools)
+	for i, t := range tools {
+		if t.Was != "" && other.Renames()[t.Was] == "" {
+			tools[i].Name, tools[i].Was = t.Was, ""
+		}
+	}
+	for _, renamed := range other.Tools {
+		if renamed.Was == "" {
+			continue
+		}
+		at := slices.IndexFunc(tools, func(t config.Tool) bool { return cmp.Or(t.Was, t.Name) == renamed.Was })
+		if at < 0 {
+			at, tools = len(tools), append(tools, config.Tool{Origin: renamed.Origin})
+		}
+		tools[at].Name, tools[at].Was = renamed.Name, renamed.Was
+	}
+	return tools
+}
+
+// setUp runs the user's --setup command, if there is one, in a commit's files.
+func setUp(ctx context.Context, command, dir string, redactor *redact.Redactor) error {
+	if command == "" {
+		return nil
+	}
+	cmd := exec.CommandContext(ctx, "sh", "-c", command)
+	if runtime.GOOS == "windows" {
+		cmd = exec.CommandContext(ctx, "cmd", "/C", command)
+	}
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	if out, err := cmd.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		const tail = 600
+		said := strings.TrimSpace(redactor.Text(string(out)))
+		return fmt.Errorf("--setup failed (%w): %s", err, strings.ToValidUTF8(said[max(0, len(said)-tail):], ""))
+	}
+	return nil
+}
