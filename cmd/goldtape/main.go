@@ -116,7 +116,7 @@ func (a *app) refuseSubfolder(cmd *cobra.Command) error {
 		}
 	}
 	if dir := config.Above(); dir != "" {
-		return fmt.Errorf("the project's %s is in %s; run there, or add -C %[2]s, or start another project here with `goldtape init`", config.FileName, dir)
+		return fmt.Errorf("this folder is inside a project; run where its %s is, or add -C %s, or start another project here with `goldtape init`", config.FileName, dir)
 	}
 	return nil
 }

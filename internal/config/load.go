@@ -41,7 +41,7 @@ func Load(path string) (*Config, error) {
 	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if dir := Above(); path == FileName && dir != "" {
-			return nil, fmt.Errorf("%s: %w here, but does in %s; run there, or add -C %[3]s", path, fs.ErrNotExist, dir)
+			return nil, fmt.Errorf("%s: %w here; run in the project's folder, or add -C %s", path, fs.ErrNotExist, dir)
 		}
 		return nil, fmt.Errorf("%s: %w; run `goldtape init` to make it, or name the project's folder with -C", path, fs.ErrNotExist)
 	} else if err != nil {

@@ -124,7 +124,8 @@ func (d *Digest) Facts(r *harness.Result, name, prose Escape) []Fact {
 	if b := r.Base; b != nil {
 		facts = append(facts, Fact{"Base", name(b.Ref) + " at " + name(fmt.Sprintf("%.12s", b.Commit))})
 	}
-	if c := r.Corpus; c != nil {
+	// With no sample at all, as with no key, these would only repeat the summary's error.
+	if c := r.Corpus; c != nil && (c.Verdict != harness.Error || r.Verdict != harness.Error || c.Candidate.Samples+c.Guarded.Samples > 0) {
 		facts = append(facts,
 			Fact{"Corpus", prose(string(c.Verdict)) + ": " + prose(c.Evidence)},
 			Fact{"Baseline", guarded(c.Guarded, c.Baseline)},
