@@ -51,7 +51,9 @@ type slot struct {
 	admitted chan struct{}
 }
 
-func newLimiter(ceiling int) *limiter { return &limiter{limit: ceiling, ceiling: ceiling, ramp: ceiling} }
+func newLimiter(ceiling int) *limiter {
+	return &limiter{limit: ceiling, ceiling: ceiling, ramp: ceiling}
+}
 
 // enter asks leave for a try. It returns nil if the try may go now, and else a channel
 // that is closed when it may. Either way, leave must be called when the call ends.
@@ -135,7 +137,9 @@ func (l *limiter) release(s *slot) {
 	s.held, s.flying = false, false
 }
 
-func (l *limiter) fits(s *slot) bool { return l.held < l.limit && l.flying < max(min(s.room, l.ramp), 1) }
+func (l *limiter) fits(s *slot) bool {
+	return l.held < l.limit && l.flying < max(min(s.room, l.ramp), 1)
+}
 
 func (l *limiter) admit(s *slot) {
 	s.held, s.flying, s.cuts = true, true, l.cuts
