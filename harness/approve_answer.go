@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/translate"
@@ -24,7 +25,7 @@ func (c *check) asGolden(s step, side gate.Side, r corpus.Response) (_ corpus.Re
 		r.Finish = s.golden.Response.Finish
 	}
 	if names := c.recordedNames(s); len(names) > 0 && side == gate.Candidate {
-		r.Messages = renamedIn(api, r.Messages, names)
+		r.Messages = change.RenamedIn(api, r.Messages, names)
 	}
 	r.Messages = withCallIDs(api, r.Messages, s.golden.Output().Calls)
 	return r, nil
@@ -60,14 +61,6 @@ func (c *check) recordedNames(s step) map[string]string {
 		}
 	}
 	return names
-}
-
-func renamedIn(api wire.API, messages []jsontext.Value, names map[string]string) []jsontext.Value {
-	messages = slices.Clone(messages)
-	for i, message := range messages {
-		messages[i] = api.RenameTools(message, names)
-	}
-	return messages
 }
 
 // inAPI returns the answer to a request as another API would have written it.

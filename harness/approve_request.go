@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
@@ -28,7 +29,7 @@ func (c *check) offerRequests(loaded *loadedTrace, result TraceResult) journal.T
 		r := s.candidate.Request
 		if names := c.recordedNames(s); len(names) > 0 {
 			r = r.WithToolsRenamed(names)
-			r.Messages = renamedIn(r.API, r.Messages, names)
+			r.Messages = change.RenamedIn(r.API, r.Messages, names)
 		}
 		switch {
 		case r.API != golden.Request.API || c.sampler.elsewhere != "":

@@ -15,6 +15,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/provider"
+	"github.com/goldtape/goldtape/scorers"
 )
 
 // baselines makes the requests of a base. Its plan has the base's candidate and agent
@@ -24,6 +25,8 @@ type baselines struct {
 	config *config.Config
 	// together means that both sides are asked of one provider.
 	together bool
+	// runComparer is for whole runs, and knows the tools by the base's names.
+	runComparer *scorers.Comparer
 	// tested is nil unless the base is trusted.
 	tested *testedFiles
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -20,7 +19,7 @@ import (
 // A failure is what is wrong with a trace, in a form that other runs can be tested for.
 type failure struct {
 	config      *config.Config
-	runs        *comparison
+	runs        *outcomes
 	expect      *expectations
 	trace, good *corpus.Trace
 	// rules lists those that the trace breaks. If there are none, good decides.
@@ -37,14 +36,11 @@ func findFailure(ctx context.Context, o BlameOptions) (*failure, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, redactor := &failure{config: c, runs: &comparison{}}, redact.New(c, os.Environ())
-	c.Candidate = config.Candidate{}
-	if f.runs.renames, err = change.Load(c, redactor); err != nil {
+	comparer, err := newComparer(c, scoringEnv{progress: o.Progress})
+	if err != nil {
 		return nil, err
 	}
-	if f.runs.rules, err = outcomeRules(c, scoringEnv{progress: o.Progress}); err != nil {
-		return nil, err
-	}
+	f, redactor := &failure{config: c, runs: newOutcomes(c, comparer)}, redact.New(c, os.Environ())
 	if f.expect, err = newExpectations(c); err != nil {
 		return nil, err
 	}
@@ -90,15 +86,13 @@ func (f *failure) locate(ctx context.Context) error {
 }
 
 func (f *failure) harm(ctx context.Context, t *corpus.Trace) ([]outcome.Difference, error) {
-	rules := f.runs.rules
-	differences, err := rules.Compare(ctx, rules.Of(f.runs.stepsOf(f.good)), rules.Of(f.runs.stepsOf(t)))
-	return slices.DeleteFunc(differences, func(d outcome.Difference) bool { return !d.Harmful() }), err
+	return f.runs.harm(ctx, f.runs.ofTrace(f.good), f.runs.ofTrace(t))
 }
 
 // shows reports whether a run has the failure. A right write is seldom on the tape of a
 // wrong run, so one that left the tape at a write is judged by what it had done by then.
 func (f *failure) shows(ctx context.Context, run ForkRun) (failed, decided bool, err error) {
-	atWrite := run.Ended == RunOffTape && f.runs.rules.Comparer.IsWrite(run.Off.Name)
+	atWrite := run.Ended == RunOffTape && f.runs.Comparer.IsWrite(run.Off.Name)
 	if steps := run.Trace.Steps; atWrite && len(steps) < f.step {
 		// An effect that stops the run ahead of the failure is no choice of the model's.
 		atWrite = len(steps) > 0 && slices.ContainsFunc(steps[len(steps)-1].Output().Calls, func(c corpus.ToolCall) bool { return c.Name == run.Off.Name })
@@ -140,7 +134,7 @@ func whyNoLive(c *config.Config, liveWrites bool) string {
 func (f *failure) toolFailed(t *corpus.Trace) bool {
 	return slices.ContainsFunc(f.runs.stepsOf(t), func(s outcome.Step) bool {
 		for call := range s.Output.Calls {
-			if f.runs.rules.Failed(s, call) {
+			if f.runs.Failed(s, call) {
 				return true
 			}
 		}

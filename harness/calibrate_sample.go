@@ -147,7 +147,7 @@ func (c *calibration) scoreAgain(ctx context.Context, cfg *config.Config, before
 
 // scorerFor returns a plan that is good only for scoring, under other settings.
 func (c *calibration) scorerFor(cfg *config.Config) (*plan, error) {
-	comparer, err := newComparer(cfg, scoringEnv{progress: c.options.Progress, offline: c.options.Samples != "", spend: c.judged})
+	comparer, err := newComparer(cfg, c.scoringEnv())
 	return &plan{change: c.change, comparer: comparer}, err
 }
 

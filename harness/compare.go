@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
@@ -40,9 +38,8 @@ type CompareOptions struct {
 type comparison struct {
 	options  CompareOptions
 	config   *config.Config
-	rules    outcome.Rules
+	rules    *outcomes
 	expect   *expectations
-	renames  *change.Change
 	redactor *redact.Redactor
 	// stopScorers keeps a failure that every pair would meet from being met again.
 	stopScorers context.CancelCauseFunc
@@ -103,22 +100,13 @@ func newComparison(o CompareOptions) (*comparison, error) {
 		return nil, err
 	}
 	c := &comparison{options: o, config: cfg, redactor: redact.New(cfg, os.Environ())}
-	if c.rules, err = outcomeRules(cfg, scoringEnv{progress: o.Progress, spend: c.spend}); err != nil {
+	comparer, err := newComparer(cfg, scoringEnv{progress: o.Progress, spend: c.spend})
+	if err != nil {
 		return nil, err
 	}
-	if c.expect, err = newExpectations(cfg); err != nil {
-		return nil, err
-	}
-	// The candidate plays no part, so its files need not exist.
-	c.renames, err = change.Load(&config.Config{Tools: cfg.Tools}, c.redactor)
+	c.rules = newOutcomes(cfg, comparer)
+	c.expect, err = newExpectations(cfg)
 	return c, err
-}
-
-func outcomeRules(c *config.Config, env scoringEnv) (r outcome.Rules, err error) {
-	if r.Comparer, err = newComparer(c, env); err == nil && c.ToolErrors != "" {
-		r.Errors, err = regexp.Compile(c.ToolErrors)
-	}
-	return r, err
 }
 
 func (c *comparison) spend(usage wire.Usage) error {

@@ -30,17 +30,6 @@ type runPair struct {
 	result  TraceResult
 }
 
-func (c *comparison) stepsOf(t *corpus.Trace) []outcome.Step {
-	steps, results := make([]outcome.Step, len(t.Steps)), t.Results()
-	for i, s := range t.Steps {
-		steps[i] = outcome.Step{Request: s.Request, Output: c.renames.Rename(s.Output()), Results: results[i]}
-		for _, answer := range s.Accepted {
-			steps[i].Accepted = append(steps[i].Accepted, c.renames.Rename(s.Request.API.Output(answer)))
-		}
-	}
-	return steps
-}
-
 // align gives every good step the verdict that it has by itself, whatever the outcome.
 func (p *runPair) align(ctx context.Context) {
 	p.rows, p.place, p.differs = outcome.Align(p.good, p.bad), make([]int, len(p.bad)+1), make([]bool, len(p.good)+1)
@@ -125,7 +114,7 @@ func (p *runPair) finding(row outcome.Row, evidence string, misses []scorers.Mis
 		*f.Sample, f.Input = AnswerOf(p.bad[row.Bad-1].Output), lastInput(p.bad[row.Bad-1].Request)
 	}
 	for _, m := range misses {
-		f.Misses = append(f.Misses, Miss{string(m.Aspect), m.Path, m.Golden, m.Candidate, m.Rule, m.Reason})
+		f.Misses = append(f.Misses, missOf(m))
 	}
 	if len(misses) > 0 {
 		f.Aspect = f.Misses[0].Aspect
@@ -167,9 +156,5 @@ func (p *runPair) brief(steps []outcome.Step, number int) BriefStep {
 }
 
 func shownOutcome(t *corpus.Trace, o outcome.Outcome) *Outcome {
-	out := corpus.Output{Text: o.Said}
-	for _, write := range o.Writes {
-		out.Calls = append(out.Calls, write.ToolCall)
-	}
-	return &Outcome{t.ID, len(t.Steps), AnswerOf(out)}
+	return &Outcome{t.ID, len(t.Steps), AnswerOf(answerOfOutcome(o))}
 }

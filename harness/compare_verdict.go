@@ -23,7 +23,7 @@ func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trac
 	c.note(&good, "good", &c.result.Models.Recorded)
 	c.note(&bad, "bad", &c.result.Models.Candidate)
 
-	p := &runPair{comparison: c, good: c.stepsOf(&good), bad: c.stepsOf(&bad)}
+	p := &runPair{comparison: c, good: c.rules.stepsOf(&good), bad: c.rules.stepsOf(&bad)}
 	p.result = TraceResult{ID: good.ID, Comparison: &Comparison{Good: shownOutcome(&good, c.rules.Of(p.good)), Bad: shownOutcome(&bad, c.rules.Of(p.bad))}}
 	p.align(ctx)
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/expect"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -121,13 +122,7 @@ func (e *expectations) noteTools(s step) {
 // runOf returns a trace as rules see it.
 func (e *expectations) runOf(t *corpus.Trace) (run expect.Run) {
 	for _, s := range t.Steps {
-		out := s.Output()
-		for i, call := range out.Calls {
-			if name, renamed := e.renames[call.Name]; renamed {
-				out.Calls[i].Name = name
-			}
-		}
-		run.Steps = append(run.Steps, out)
+		run.Steps = append(run.Steps, change.Renamed(s.Output(), e.renames))
 		run.Tokens += s.Response.Usage.Input + s.Response.Usage.Output
 	}
 	return run

@@ -184,7 +184,7 @@ func (c *check) illustrate(ctx context.Context, finding *Finding, n int, f *gate
 	}
 	slices.SortStableFunc(misses, func(a, b scorers.Miss) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, m := range misses {
-		finding.Misses = append(finding.Misses, Miss{string(m.Aspect), m.Path, m.Golden, m.Candidate, m.Rule, m.Reason})
+		finding.Misses = append(finding.Misses, missOf(m))
 	}
 	finding.Input = lastInput(s.golden.Request)
 	finding.Golden, finding.Sample, finding.SampleSide = new(AnswerOf(golden)), new(AnswerOf(f.Example.Output)), string(f.Side)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,7 +27,7 @@ type turn struct {
 	start step
 	trace *corpus.Trace
 	tape  *tape.Tape
-	rules outcome.Rules
+	rules *outcomes
 	// indexes are the golden's steps that belong to it, and golden those steps.
 	indexes []int
 	golden  []outcome.Step
@@ -54,14 +53,9 @@ func (c *check) turnFrom(n int) (*turn, error) {
 	trace, index := loaded.trace, c.asked[n].index
 	t := &turn{
 		check: c, n: n, start: loaded.step(index), trace: trace, tape: tape.New(trace, c.config, c.comparer),
-		rules: outcome.Rules{Comparer: c.comparer}, excused: c.expect.broken(trace),
+		rules: newOutcomes(c.config, c.comparer), excused: c.expect.broken(trace),
 	}
 	t.start.rules = nil // they are held against the whole run instead
-	if c.config.ToolErrors != "" {
-		if t.rules.Errors, err = regexp.Compile(c.config.ToolErrors); err != nil {
-			return nil, err
-		}
-	}
 	results := trace.Results()
 	for ; index >= 0; index = nextInTurn(trace.Steps, index) {
 		outputs := c.goldenOutputs(loaded.step(index))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
@@ -134,9 +133,7 @@ func sequelOf(verdict Verdict, candidate, baseline endings) sequel {
 		f.Steps = append(f.Steps, AnswerOf(out))
 	}
 	for _, m := range slices.Concat(shown.deeds, shown.words) {
-		// An outcome's differences are worded for two finished runs.
-		reason := strings.Replace(m.Reason, "the bad run", "the followed run", 1)
-		f.Misses = append(f.Misses, Miss{string(m.Aspect), m.Path, m.Golden, m.Candidate, m.Rule, reason})
+		f.Misses = append(f.Misses, missOfRun(m, "the followed run"))
 	}
 	switch {
 	case shown.off != nil:

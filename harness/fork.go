@@ -33,7 +33,7 @@ type forker struct {
 	o        ForkOptions
 	config   *config.Config
 	branches *branch.Plan
-	runs     *comparison
+	runs     *outcomes
 	client   *provider.Client
 	// calls counts against the budget, which the forks of a sweep share.
 	calls *atomic.Int64
@@ -100,11 +100,12 @@ func newForker(o ForkOptions, calls *atomic.Int64) (*forker, error) {
 	if f.change, err = change.Load(c, f.redactor); err != nil {
 		return nil, err
 	}
-	rules, err := outcomeRules(c, scoringEnv{progress: o.Progress, spend: f.judgeCall, dir: o.scorersDir})
-	if err != nil {
-		return nil, err
+	if f.comparer = o.comparer; f.comparer == nil {
+		if f.comparer, err = newComparer(c, scoringEnv{progress: o.Progress, spend: f.judgeCall}); err != nil {
+			return nil, err
+		}
 	}
-	f.comparer, f.runs = rules.Comparer, &comparison{rules: rules, renames: f.change}
+	f.runs = newOutcomes(c, f.comparer)
 	if f.expect, err = newExpectations(c); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/scorers"
 )
 
 // An Override replaces what some tool calls return. It has a Value or a Patch.
@@ -76,8 +77,8 @@ type ForkOptions struct {
 
 	// loaded, if set, stands for the config file and all that is laid over it.
 	loaded *config.Config
-	// scorersDir, if set, is where exec scorers run.
-	scorersDir string
+	// comparer, if set, is that of a check, which keeps its budget and loads its models once.
+	comparer *scorers.Comparer
 }
 
 const defaultForkRuns = 3

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/branch"
@@ -156,15 +154,13 @@ func (f *forker) judge(ctx context.Context, made *branch.Run, withAgent bool) {
 }
 
 func (f *forker) compare(ctx context.Context, run *ForkRun, made *branch.Run) error {
-	came := f.outcomeOf(made.Trace)
-	harm, err := f.harm(ctx, f.outcomeOf(made.Counterpart), came)
+	came := f.runs.ofTrace(made.Trace)
+	harm, err := f.runs.harm(ctx, f.runs.ofTrace(made.Counterpart), came)
 	if err != nil {
 		return err
 	}
 	for _, d := range harm {
-		// An outcome's differences are worded for compare.
-		reason := strings.Replace(d.Reason, "the bad run", "the fork", 1)
-		run.Differences = append(run.Differences, Miss{string(d.Aspect), d.Path, d.Golden, d.Candidate, d.Rule, reason})
+		run.Differences = append(run.Differences, missOfRun(d.Miss, "the fork"))
 	}
 	run.SameOutcome, run.Broken = len(harm) == 0, f.breaches(made.Trace)
 	for i, known := range f.result.Outcomes {
@@ -172,7 +168,7 @@ func (f *forker) compare(ctx context.Context, run *ForkRun, made *branch.Run) er
 			continue
 		}
 		if !run.SameOutcome {
-			if harm, err = f.harm(ctx, known.outcome, came); err != nil {
+			if harm, err = f.runs.harm(ctx, known.outcome, came); err != nil {
 				return err
 			}
 		}
@@ -183,15 +179,6 @@ func (f *forker) compare(ctx context.Context, run *ForkRun, made *branch.Run) er
 	}
 	f.result.Outcomes = append(f.result.Outcomes, ForkOutcome{[]int{len(f.result.Runs)}, run.SameOutcome, AnswerOf(answerOfOutcome(came)), came})
 	return nil
-}
-
-func (f *forker) harm(ctx context.Context, good, bad outcome.Outcome) ([]outcome.Difference, error) {
-	differences, err := f.runs.rules.Compare(ctx, good, bad)
-	return slices.DeleteFunc(differences, func(d outcome.Difference) bool { return !d.Harmful() }), err
-}
-
-func (f *forker) outcomeOf(t *corpus.Trace) outcome.Outcome {
-	return f.runs.rules.Of(f.runs.stepsOf(t))
 }
 
 // breaches holds a trace to the rules of the golden that it descends from.

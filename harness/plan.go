@@ -36,7 +36,7 @@ type plan struct {
 	baselines *baselines
 
 	// whole is set when whole runs are sampled in place of steps.
-	whole *comparison
+	whole *outcomes
 
 	// picked holds all that the filter keeps, and traces those of them that are in this part.
 	// Both are in the order of the ids.
@@ -108,6 +108,11 @@ func (t *loadedTrace) step(index int) step {
 	return s
 }
 
+func (p *plan) scoringEnv() scoringEnv {
+	o := p.options
+	return scoringEnv{progress: o.Progress, offline: o.Samples != "", spend: p.judged, dir: o.base.scorersDir()}
+}
+
 func (p *plan) judged(usage wire.Usage) error {
 	if p.spend == nil {
 		return nil
@@ -136,7 +141,7 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 	if p.change, err = change.Load(c, p.redactor); err != nil {
 		return nil, err
 	}
-	if p.comparer, err = newComparer(c, scoringEnv{progress: o.Progress, offline: o.Samples != "", spend: p.judged, dir: o.base.scorersDir()}); err != nil {
+	if p.comparer, err = newComparer(c, p.scoringEnv()); err != nil {
 		return nil, err
 	}
 	if p.expect, err = newExpectations(c); err != nil {

@@ -1,10 +1,13 @@
 package harness
 
 import (
+	"strings"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/scorers"
 )
 
 // A Result is the whole record of a run. Every report is made from it alone, and its
@@ -251,4 +254,14 @@ type Miss struct {
 	Rule string `json:"rule"`
 	// Reason says in plain words how it failed.
 	Reason string `json:"reason"`
+}
+
+func missOf(m scorers.Miss) Miss {
+	return Miss{string(m.Aspect), m.Path, m.Golden, m.Candidate, m.Rule, m.Reason}
+}
+
+// missOfRun is for a difference between outcomes, which is worded for compare.
+func missOfRun(m scorers.Miss, run string) Miss {
+	m.Reason = strings.Replace(m.Reason, "the bad run", run, 1)
+	return missOf(m)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/branch"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
-	"github.com/goldtape/goldtape/harness/internal/outcome"
 	"github.com/goldtape/goldtape/harness/internal/tape"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/scorers"
@@ -34,24 +33,17 @@ func (c *check) askWholeRuns() (err error) {
 			traces = append(traces, last)
 		}
 	}
-	c.asked = traces
-	rules, err := outcomeRules(c.config, scoringEnv{})
-	rules.Comparer = c.comparer
-	c.whole = &comparison{rules: rules, renames: c.change}
+	c.asked, c.whole = traces, newOutcomes(c.config, c.comparer)
+	if c.baselines != nil {
+		named := *c.config
+		named.Tools = c.baselines.config.Tools
+		c.baselines.runComparer, err = newComparer(&named, c.scoringEnv())
+	}
 	return err
 }
 
-// outcomeAnswer returns a run's successful writes and last words as one answer.
 func (p *plan) outcomeAnswer(t *corpus.Trace) corpus.Output {
-	return answerOfOutcome(p.whole.rules.Of(p.whole.stepsOf(t)))
-}
-
-func answerOfOutcome(came outcome.Outcome) corpus.Output {
-	out := corpus.Output{Text: came.Said}
-	for _, write := range came.Writes {
-		out.Calls = append(out.Calls, write.ToolCall)
-	}
-	return out
+	return answerOfOutcome(p.whole.ofTrace(t))
 }
 
 // drawRun plays a trace from its first step, with the model live and the tools on tape.
@@ -101,10 +93,10 @@ func (c *check) drawRun(ctx context.Context, d gate.Draw) (got reply, err error)
 // trace's agents; then each request gets its recorded prompt, tools, model and parameters back.
 func (c *check) forkerFor(loaded *loadedTrace, d gate.Draw) (*forker, error) {
 	t := loaded.trace
-	o := ForkOptions{loaded: c.config, scorersDir: c.options.base.scorersDir(), Parent: t, At: "1", NoSave: true, LiveWrites: c.options.LiveWrites}
+	o := ForkOptions{loaded: c.config, comparer: c.comparer, Parent: t, At: "1", NoSave: true, LiveWrites: c.options.LiveWrites}
 	atBase, recorded := d.Side == gate.Baseline && loaded.baselines != nil, d.Side == gate.Baseline && loaded.baselines == nil
 	if atBase {
-		o.loaded = c.baselines.config
+		o.loaded, o.comparer = c.baselines.config, c.baselines.runComparer
 	} else if recorded {
 		bare := *c.config
 		bare.Candidate, o.loaded = config.Candidate{}, &bare

@@ -43,6 +43,26 @@ var _ = Describe("Check of whole runs", func() {
 		Expect(p.check(whole).Verdict).To(Equal(harness.Unchanged))
 	})
 
+	It("counts the judge's calls that match a tool call to the tape", func() {
+		judge := standin.Start(func(standin.Call) standin.Reply { return standin.Reply{Text: `{"match": true, "reason": "alike"}`} })
+		DeferCleanup(judge.Close)
+		p := newProject(fmt.Sprintf("tools: {search: {effect: read, args: {$.query: judge}}}\njudge: {model: j, provider: {base_url: %q}}", judge.BaseURL()))
+		p.write("run.jsonl", `{"id":"t","model":"m","messages":[{"role":"user","content":"Can I return it?"},`+
+			`{"role":"assistant","tool_calls":[{"id":"c","type":"function","function":{"name":"search","arguments":"{\"query\":\"return policy\"}"}}]},`+
+			`{"role":"tool","tool_call_id":"c","content":"30 days"},{"role":"assistant","content":"Yes."}]}`)
+		Expect(harness.Import([]string{p.path("run.jsonl")}, harness.ImportOptions{Config: p.path("goldtape.yaml")})).To(HaveField("New", 1))
+		p.write("prompt.md", "Be brief.")
+		p.answer = func(call standin.Call, _ standin.Reply) standin.Reply {
+			if call.Step() == 1 {
+				return standin.Calling("search", `{"query":"rules for sending goods back"}`)
+			}
+			return standin.Reply{Text: "Yes."}
+		}
+		r := p.check(whole)
+		Expect(judge.Calls()).NotTo(BeEmpty())
+		Expect(r.Spent.Calls).To(Equal(len(p.server.Calls()) + len(judge.Calls())))
+	})
+
 	It("is inconclusive, with a stub, when the runs leave the tape at a read", func() {
 		p.editPrompt()
 		p.breaking(1, 1, standin.Calling("get_order", `{"id":77}`))

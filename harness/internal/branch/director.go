@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
@@ -128,12 +129,7 @@ func (p *Plan) replayed(s corpus.Step, request corpus.Request) corpus.Step {
 		s.Template, s.Vars = "", nil
 	}
 	s.Request, s.Trailing = request, nil
-	if len(p.Renames) > 0 {
-		s.Response.Messages = slices.Clone(s.Response.Messages)
-		for i, m := range s.Response.Messages {
-			s.Response.Messages[i] = request.API.RenameTools(m, p.Renames)
-		}
-	}
+	s.Response.Messages = change.RenamedIn(request.API, s.Response.Messages, p.Renames)
 	return s
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
@@ -29,23 +28,4 @@ func Between(was, now Step, together bool) (parts Parts) {
 	// A renamed tool shows in the messages too.
 	note(cmp.Or(either&(User|History), either&Tools, User), !slices.EqualFunc(a.Messages, b.Messages, jsonx.Equal))
 	return parts
-}
-
-// Unrename gives the calls of an answer to this change's request the names that a golden has
-// for them. One that was recorded after a rename has the new name already.
-func (ch *Change) Unrename(out corpus.Output, golden *corpus.Step) corpus.Output {
-	if len(ch.renames) == 0 {
-		return out
-	}
-	inverse := Change{renames: map[string]string{}}
-	for was, name := range ch.renames {
-		inverse.renames[name] = was
-	}
-	for _, tool := range golden.Request.Functions() {
-		delete(inverse.renames, tool.Name)
-	}
-	for _, call := range golden.Output().Calls {
-		delete(inverse.renames, call.Name)
-	}
-	return inverse.Rename(out)
 }

@@ -5,11 +5,9 @@ package change
 import (
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/mask"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -120,18 +118,4 @@ func ReadTools(path string) ([]jsontext.Value, error) {
 // Empty reports whether the change could alter no request at all.
 func (ch *Change) Empty() bool {
 	return len(ch.prompts)+len(ch.params)+len(ch.renames) == 0 && ch.user == nil && ch.model == "" && ch.tools == nil && !ch.elsewhere && ch.api == ""
-}
-
-// Rename gives the calls of a golden or a baseline sample their tools' new names.
-func (ch *Change) Rename(out corpus.Output) corpus.Output {
-	if len(ch.renames) == 0 {
-		return out
-	}
-	out.Calls = slices.Clone(out.Calls)
-	for i, call := range out.Calls {
-		if name, ok := ch.renames[call.Name]; ok {
-			out.Calls[i].Name = name
-		}
-	}
-	return out
 }

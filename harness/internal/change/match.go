@@ -46,7 +46,7 @@ func (m *Matcher) Recorded(index int) corpus.Request {
 	r := m.trace.Steps[index].Request
 	if len(m.renames) > 0 {
 		r = r.WithToolsRenamed(m.renames)
-		r.Messages = m.renamed(r.API, r.Messages)
+		r.Messages = RenamedIn(r.API, r.Messages, m.renames)
 	}
 	return r
 }
@@ -54,19 +54,8 @@ func (m *Matcher) Recorded(index int) corpus.Request {
 // Reply returns a step's response, with its tools under their present names.
 func (m *Matcher) Reply(index int) corpus.Response {
 	s := m.trace.Steps[index]
-	s.Response.Messages = m.renamed(s.Request.API, s.Response.Messages)
+	s.Response.Messages = RenamedIn(s.Request.API, s.Response.Messages, m.renames)
 	return s.Response
-}
-
-func (m *Matcher) renamed(api wire.API, messages []jsontext.Value) []jsontext.Value {
-	if len(m.renames) == 0 {
-		return messages
-	}
-	messages = slices.Clone(messages)
-	for i, message := range messages {
-		messages[i] = api.RenameTools(message, m.renames)
-	}
-	return messages
 }
 
 // Exact returns an unused step with the same request under the masks. Of several, it is
