@@ -105,17 +105,11 @@ var _ = Describe("Check against a base", func() {
 	})
 
 	It("knows a tool's new name in goldens that were recorded after the base renamed it", func() {
-		r.answer = func(call standin.Call, right standin.Reply) standin.Reply {
-			if call.Step() == 2 && edited(call) {
-				return refund(orderOf(call), "200")
-			}
-			return right
-		}
 		r.configure(candidate + "tools:\n  issue_refund: {was: pay}")
 		r.commit()
 		r.configure(candidate)
 		r.editPrompt()
-		Expect(judged(r.check(onMain), harness.Regressed)).To(HaveLen(3))
+		Expect(r.check(onMain).Corpus.Guarded).To(Equal(harness.Tally{Samples: 9}))
 	})
 
 	It("is green once a change to most steps is approved, and red if that is undone after the merge", func() {
