@@ -55,7 +55,7 @@ func (t corpusTerms) judge(report gate.Report[reply]) *CorpusResult {
 	case sweep.Candidate.Misses > 0:
 		r.Verdict = Noise
 		if sweep.Candidate.Misses > sweep.Baseline.Misses {
-			r.Evidence += ", which falls short of proof"
+			r.Evidence += ", which does not prove harm across the corpus"
 		}
 	}
 	if t.Unswept > 0 {

@@ -102,7 +102,7 @@ func (a *app) printApprovedSteps(done harness.Approved, dry bool) {
 		a.say("%s %s.", heading, firstNames(fresh))
 	}
 	if done.Moved != nil {
-		a.say("%s the candidate's requests for %s.", heading, firstNames(done.Moved))
+		a.say("%s the new prompt and settings too, as the baseline of %s.", heading, firstNames(done.Moved))
 	}
 }
 

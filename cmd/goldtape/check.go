@@ -98,7 +98,7 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 
 // explainFlag comes after the check's other flags, since it excludes some.
 func explainFlag(cmd *cobra.Command, since *string) {
-	cmd.Flags().StringVar(since, "explain", "", "narrow a regression to the lines changed since `REF` (default: the merge base, or HEAD)")
+	cmd.Flags().StringVar(since, "explain", "", "narrow a regression to the lines changed since `REF`; :base is the merge base, or else HEAD")
 	cmd.Flag("explain").NoOptDefVal = harness.ExplainSinceBase
 	for _, other := range []string{"prompt", "user", "model", "api", "param", "tools", "whole-runs", "no-control", "samples"} {
 		cmd.MarkFlagsMutuallyExclusive("explain", other)
