@@ -11,6 +11,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
@@ -84,7 +85,7 @@ func Approve(o ApproveOptions) (done Approved, err error) {
 	if err == nil && !chooses {
 		done.Offered = approvalsOf(offers, o.Config)
 		for i := 0; i < len(done.Offered) && o.From != ""; i++ {
-			done.Offered[i].Command += " --from " + shellQuoted(o.From)
+			done.Offered[i].Command += " --from " + plain.Shell(o.From)
 		}
 		return done, nil
 	}
@@ -186,13 +187,7 @@ func approveAnswers(c *config.Config, o ApproveOptions, offers []journal.TraceOf
 	case err == nil:
 		a.done.Notes = append(a.done.Notes, signAgain(c)...)
 	}
-	var notes []string
-	for _, note := range a.done.Notes {
-		if !slices.Contains(notes, note) {
-			notes = append(notes, note)
-		}
-	}
-	a.done.Notes = notes
+	a.done.Notes = union(nil, a.done.Notes)
 	return a.done, nil
 }
 

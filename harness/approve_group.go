@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -80,7 +81,7 @@ func groupApprovals(parts []Approval, configFile string) (groups []Approval) {
 			g.Command = "goldtape approve " + g.Steps[0]
 		}
 		if configFile != "" {
-			g.Command += " --config " + shellQuoted(configFile)
+			g.Command += " --config " + plain.Shell(configFile)
 		}
 	}
 	slices.SortFunc(groups, func(a, b Approval) int {
@@ -93,10 +94,3 @@ func groupApprovals(parts []Approval, configFile string) (groups []Approval) {
 const longestName = 60
 
 var shellWord = regexp.MustCompile(`^[\w./][\w./:-]*$`)
-
-func shellQuoted(s string) string {
-	if shellWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}

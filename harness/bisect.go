@@ -90,7 +90,7 @@ func Bisect(ctx context.Context, o BisectOptions) (*BisectResult, error) {
 	if err != nil && ctx.Err() != nil {
 		err = b.sampler.interrupted()
 	}
-	b.closeJournal()
+	b.closeJournal(journal.FolderOf(b.working.Dir))
 	if samples := b.sampler.journal; samples.Exists() {
 		b.found.Journal = samples.Path
 	}
@@ -210,19 +210,6 @@ func (b *bisection) ends(ctx context.Context, first, last string) (good, bad *ve
 		bad, err = end(last, b.Bad)
 	}
 	return good, bad, err
-}
-
-func (b *bisection) closeJournal() {
-	if err := b.sampler.journal.Close(); err != nil {
-		b.note("The journal may be incomplete: %v.", err)
-	}
-	journal.FolderOf(b.working.Dir).Tidy()
-}
-
-func (b *bisection) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(b.notes, note) {
-		b.notes = append(b.notes, note)
-	}
 }
 
 // undecided reports whether an error is a lack of evidence, and nobody's failure.

@@ -13,38 +13,19 @@ import (
 // settles what the search counts as a miss: a harmless detour that an earlier commit
 // brought to the same step must not pass for the fault.
 func (b *bisection) weigh(ctx context.Context, good, bad *version, s *symptom, novel []gate.Answer[reply]) error {
-	var proving, outright int
-	gravest := inWords
-	for _, answer := range novel {
-		d, err := b.departureAt(ctx, s.steps[0], answer)
-		if err != nil {
-			return err
-		}
-		if gravest = max(gravest, d); answer.Missed&s.aspects != 0 {
-			if proving++; d == wrong {
-				outright++
-			}
-		}
-	}
+	answers, err := b.departuresAt(ctx, s.steps[0], s.aspects, novel)
 	switch {
-	case 2*outright >= proving:
+	case err != nil:
+		return err
+	case answers.mostlyWrong():
 		s.outright = true
-		s.bad.Misses = s.bad.Misses * outright / max(1, proving)
+		s.bad.Misses = s.bad.Misses * answers.wrong / max(1, answers.proving)
 		return nil
-	case gravest == inWords:
+	case answers.gravest == inWords:
 		s.Verdict = Changed
 		return nil
 	}
 	return b.followEnds(ctx, good, bad, s)
-}
-
-func (b *bisection) departureAt(ctx context.Context, n int, answer gate.Answer[reply]) (departure, error) {
-	s, err := b.step(n)
-	if err != nil {
-		return wrong, err
-	}
-	d, err := b.departure(ctx, s, answer)
-	return d, b.sampler.scored(ctx, err)
 }
 
 func (b *bisection) followEnds(ctx context.Context, good, bad *version, s *symptom) error {
@@ -54,20 +35,9 @@ func (b *bisection) followEnds(ctx context.Context, good, bad *version, s *sympt
 	if err != nil || slices.Contains(badTurn.indexes, badTurn.trace.FailsAt-1) {
 		return err // a turn whose golden goes wrong has no outcome to come to
 	}
-	var before, after endings
-	var verdict Verdict
-	for n := followBatch; verdict == ""; n += followBatch {
-		if after, err = badTurn.more(ctx, bad.side, after, n); err != nil {
-			return err
-		}
-		control := make(endings, n)
-		if after.count(ending.same) < n && after.count(ending.leftTape) < n {
-			if before, err = goodTurn.more(ctx, good.side, before, n); err != nil {
-				return err
-			}
-			control = before
-		}
-		verdict = weighEndings(after, control)
+	verdict, after, before, err := followSides(badTurn.runs(ctx, bad.side), goodTurn.runs(ctx, good.side))
+	if err != nil {
+		return err
 	}
 	if verdict != Regressed {
 		s.Verdict = verdict

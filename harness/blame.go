@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"sync/atomic"
 )
@@ -223,13 +222,7 @@ func (b *blamer) sample(ctx context.Context, cut *BlameCut, into *Attempts, o Fo
 	return nil
 }
 
-func (b *blamer) note(notes ...string) {
-	for _, note := range notes {
-		if !slices.Contains(b.result.Notes, note) {
-			b.result.Notes = append(b.result.Notes, note)
-		}
-	}
-}
+func (b *blamer) note(notes ...string) { b.result.Notes = union(b.result.Notes, notes) }
 
 func (b *blamer) conclude(ctx context.Context, cut *BlameCut) error {
 	// A tool that is still wrong looks like a bad prompt. The good run's results tell them apart.

@@ -60,12 +60,7 @@ func Calibrate(ctx context.Context, o CalibrateOptions) (*Calibration, error) {
 		return nil, err
 	}
 	c.sampleAll(ctx)
-	if err := c.sampler.journal.Close(); err != nil {
-		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
-	}
-	if o.Samples == "" {
-		journal.FolderOf(c.config.Dir).Tidy()
-	}
+	c.closeJournal(journal.FolderOf(c.config.Dir))
 	before := c.scoreFirst(ctx)
 	r := c.describe(before)
 	if err := c.suggest(ctx, r, before); err != nil {

@@ -56,13 +56,8 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 		return nil, err
 	}
 	report := c.run(ctx)
-	if err := c.sampler.journal.Close(); err != nil {
-		c.notes = append(c.notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
-	}
+	c.closeJournal(folder)
 	c.keepForReuse()
-	if o.Samples == "" {
-		folder.Tidy()
-	}
 	result := c.result(context.WithoutCancel(ctx), report)
 	result.Base = o.base.report()
 	offers := c.offerApprovals(result)
@@ -140,6 +135,15 @@ func (c *check) openJournal(folder journal.Folder) (*journal.Journal, error) {
 		return nil, fmt.Errorf("%s was drawn with the seed %d; leave out --seed", saved, j.Seed)
 	}
 	return j, err
+}
+
+func (c *check) closeJournal(folder journal.Folder) {
+	if err := c.sampler.journal.Close(); err != nil {
+		c.note("The journal may be incomplete: %v.", err)
+	}
+	if c.options.Samples == "" {
+		folder.Tidy()
+	}
 }
 
 func (c *check) gate(ctx context.Context) gate.Gate[reply] {
@@ -221,4 +225,9 @@ func (c *check) drawReply(ctx context.Context, s step, d gate.Draw) (got reply, 
 		}
 	}
 	return c.read(s, d.Side, response), nil
+}
+
+// note says a thing once.
+func (c *check) note(format string, args ...any) {
+	c.notes = union(c.notes, []string{fmt.Sprintf(format, args...)})
 }

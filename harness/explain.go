@@ -52,7 +52,7 @@ func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation 
 		b.sampler.spent = Spent{Calls: before.Calls, InputTokens: before.InputTokens, OutputTokens: before.OutputTokens, Cost: before.Cost}
 		offers, _ := journal.ReadOffers(checked.Journal) // the check has said why there are none
 		err = b.explain(ctx, e)
-		b.closeJournal()
+		b.closeJournal(journal.FolderOf(b.working.Dir))
 		// Offers count only at a journal's end, and these samples change no verdict.
 		if err := b.sampler.journal.Offer(offers); err != nil {
 			b.note("Nothing can be approved from this run's journal: %v.", err)

@@ -86,29 +86,38 @@ func (c *check) follow(ctx context.Context, g gate.Gate[reply], report *gate.Rep
 	}
 }
 
-// settle goes by all of the candidate's answers, so that one odd sample decides nothing.
-func (c *check) settle(ctx context.Context, n int, f *gate.Finding[reply]) (sequel, error) {
-	s, err := c.step(n)
-	if err != nil {
-		return sequel{}, err
-	}
-	var proving, harmful int
-	gravest := inWords
-	for _, answer := range f.Novel {
-		d, err := c.departure(ctx, s, answer)
+// departures sums up a confirmed step's answers, so that one odd sample decides nothing.
+type departures struct {
+	// proving counts those that miss in the proven aspect, and wrong the wrong ones among them.
+	proving, wrong int
+	gravest        departure
+}
+
+func (d departures) mostlyWrong() bool { return 2*d.wrong >= d.proving }
+
+func (c *check) departuresAt(ctx context.Context, n int, proven gate.Aspects, novel []gate.Answer[reply]) (all departures, _ error) {
+	for _, answer := range novel {
+		d, err := c.departureAt(ctx, n, answer)
 		if err != nil {
-			return sequel{}, c.sampler.scored(ctx, err)
+			return all, err
 		}
-		if gravest = max(gravest, d); answer.Missed&f.Aspect != 0 {
-			if proving++; d == wrong {
-				harmful++
+		if all.gravest = max(all.gravest, d); answer.Missed&proven != 0 {
+			if all.proving++; d == wrong {
+				all.wrong++
 			}
 		}
 	}
+	return all, nil
+}
+
+func (c *check) settle(ctx context.Context, n int, f *gate.Finding[reply]) (sequel, error) {
+	answers, err := c.departuresAt(ctx, n, f.Aspect, f.Novel)
 	switch {
-	case 2*harmful >= proving:
+	case err != nil:
+		return sequel{}, err
+	case answers.mostlyWrong():
 		return sequel{verdict: Regressed}, nil
-	case gravest == inWords:
+	case answers.gravest == inWords:
 		return sequel{verdict: Changed, evidence: "only the words beside the same calls differ"}, nil
 	}
 	t, err := c.turnFrom(n)
@@ -121,9 +130,13 @@ func (c *check) settle(ctx context.Context, n int, f *gate.Finding[reply]) (sequ
 	return t.judge(ctx)
 }
 
-// departure is the mildest from any of the step's right answers. Aspects in which the
+// departureAt is the mildest from any of the step's right answers. Aspects in which the
 // baseline answers so too are left out.
-func (c *check) departure(ctx context.Context, s step, answer gate.Answer[reply]) (departure, error) {
+func (c *check) departureAt(ctx context.Context, n int, answer gate.Answer[reply]) (departure, error) {
+	s, err := c.step(n)
+	if err != nil {
+		return wrong, err
+	}
 	got, mildest := answer.Value, wrong
 	if len(got.invalid) > 0 && answer.Missed&(bit(scorers.Schema)|ruleBits) != 0 {
 		return wrong, nil
@@ -131,7 +144,7 @@ func (c *check) departure(ctx context.Context, s step, answer gate.Answer[reply]
 	for _, want := range c.goldenOutputs(s) {
 		misses, err := c.misses(ctx, s, want, got)
 		if err != nil {
-			return wrong, err
+			return wrong, c.sampler.scored(ctx, err)
 		}
 		misses = slices.DeleteFunc(misses, func(m scorers.Miss) bool { return answer.Missed&bit(m.Aspect) == 0 })
 		mildest = min(mildest, c.departureFrom(ctx, want, got.Output, misses))

@@ -40,37 +40,50 @@ func (all endings) tally() Endings {
 	return Endings{Runs: len(all), Same: all.count(ending.same), OffTape: all.count(ending.leftTape)}
 }
 
-// more adds runs until there are so many.
-func (t *turn) more(ctx context.Context, side gate.Side, have endings, want int) (endings, error) {
-	all, errs := append(have, make(endings, want-len(have))...), make([]error, want)
-	var runs sync.WaitGroup
-	for i := len(have); i < want; i++ {
-		runs.Go(func() { all[i], errs[i] = t.run(ctx, side, i) })
+// moreRuns adds runs of one side until there are so many.
+type moreRuns func(have endings, want int) (endings, error)
+
+func (t *turn) runs(ctx context.Context, side gate.Side) moreRuns {
+	return func(have endings, want int) (endings, error) {
+		all, errs := append(have, make(endings, want-len(have))...), make([]error, want)
+		var runs sync.WaitGroup
+		for i := len(have); i < want; i++ {
+			runs.Go(func() { all[i], errs[i] = t.run(ctx, side, i) })
+		}
+		runs.Wait()
+		return all, cmp.Or(errs...)
 	}
-	runs.Wait()
-	return all, cmp.Or(errs...)
 }
 
-// judge follows the turn until its verdict is plain. The baseline is followed only once
-// a run of the candidate has not come to the golden's outcome.
 func (t *turn) judge(ctx context.Context) (sequel, error) {
-	var candidate, baseline endings
-	var verdict Verdict
+	var control moreRuns
+	if !t.options.NoControl {
+		control = t.runs(ctx, gate.Baseline)
+	}
+	verdict, candidate, baseline, err := followSides(t.runs(ctx, gate.Candidate), control)
+	if err != nil {
+		return sequel{}, err
+	}
+	return sequelOf(verdict, candidate, baseline), nil
+}
+
+// followSides follows a turn until its verdict is plain. The baseline, which may be nil, is
+// followed only once a run of the candidate has not come to the golden's outcome.
+func followSides(ofCandidate, ofBaseline moreRuns) (verdict Verdict, candidate, baseline endings, err error) {
 	for n := followBatch; verdict == ""; n += followBatch {
-		var err error
-		if candidate, err = t.more(ctx, gate.Candidate, candidate, n); err != nil {
-			return sequel{}, err
+		if candidate, err = ofCandidate(candidate, n); err != nil {
+			return "", nil, nil, err
 		}
 		control := make(endings, n) // a baseline that always comes to the golden's outcome
-		if plain := candidate.count(ending.same) == n || candidate.count(ending.leftTape) == n; !plain && !t.options.NoControl {
-			if baseline, err = t.more(ctx, gate.Baseline, baseline, n); err != nil {
-				return sequel{}, err
+		if plain := candidate.count(ending.same) == n || candidate.count(ending.leftTape) == n; !plain && ofBaseline != nil {
+			if baseline, err = ofBaseline(baseline, n); err != nil {
+				return "", nil, nil, err
 			}
 			control = baseline
 		}
 		verdict = weighEndings(candidate, control)
 	}
-	return sequelOf(verdict, candidate, baseline), nil
+	return verdict, candidate, baseline, nil
 }
 
 // weighEndings returns "" if more runs are needed. Deeds are also weighed alone, so that

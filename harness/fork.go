@@ -200,11 +200,7 @@ func (f *forker) tell(done, total int) {
 func (f *forker) note(notes ...string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, note := range notes {
-		if !slices.Contains(f.result.Notes, note) {
-			f.result.Notes = append(f.result.Notes, note)
-		}
-	}
+	f.result.Notes = union(f.result.Notes, notes)
 }
 
 // ask makes one live call, with no placebo: a fork shows what the candidate would get.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -128,5 +127,5 @@ func (f *forker) save() error {
 		}
 		return fmt.Errorf("cannot save the branches: %w", err)
 	}
-	return os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o644)
+	return journal.Ignore(folder)
 }

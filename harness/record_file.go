@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 )
@@ -20,13 +18,7 @@ import (
 // file makes a trace golden. With a problem, or if that fails, it is kept outside the
 // corpus, since the run was paid for and may have had effects.
 func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
-	var tags []string
-	for _, tag := range slices.Concat(t.Tags, r.Tags) {
-		if !slices.Contains(tags, tag) {
-			tags = append(tags, tag)
-		}
-	}
-	t.Tags = tags
+	t.Tags = union(nil, slices.Concat(t.Tags, r.Tags))
 	if len(t.Gaps) > 0 {
 		problem = errors.Join(problem, errors.New("the trace is incomplete: "+strings.Join(t.Gaps, "; ")))
 	}
@@ -56,7 +48,7 @@ func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
 func (r *recorder) keep(t *corpus.Trace) (string, error) {
 	t.Redact(r.redactor)
 	folder := filepath.Join(string(journal.FolderOf(r.config.Dir)), "kept", uniqueStamp())
-	if os.MkdirAll(folder, 0o700) == nil && ignoreKept(folder) == nil && keepIn(folder, t) == nil {
+	if os.MkdirAll(folder, 0o700) == nil && journal.Ignore(filepath.Dir(folder)) == nil && keepIn(folder, t) == nil {
 		return folder, nil
 	}
 	_ = os.Remove(folder)
@@ -74,11 +66,6 @@ func (r *recorder) keep(t *corpus.Trace) (string, error) {
 func keepIn(folder string, t *corpus.Trace) error {
 	_, err := corpus.Open(folder).Add(traceSeq(t), false)
 	return err
-}
-
-// ignoreKept writes by a rename, so that a full disk leaves the older runs ignored.
-func ignoreKept(folder string) error {
-	return atomic.WriteFile(filepath.Join(folder, "..", ".gitignore"), strings.NewReader("*\n"))
 }
 
 func (r *recorder) tell(outcome Recording) {

@@ -105,7 +105,7 @@ func (c *check) keepForReuse() {
 // tidy drops its errors, since none is worth failing a run for.
 func (r *reuse) tidy(outdated string) {
 	_ = os.Remove(outdated)
-	_ = os.WriteFile(filepath.Join(r.dir, ".gitignore"), []byte("*\n"), 0o644)
+	_ = journal.Ignore(r.dir)
 	entries, _ := os.ReadDir(r.dir)
 	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) != ".jsonl" })
 	written := func(e os.DirEntry) (at time.Time) {

@@ -196,11 +196,8 @@ func ViewFile(configFile string) (string, error) {
 		return "", err
 	}
 	folder := string(journal.FolderOf(c.Dir))
-	ignore := filepath.Join(folder, ".gitignore")
-	if _, err = os.Stat(ignore); err != nil {
-		if err = os.MkdirAll(folder, 0o755); err == nil {
-			err = os.WriteFile(ignore, []byte("*\n"), 0o644)
-		}
+	if err = os.MkdirAll(folder, 0o755); err == nil {
+		err = journal.Ignore(folder)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%w; name another place for the page with -o", err)

@@ -173,12 +173,8 @@ func candidateFiles(configFile string) (files []string) {
 	if err != nil {
 		return nil
 	}
-	named := []string{c.Candidate.User, c.Candidate.Tools}
-	for _, prompt := range c.Candidate.Prompts {
-		named = append(named, prompt.File)
-	}
-	for _, file := range named {
-		if path := relativeTo(".", c.Path(file)); file != "" && !slices.Contains(files, path) {
+	for _, file := range c.Candidate.Files() {
+		if path := relativeTo(".", c.Path(file)); !slices.Contains(files, path) {
 			files = append(files, path)
 		}
 	}

@@ -59,12 +59,13 @@ func (f Folder) Tidy() {
 	}
 }
 
-// ignore also mends the empty file that a full disk leaves.
-func (f Folder) ignore() {
-	path := filepath.Join(string(f), ".gitignore")
-	if info, err := os.Lstat(path); err != nil || info.Size() == 0 {
-		_ = os.WriteFile(path, []byte("*\n"), 0o644)
+// Ignore keeps a folder out of git. It also mends the empty file that a full disk leaves.
+func Ignore(dir string) error {
+	path := filepath.Join(dir, ".gitignore")
+	if info, err := os.Lstat(path); err == nil && info.Size() > 0 {
+		return nil
 	}
+	return os.WriteFile(path, []byte("*\n"), 0o644)
 }
 
 // elsewhere holds the offers of the last run that had no journal of its own in the folder.
@@ -79,7 +80,7 @@ func (f Folder) Remember(o Offers) error {
 	if err := os.MkdirAll(string(f), 0o755); err != nil {
 		return err
 	}
-	f.ignore()
+	_ = Ignore(string(f))
 	start := append(jsonx.Marshal(header{Version: version, Started: time.Now().UTC().Truncate(time.Second)}), '\n')
 	return atomic.WriteFile(f.elsewhere(), bytes.NewReader(append(start, o.line()...)))
 }

@@ -38,7 +38,7 @@ func (j *Journal) open() (err error) {
 		return err
 	}
 	if f := FolderOf(filepath.Dir(filepath.Dir(dir))); f.samples() == dir {
-		f.ignore() // now, since the run may be killed
+		_ = Ignore(string(f)) // now, since the run may be killed
 	}
 	if j.file, err = os.OpenFile(j.Path, os.O_WRONLY|os.O_CREATE, 0o644); err != nil {
 		return err
