@@ -15,29 +15,6 @@ import (
 // maxWaiting is how many traces of a side are held while their partners are looked for.
 const maxWaiting = 256
 
-// Traces yields the traces that a name stands for: an importable file, "-" for standard
-// input, the id of a golden or a branch, or a folder. A file wins over an id, and an id over
-// a folder, since a trace may well be called "docs" or "tests". The config file is as for
-// OpenCorpus.
-func Traces(configFile, name string) iter.Seq2[*corpus.Trace, error] {
-	info, missing := os.Stat(name)
-	if name == "-" || missing == nil && !info.IsDir() {
-		return corpus.Import(name, corpus.ImportOptions{})
-	}
-	var t *corpus.Trace
-	c, err := loadOptional(configFile)
-	if err == nil {
-		t, err = findTrace(c, name)
-	}
-	if err != nil && missing == nil {
-		return corpus.Import(name, corpus.ImportOptions{})
-	}
-	if errors.Is(err, corpus.ErrNotFound) {
-		err = fmt.Errorf("%q is no file or folder, and %w", name, err)
-	}
-	return func(yield func(*corpus.Trace, error) bool) { yield(t, err) }
-}
-
 // A source is one side of a comparison.
 type source struct {
 	name   string

@@ -66,11 +66,3 @@ func summarizeComparison(r *Result) string {
 	}
 	return some + " regressed."
 }
-
-func firstFew(ids []string) string {
-	const most = 3
-	if len(ids) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most], ", "), len(ids)-most)
-	}
-	return strings.Join(ids, ", ")
-}

@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -90,28 +89,6 @@ func (c *check) exit(v Verdict) int {
 		return ExitInconclusive
 	}
 	return exitOf(v)
-}
-
-// exitOf is a verdict's status where no flag or policy adds to what fails.
-func exitOf(v Verdict) int {
-	switch v {
-	case Regressed:
-		return ExitRegressed
-	case Error:
-		return ExitError
-	case Inconclusive:
-		return ExitInconclusive
-	default:
-		return ExitPass
-	}
-}
-
-// verdictOn tells a shortfall from a failure.
-func verdictOn(err error) Verdict {
-	if _, ok := errors.AsType[shortfall](err); ok {
-		return Inconclusive
-	}
-	return Error
 }
 
 func (c *check) judgeStep(ctx context.Context, n int, f *gate.Finding[reply]) (Verdict, *Finding) {

@@ -58,38 +58,6 @@ func Fork(ctx context.Context, o ForkOptions) (*Forked, error) {
 	return f.fork(ctx)
 }
 
-// ForkSweep forks once for each what-if in a file, laid over the options. All are checked
-// before a call is paid for, and they share one budget. On an error it returns those
-// that have run.
-func ForkSweep(ctx context.Context, o ForkOptions, file string) (all []*Forked, err error) {
-	whatIfs, err := whatif.Read(file)
-	if err != nil {
-		return nil, err
-	}
-	if o.Parent == nil {
-		if o.Parent, err = onlyTrace(o.Config, o.Trace); err != nil {
-			return nil, err
-		}
-	}
-	forkers, calls := make([]*forker, len(whatIfs)), new(atomic.Int64)
-	for i, w := range whatIfs {
-		if forkers[i], err = newForker(o.with(w), calls); err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", file, w.Name, err)
-		}
-		forkers[i].result.Name = w.Name
-	}
-	for _, f := range forkers {
-		forked, err := f.fork(ctx)
-		if forked != nil {
-			all = append(all, forked)
-		}
-		if err != nil {
-			return all, fmt.Errorf("%s: %s: %w", file, f.result.Name, err)
-		}
-	}
-	return all, nil
-}
-
 func newForker(o ForkOptions, calls *atomic.Int64) (*forker, error) {
 	c, err := o.load()
 	if err != nil {

@@ -1,10 +1,8 @@
 package harness
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -32,48 +30,6 @@ func Cuts(t *corpus.Trace) (cuts []Cut) {
 		cuts = append(cuts, Cut{c.Name, c.Kind, c.Step})
 	}
 	return cuts
-}
-
-// OpenBranches returns the folder of traces that forks have made. The config file is as
-// for OpenCorpus.
-func OpenBranches(configFile string) (*corpus.Corpus, error) {
-	c, err := loadOptional(configFile)
-	if err != nil {
-		return nil, err
-	}
-	return corpus.Open(branchFolder(c)), nil
-}
-
-func branchFolder(c *config.Config) string {
-	return filepath.Join(string(journal.FolderOf(c.Dir)), "forks")
-}
-
-// findTrace looks among the goldens, and then the branches.
-func findTrace(c *config.Config, id string) (*corpus.Trace, error) {
-	t, err := corpus.Open(c.Path(c.Corpus)).Find(id)
-	if errors.Is(err, corpus.ErrNotFound) {
-		if forked, other := corpus.Open(branchFolder(c)).Find(id); !errors.Is(other, corpus.ErrNotFound) {
-			return forked, other
-		}
-	}
-	return t, err
-}
-
-// onlyTrace is Traces for a name that must stand for one.
-func onlyTrace(configFile, name string) (only *corpus.Trace, _ error) {
-	for t, err := range Traces(configFile, name) {
-		if err != nil {
-			return nil, err
-		}
-		if only != nil {
-			return nil, fmt.Errorf("%s holds more than one trace; import it, and name one by its id", name)
-		}
-		only = t
-	}
-	if only == nil {
-		return nil, fmt.Errorf("%s holds no trace; `goldtape list` shows the goldens", name)
-	}
-	return only, nil
 }
 
 // lineageOf returns a trace and the ancestors that can still be found, and the id of the

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -111,27 +110,6 @@ func (o ForkOptions) load() (*config.Config, error) {
 		err = c.SwapAPI(o.API)
 	}
 	return c, err
-}
-
-// with lays a what-if over the options.
-func (o ForkOptions) with(w whatif.WhatIf) ForkOptions {
-	o.At, o.Model, o.API = cmp.Or(w.At, o.At), cmp.Or(w.Model, o.Model), cmp.Or(w.API, o.API)
-	o.Prompt, o.User, o.Tools = cmp.Or(w.Prompt, o.Prompt), cmp.Or(w.User, o.User), cmp.Or(w.Tools, o.Tools)
-	o.Params, o.Say, o.Overrides = overlaid(o.Params, w.Params), overlaid(o.Say, w.Say), slices.Clip(o.Overrides)
-	for _, override := range w.Overrides {
-		o.Overrides = append(o.Overrides, Override(override))
-	}
-	if w.State != nil {
-		o.State = w.State
-	}
-	return o
-}
-
-func overlaid[K comparable](under, over map[K]string) map[K]string {
-	both := map[K]string{}
-	maps.Copy(both, under)
-	maps.Copy(both, over)
-	return both
 }
 
 func (o ForkOptions) overrides() (all []whatif.Override) {

@@ -120,13 +120,3 @@ func (l *limits) absorb(other limits) {
 		l.Growth.Open = cmp.Or(l.Growth.Open, growth.Open)
 	}
 }
-
-// union keeps the order of first appearance.
-func union(known, more []string) []string {
-	for _, s := range more {
-		if !slices.Contains(known, s) {
-			known = append(known, s)
-		}
-	}
-	return known
-}

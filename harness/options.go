@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
 	"net/url"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
@@ -167,23 +165,4 @@ func (o CheckOptions) overrideProviders(c *config.Config) error {
 		}
 	}
 	return nil
-}
-
-// loadOptional is for the commands that can do without a config file, unless one was named.
-func loadOptional(path string) (*config.Config, error) {
-	c, err := config.Load(cmp.Or(path, config.FileName))
-	if path == "" && errors.Is(err, fs.ErrNotExist) {
-		return config.Default("."), nil
-	}
-	return c, err
-}
-
-// OpenCorpus returns the corpus that a config file names. With "" it reads goldtape.yaml,
-// or takes the folder "golden" if there is none.
-func OpenCorpus(configFile string) (*corpus.Corpus, error) {
-	c, err := loadOptional(configFile)
-	if err != nil {
-		return nil, err
-	}
-	return corpus.Open(c.Path(c.Corpus)), nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"sync/atomic"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -179,14 +178,6 @@ func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, erro
 	}
 	p.change.Notes = append(p.change.Notes, o.base.warnings(p.traces, len(p.asked) > 0)...)
 	return p, nil
-}
-
-// including adds a name to a sorted list, unless it is there or empty.
-func including(names []string, name string) []string {
-	if at, found := slices.BinarySearch(names, name); !found && name != "" {
-		return slices.Insert(names, at, name)
-	}
-	return names
 }
 
 // step returns one of the gate's steps.

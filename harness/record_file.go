@@ -3,7 +3,6 @@ package harness
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -78,16 +77,6 @@ func (r *recorder) tell(outcome Recording) {
 	}
 	if r.Done != nil {
 		r.Done(outcome)
-	}
-}
-
-func traceSeq(traces ...*corpus.Trace) iter.Seq2[*corpus.Trace, error] {
-	return func(yield func(*corpus.Trace, error) bool) {
-		for _, t := range traces {
-			if !yield(t, nil) {
-				return
-			}
-		}
 	}
 }
 

@@ -2,20 +2,14 @@ package harness
 
 import (
 	"bytes"
-	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/natefinch/atomic"
 
-	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 )
 
@@ -118,56 +112,4 @@ func (r *reuse) tidy(outdated string) {
 	for _, old := range entries[min(keptForReuse, len(entries)):] {
 		_ = os.Remove(filepath.Join(r.dir, old.Name()))
 	}
-}
-
-// inputsDigest names all that decides a run's samples and verdict, by content and never by
-// commit or path. Budgets are left out, so that a run that ran out goes on under a larger one.
-func (c *check) inputsDigest() (string, error) {
-	build, buildErr := buildDigest()
-	settings, err := c.config.Essence()
-	if err = cmp.Or(buildErr, err); err != nil {
-		return "", err
-	}
-	h, o := sha256.New(), c.options
-	write := func(parts ...any) { _, _ = fmt.Fprintln(h, parts...) }
-	write(build, string(settings), o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites, o.Seed, c.part)
-	if base := o.base.report(); base != nil {
-		for _, edit := range base.Edits {
-			if edit.Kind == "provider" { // which says where the baseline is asked
-				write(edit)
-			}
-		}
-	}
-	for _, t := range c.traces {
-		golden, err := fileDigest(t.file)
-		if err != nil {
-			return "", err
-		}
-		write(t.id, golden)
-	}
-	err = c.eachRequest(func(n int, s step, side gate.Side) error {
-		write(c.asked[n].trace.id, s.index, side, c.sampler.digest(side, s.request(side)))
-		return nil
-	})
-	return hex.EncodeToString(h.Sum(nil)[:16]), err
-}
-
-// buildDigest goes by the program's bytes, since two builds from source may share a version.
-var buildDigest = sync.OnceValues(func() (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return fileDigest(program)
-})
-
-func fileDigest(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	h := sha256.New()
-	_, err = io.Copy(h, file)
-	return hex.EncodeToString(h.Sum(nil)), err
 }

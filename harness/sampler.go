@@ -23,12 +23,6 @@ import (
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-// A shortfall is a reason for lacking a sample that is nobody's failure. It makes a
-// step inconclusive, where any other error makes it an error.
-type shortfall string
-
-func (s shortfall) Error() string { return string(s) }
-
 const notSaved shortfall = "the saved samples lack one that is needed; they may be of another request, or of other thresholds"
 
 // A sampler gets samples from the journal or the provider, and keeps the accounts.

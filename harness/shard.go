@@ -1,9 +1,6 @@
 package harness
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strconv"
@@ -12,9 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
-	"github.com/goldtape/goldtape/harness/internal/history"
 	"github.com/goldtape/goldtape/internal/jsonx"
-	"github.com/goldtape/goldtape/internal/textfile"
 )
 
 const (
@@ -96,47 +91,6 @@ func parsePart(text string) (p part, _ error) {
 
 // has deals the corpus's files out in turn, so that shards are of one size.
 func (p part) has(file int) bool { return p.count == 0 || file%p.count == p.index-1 }
-
-// runDigest names what the shards of one run must share. The provider's address is not among
-// it, since each job may have a server of its own.
-func (c *check) runDigest(ctx context.Context) (string, error) {
-	cfg, o := *c.config, c.options
-	if own := cfg.Candidate.Provider; own != nil && own.BaseURL == cfg.Provider.BaseURL {
-		cfg.Candidate.Provider = new(*own)
-		cfg.Candidate.Provider.BaseURL = ""
-	}
-	cfg.Provider.BaseURL = ""
-	settings, err := cfg.Essence()
-	if err != nil {
-		return "", err
-	}
-	h := sha256.New()
-	write := func(parts ...any) { _, _ = fmt.Fprintln(h, parts...) }
-	write(string(settings), o.All, o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites)
-	if o.base != nil {
-		write(o.base.Commit, o.base.Trusted)
-	}
-	// The commit stands for the agent's code.
-	if repo, err := history.Open(ctx, cfg.Dir); err == nil {
-		head, _ := repo.Resolve(ctx, "HEAD")
-		write(head)
-	}
-	for _, file := range cfg.Candidate.Files() {
-		text, err := textfile.Read(cfg.Path(file))
-		if err != nil {
-			return "", err
-		}
-		write(len(text), string(text))
-	}
-	for _, t := range c.picked {
-		golden, err := fileDigest(t.file)
-		if err != nil {
-			return "", err
-		}
-		write(t.id, golden)
-	}
-	return hex.EncodeToString(h.Sum(nil)[:16]), nil
-}
 
 // concludeShard gives a shard the verdict of its own steps, and keeps the rest for Merge.
 func (c *check) concludeShard(r *Result, report gate.Report[reply]) {

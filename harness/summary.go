@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -106,12 +105,3 @@ func cause(r *Result, asked int) string {
 	}
 	return fmt.Sprintf("%s %s, in %s.", some, r.Verdict, count(traces, "trace"))
 }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-func percent(share float64) string { return fmt.Sprintf("%g%%", math.Round(1000*share)/10) }

@@ -1,11 +1,8 @@
-// Package harness runs the gate: it turns a corpus and a change into requests, samples
-// them, scores the samples and returns a Result. It also records, compares, replays, forks
-// and bisects. It imports corpus, scorers and the module's internal packages; the
-// statistics, the proxy and the tape are under its own internal/.
 package harness
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 )
 
@@ -59,3 +56,31 @@ func graver(a Verdict, aExit int, b Verdict, bExit int) (Verdict, int) {
 	}
 	return a, aExit
 }
+
+// exitOf is a verdict's status where no flag or policy adds to what fails.
+func exitOf(v Verdict) int {
+	switch v {
+	case Regressed:
+		return ExitRegressed
+	case Error:
+		return ExitError
+	case Inconclusive:
+		return ExitInconclusive
+	default:
+		return ExitPass
+	}
+}
+
+// verdictOn tells a shortfall from a failure.
+func verdictOn(err error) Verdict {
+	if _, ok := errors.AsType[shortfall](err); ok {
+		return Inconclusive
+	}
+	return Error
+}
+
+// A shortfall is a reason for lacking a sample that is nobody's failure. It makes a
+// step inconclusive, where any other error makes it an error.
+type shortfall string
+
+func (s shortfall) Error() string { return string(s) }

@@ -1,6 +1,3 @@
-// Package agent runs the user's program so that it cannot act on the world. One with hooks
-// is answered by a play.Director; any other gets no reply, and only shows its first
-// requests. It imports corpus, play, the proxy's protocol and the module's internal packages.
 package agent
 
 import (

@@ -1,3 +1,6 @@
+// Package branch runs a trace on from a cut: through the real program, as its director,
+// or by a loop of its own. The model is a function that it is given. It imports corpus,
+// the harness's other internal packages and the module's.
 package branch
 
 import (

@@ -1,3 +1,6 @@
+// Package proxy stands on loopback between a program and its model providers. It passes
+// traffic through untouched, and hands over a copy of each model call and of what the
+// program's hooks report. It may import corpus, play and the module's internal packages.
 package proxy
 
 import (

@@ -1,0 +1,119 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/history"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/textfile"
+)
+
+// A fingerprint is a digest of what a run depends on.
+type fingerprint struct{ hash hash.Hash }
+
+// newFingerprint starts with the settings, the flags that bear on verdicts, and some goldens.
+func (c *check) newFingerprint(cfg *config.Config, traces []*plannedTrace) (fingerprint, error) {
+	d, o := fingerprint{sha256.New()}, c.options
+	settings, err := cfg.Essence()
+	if err != nil {
+		return d, err
+	}
+	d.write(string(settings), o.All, o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites)
+	for _, t := range traces {
+		golden, err := fileDigest(t.file)
+		if err != nil {
+			return d, err
+		}
+		d.write(t.id, golden)
+	}
+	return d, nil
+}
+
+func (d fingerprint) write(parts ...any) { _, _ = fmt.Fprintln(d.hash, parts...) }
+
+func (d fingerprint) String() string { return hex.EncodeToString(d.hash.Sum(nil)[:16]) }
+
+// runDigest names what the shards of one run must share. The provider's address is not among
+// it, since each job may have a server of its own. Nor are the requests, which a shard learns
+// only for its own traces.
+func (c *check) runDigest(ctx context.Context) (string, error) {
+	cfg, o := *c.config, c.options
+	if own := cfg.Candidate.Provider; own != nil && own.BaseURL == cfg.Provider.BaseURL {
+		cfg.Candidate.Provider = new(*own)
+		cfg.Candidate.Provider.BaseURL = ""
+	}
+	cfg.Provider.BaseURL = ""
+	d, err := c.newFingerprint(&cfg, c.picked)
+	if err != nil {
+		return "", err
+	}
+	if o.base != nil {
+		d.write(o.base.Commit, o.base.Trusted)
+	}
+	// The commit stands for the agent's code.
+	if repo, err := history.Open(ctx, cfg.Dir); err == nil {
+		head, _ := repo.Resolve(ctx, "HEAD")
+		d.write(head)
+	}
+	for _, file := range cfg.Candidate.Files() {
+		text, err := textfile.Read(cfg.Path(file))
+		if err != nil {
+			return "", err
+		}
+		d.write(len(text), string(text))
+	}
+	return d.String(), nil
+}
+
+// inputsDigest names all that decides a run's samples and verdict, by content and never by
+// commit or path. Budgets are left out, so that a run that ran out goes on under a larger one.
+func (c *check) inputsDigest() (string, error) {
+	build, buildErr := buildDigest()
+	d, err := c.newFingerprint(c.config, c.traces)
+	if err = cmp.Or(buildErr, err); err != nil {
+		return "", err
+	}
+	o := c.options
+	d.write(build, o.Seed, c.part)
+	if base := o.base.report(); base != nil {
+		for _, edit := range base.Edits {
+			if edit.Kind == "provider" { // which says where the baseline is asked
+				d.write(edit)
+			}
+		}
+	}
+	err = c.eachRequest(func(n int, s step, side gate.Side) error {
+		d.write(c.asked[n].trace.id, s.index, side, c.sampler.digest(side, s.request(side)))
+		return nil
+	})
+	return d.String(), err
+}
+
+// buildDigest goes by the program's bytes, since two builds from source may share a version.
+var buildDigest = sync.OnceValues(func() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return fileDigest(program)
+})
+
+func fileDigest(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	h := sha256.New()
+	_, err = io.Copy(h, file)
+	return hex.EncodeToString(h.Sum(nil)), err
+}
