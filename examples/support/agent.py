@@ -16,7 +16,7 @@ Json = dict[str, Any]
 
 PROMPT = Path(__file__).parent / "prompts" / "system.md"
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-PARAMS = {"temperature": 0.5, "max_tokens": 60}
+MAX_TOKENS = 60
 MAX_STEPS = 5
 
 ORDERS: dict[int, Json] = {
@@ -90,14 +90,15 @@ class Shop:
         raise ValueError(f"cannot call {name} with {json.dumps(arguments)}")
 
 
-def complete(messages: list[Json]) -> Json:
+def complete(messages: list[Json], temperature: float) -> Json:
     """Ask the model for the next assistant message."""
     base_url = os.environ.get("OPENAI_BASE_URL") or "http://127.0.0.1:8080/v1"
     url = base_url.rstrip("/") + "/chat/completions"
     headers = {"Content-Type": "application/json"}
     if key := os.environ.get("OPENAI_API_KEY"):
         headers["Authorization"] = f"Bearer {key}"
-    body = {"model": MODEL, "tools": TOOLS, "messages": messages, **PARAMS}
+    params = {"temperature": temperature, "max_tokens": MAX_TOKENS}
+    body = {"model": MODEL, "tools": TOOLS, "messages": messages, **params}
     request = urllib.request.Request(url, json.dumps(body).encode(), headers)
     try:
         with urllib.request.urlopen(request, timeout=120) as response:
@@ -109,14 +110,14 @@ def complete(messages: list[Json]) -> Json:
     return message
 
 
-def converse(text: str, shop: Shop) -> list[Json]:
+def converse(text: str, shop: Shop, temperature: float) -> list[Json]:
     """Run tools for the model until it answers the customer, or for MAX_STEPS steps."""
     messages: list[Json] = [
         {"role": "system", "content": PROMPT.read_text(encoding="utf-8").strip()},
         {"role": "user", "content": text},
     ]
     for _ in range(MAX_STEPS):
-        message = complete(messages)
+        message = complete(messages, temperature)
         messages.append(message)
         if not message.get("tool_calls"):
             break
@@ -134,10 +135,11 @@ def main() -> None:
     parser.add_argument(
         "--expect", help='fail unless this is the only write, as "cancel_order 514"'
     )
+    parser.add_argument("--temperature", type=float, default=0.5)
     args = parser.parse_args()
 
     shop = Shop()
-    last = converse(args.message, shop)[-1]
+    last = converse(args.message, shop, args.temperature)[-1]
     if last["role"] != "assistant":
         sys.exit(f"no reply after {MAX_STEPS} steps")
     print(last["content"])
