@@ -3,6 +3,9 @@ package main
 import (
 	"context"
 	"path"
+	"slices"
+
+	"github.com/goldtape/goldtape/corpus"
 )
 
 const (
@@ -53,6 +56,12 @@ func plan(edits []edit) (jobs []job) {
 	for _, e := range edits {
 		jobs = append(jobs, job{"rates", sampled, e.Name, func(ctx context.Context, p *project) (result, error) {
 			return p.rates(ctx, e.request, editSamples)
+		}})
+	}
+	// The gate blamed another step for this edit than the one that fails with no placebo.
+	if at := slices.IndexFunc(edits, func(e edit) bool { return e.Name == "broken" }); at >= 0 {
+		jobs = append(jobs, job{"rates", greedy, "broken+placebo", func(ctx context.Context, p *project) (result, error) {
+			return p.rates(ctx, func(r corpus.Request) corpus.Request { return withPlacebo(edits[at].request(r)) }, rateSamples)
 		}})
 	}
 	return append(jobs, job{"bisect", sampled, "history", func(ctx context.Context, p *project) (result, error) { return p.bisect(ctx) }})

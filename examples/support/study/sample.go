@@ -34,7 +34,7 @@ func withPlacebo(r corpus.Request) corpus.Request {
 	for i := range id {
 		id[i] = letters[rand.IntN(len(letters))]
 	}
-	return r.WithPromptLine(strings.Replace(config.DefaultPlacebo, "{{id}}", string(id), 1))
+	return r.WithPromptLine(strings.Replace(config.Default(".").Gate.Placebo, "{{id}}", string(id), 1))
 }
 
 // rerun is both plain methods: its first round is "one sample".

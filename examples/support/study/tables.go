@@ -98,7 +98,12 @@ func (r result) total() tally {
 	return t
 }
 
-func (t tally) String() string { return fmt.Sprintf("%d/%d", t.Misses, t.Samples) }
+func (t tally) String() string {
+	if t.Samples == 0 {
+		return "not run"
+	}
+	return fmt.Sprintf("%d/%d", t.Misses, t.Samples)
+}
 
 func (r result) count(wanted func(step) bool) (n int) {
 	for _, s := range r.Steps {
