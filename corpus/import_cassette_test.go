@@ -98,7 +98,7 @@ var _ = Describe("Import of a cassette", func() {
 	)
 
 	It("stores real traffic so that it is sent again as recorded, with its tool results", func() {
-		const folder = "../../shared/data/cassettes"
+		folder := filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "cassettes")
 		expected, err := os.ReadFile(filepath.Join(folder, "expected.jsonl"))
 		if err != nil {
 			Skip("the public cassettes are absent")

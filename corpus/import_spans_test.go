@@ -237,7 +237,7 @@ var _ = Describe("importing spans", func() {
 	})
 
 	It("finds the steps and tool calls of real exports", func() {
-		const dir = "../../shared/data/exports"
+		dir := filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "exports")
 		if _, err := os.Stat(dir); err != nil {
 			Skip("the real exports are not here")
 		}

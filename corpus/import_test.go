@@ -137,7 +137,7 @@ var _ = Describe("importing chats", func() {
 	})
 
 	It("stores real runs exactly, and finds a result for every call", func() {
-		const runs = "../../shared/data/airline/runs.jsonl"
+		runs := filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "airline/runs.jsonl")
 		if _, err := os.Stat(runs); err != nil {
 			Skip("the airline runs are not here")
 		}

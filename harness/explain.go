@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -48,6 +49,8 @@ func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation 
 		MaxCalls: o.MaxCalls, LiveWrites: o.LiveWrites, Journal: checked.Journal, Resume: true, Strict: o.Strict, Progress: o.Progress,
 	}, o.base)
 	if err == nil {
+		budget := &b.sampler.budget
+		budget.MaxTokens, budget.MaxCost = cmp.Or(o.MaxTokens, budget.MaxTokens), cmp.Or(o.MaxCost, budget.MaxCost)
 		before := checked.Spent
 		b.sampler.spent = Spent{Calls: before.Calls, InputTokens: before.InputTokens, OutputTokens: before.OutputTokens, Cost: before.Cost}
 		offers, _ := journal.ReadOffers(checked.Journal) // the check has said why there are none

@@ -56,6 +56,14 @@ var _ = Describe("Check with Explain", func() {
 		}
 	})
 
+	It("keeps to what the check left of a budget in tokens", func() {
+		r.write("prompt.md", promptFile+"Be kind.\nBe generous.\n")
+		spent := r.check(harness.CheckOptions{Concurrency: 1}).Spent
+		checked := r.check(harness.CheckOptions{Concurrency: 1, Explain: "HEAD", MaxTokens: spent.InputTokens + spent.OutputTokens + 1})
+		Expect(checked.Exit).To(Equal(harness.ExitRegressed))
+		Expect(checked.Explanation).To(And(HaveField("Hunks", BeEmpty()), HaveField("Notes", ContainElement(ContainSubstring("tokens ran out")))))
+	})
+
 	DescribeTable("explains by a trusted base's goldens and settings", func(hide func()) {
 		r.add("Be kind.", "Be generous.")
 		hide()

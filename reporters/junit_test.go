@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -89,7 +90,7 @@ var _ = Describe("JUnit", func() {
 	})
 
 	It("is valid against the Jenkins schema", func() {
-		const schema = "../../shared/data/junit/junit-10.xsd"
+		schema := filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "junit/junit-10.xsd")
 		if _, err := os.Stat(schema); err != nil {
 			Skip("the schema is absent")
 		}

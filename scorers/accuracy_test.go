@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -40,7 +41,7 @@ func linesOf[T any](b *testing.B, path string) (all []T) {
 
 // demetr returns the half that the rules were tuned on (0) or the other (1).
 func demetr(b *testing.B, half byte) []labelled {
-	return slices.DeleteFunc(linesOf[labelled](b, "../../shared/data/text/pairs.jsonl"), func(p labelled) bool {
+	return slices.DeleteFunc(linesOf[labelled](b, filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "text/pairs.jsonl")), func(p labelled) bool {
 		return sha256.Sum256([]byte(p.Golden))[0]%2 != half
 	})
 }
@@ -64,7 +65,7 @@ func airline(b *testing.B) (pairs []labelled) {
 		text, context string
 	}
 	earlier := map[place][]answer{}
-	for n, r := range linesOf[run](b, "../../shared/data/airline/runs.jsonl") {
+	for n, r := range linesOf[run](b, filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "airline/runs.jsonl")) {
 		context := ""
 		for i, m := range r.Messages {
 			if r.Passed && i > 0 && r.Messages[i-1].Role == "tool" && m.Role == "assistant" && m.Calls == nil {

@@ -3,6 +3,7 @@ package translate_test
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,7 +86,7 @@ func expectSurvival(r wire.Request, to wire.API, where string) {
 }
 
 var _ = It("carries the text, calls and results of real traffic to every other API", func() {
-	files, _ := filepath.Glob("../../../shared/data/cassettes/*/*.yaml")
+	files, _ := filepath.Glob(filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "cassettes/*/*.yaml"))
 	if len(files) == 0 {
 		Skip("the real cassettes are not here")
 	}
