@@ -35,20 +35,13 @@ func readMeaning(api wire.API, raw jsontext.Value) *meaning {
 	}
 	m.text = strings.Join(strings.Fields(read.Text), "")
 	for _, call := range read.Calls {
-		m.acts = append(m.acts, digest([...]string{call.Name, canonicalText(call.Arguments)}))
+		m.acts = append(m.acts, digest([...]string{call.Name, jsonx.Key(call.Arguments)}))
 		m.ids = append(m.ids, digest(call.ID))
 	}
 	for _, result := range read.Results {
-		m.acts = append(m.acts, digest(canonicalText(result.Content)))
+		m.acts = append(m.acts, digest(jsonx.Key(result.Content)))
 	}
 	return m
-}
-
-func canonicalText(text string) string {
-	if canonical, err := jsonx.Canonical(jsontext.Value(text)); err == nil {
-		return string(canonical)
-	}
-	return text
 }
 
 func (m *meaning) equal(other *meaning) bool {

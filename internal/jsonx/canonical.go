@@ -42,6 +42,14 @@ func Canonical(v jsontext.Value) (jsontext.Value, error) {
 	return c.out, nil
 }
 
+// Key is equal for texts that are Equal: it is the canonical form, or what is not JSON as it is.
+func Key(text string) string {
+	if canonical, err := Canonical(jsontext.Value(text)); err == nil {
+		return string(canonical)
+	}
+	return text
+}
+
 type canonicalizer struct{ out []byte }
 
 func (c *canonicalizer) UnmarshalJSONFrom(in *jsontext.Decoder) (err error) {

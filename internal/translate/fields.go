@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // fields is a JSON object whose members are used up as they are read, so that whatever
@@ -27,19 +28,9 @@ func openCamel(v jsontext.Value) *fields {
 	o := open(v)
 	o.camel = true
 	for i, m := range o.members {
-		o.members[i].Name = camelCase(m.Name)
+		o.members[i].Name = wire.CamelCase(m.Name)
 	}
 	return o
-}
-
-func camelCase(name string) string {
-	words := strings.Split(name, "_")
-	for i, w := range words {
-		if i > 0 && w != "" {
-			words[i] = strings.ToUpper(w[:1]) + w[1:]
-		}
-	}
-	return strings.Join(words, "")
 }
 
 func (o *fields) has(name string) bool { return !jsonx.Absent(o.members.Get(name)) }

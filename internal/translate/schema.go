@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // rewrite applies edit to a JSON Schema and then to each schema within it. Property
@@ -44,7 +45,7 @@ func (f *form) fromOpenAPI(schema jsontext.Value) jsontext.Value {
 		var out jsonx.Object
 		kind := strings.ToLower(in.String("type"))
 		for _, m := range in {
-			name, v := camelCase(m.Name), m.Value
+			name, v := wire.CamelCase(m.Name), m.Value
 			switch name {
 			case "nullable":
 				continue

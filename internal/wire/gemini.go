@@ -22,14 +22,15 @@ const (
 // spelling returns the name under which o holds a member, in either case, or else name.
 func spelling(o jsonx.Object, name string) string {
 	for _, m := range o {
-		if m.Name == name || (strings.Contains(m.Name, "_") || strings.Contains(name, "_")) && camelCase(m.Name) == camelCase(name) {
+		if m.Name == name || (strings.Contains(m.Name, "_") || strings.Contains(name, "_")) && CamelCase(m.Name) == CamelCase(name) {
 			return m.Name
 		}
 	}
 	return name
 }
 
-func camelCase(name string) string {
+// CamelCase is the usual spelling of a name that Gemini also takes in snake case.
+func CamelCase(name string) string {
 	words := strings.Split(name, "_")
 	for i, word := range words {
 		if i > 0 && word != "" {
@@ -83,7 +84,7 @@ func (gemini) body(r Request) []byte {
 // geminiParam returns the member that sets p among params, in their spelling.
 func geminiParam(params jsonx.Object, p jsonx.Member) jsonx.Member {
 	p.Name = spelling(params, p.Name)
-	if camelCase(p.Name) == generationConfig && p.Value.Kind() == jsontext.KindBeginObject {
+	if CamelCase(p.Name) == generationConfig && p.Value.Kind() == jsontext.KindBeginObject {
 		merged := params.Object(p.Name)
 		for _, m := range jsonx.Members(p.Value) {
 			merged = withMember(merged, spelling(merged, m.Name), m.Value)

@@ -78,7 +78,7 @@ type geminiCandidate struct {
 
 func (c *geminiCandidate) add(candidate jsonx.Object) {
 	for _, m := range candidate.Without("content") {
-		if name := camelCase(m.Name); name == "citationMetadata" || name == "logprobsResult" {
+		if name := CamelCase(m.Name); name == "citationMetadata" || name == "logprobsResult" {
 			c.rest.grow(m.Name, m.Value)
 		} else {
 			c.rest.set(m.Name, m.Value)

@@ -83,7 +83,7 @@ func geminiSchema(schema jsontext.Value) jsontext.Value {
 	members := jsonx.Members(schema)
 	nullable := string(members.Get("nullable")) == "true"
 	for _, m := range members {
-		name, value := camelCase(m.Name), m.Value
+		name, value := CamelCase(m.Name), m.Value
 		switch name {
 		case "type":
 			value = geminiType(value, nullable)

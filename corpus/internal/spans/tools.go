@@ -1,8 +1,6 @@
 package spans
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/goldtape/goldtape/corpus/internal/spans/internal/chatform"
 	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -30,7 +28,7 @@ func newToolSpans(nodes []*node) toolSpans {
 		name, arguments := n.toolName(), n.arguments()
 		for _, way := range [][2]string{
 			{"id", loose.Word(n.Attrs, "gen_ai.tool.call.id", "ai.toolCall.id", "tool_call.id", "tool.id")},
-			{"arguments", spelling(arguments)}, {"arguments", spelling(jsonx.Members(arguments).Get("input"))}, {},
+			{"arguments", jsonx.Key(string(arguments))}, {"arguments", jsonx.Key(string(jsonx.Members(arguments).Get("input")))}, {},
 		} {
 			key := toolKey{n.kind, name, way[0], way[1]}
 			t.waiting[key] = append(t.waiting[key], n)
@@ -39,17 +37,10 @@ func newToolSpans(nodes []*node) toolSpans {
 	return t
 }
 
-func spelling(v jsontext.Value) string {
-	if canonical, err := jsonx.Canonical(v); err == nil {
-		return string(canonical)
-	}
-	return string(v)
-}
-
 // claim finds the span that ran a call: by its id, else by name and arguments, else by
 // name. Calls must come in order of start, since earlier spans are dropped for good.
 func (t toolSpans) claim(c *call, asked chatform.Call) *node {
-	for _, way := range [][2]string{{"id", asked.ID}, {"arguments", spelling(jsontext.Value(asked.Arguments))}, {}} {
+	for _, way := range [][2]string{{"id", asked.ID}, {"arguments", jsonx.Key(asked.Arguments)}, {}} {
 		for _, kind := range []kind{kindTool, kindChain} {
 			key := toolKey{kind, asked.Name, way[0], way[1]}
 			for len(t.waiting[key]) > 0 {

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -160,11 +158,7 @@ func (k *sketcher) sketch(r corpus.Request) sketch {
 // replyKeys leaves out the text beside tool calls, which some SDKs drop, and the calls' ids.
 func replyKeys(m wire.Message) (keys []string) {
 	for _, call := range m.Calls {
-		arguments, err := jsonx.Canonical(jsontext.Value(call.Arguments))
-		if err != nil {
-			arguments = jsontext.Value(call.Arguments)
-		}
-		keys = append(keys, call.Name+" "+string(arguments))
+		keys = append(keys, call.Name+" "+jsonx.Key(call.Arguments))
 	}
 	if text := strings.Join(strings.Fields(m.Text), ""); len(keys) == 0 && text != "" {
 		keys = append(keys, text)

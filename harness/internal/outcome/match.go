@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/scorers"
@@ -21,13 +19,7 @@ const (
 )
 
 // key is equal for calls that are the same under any rules.
-func key(call corpus.ToolCall) string {
-	text := arguments(call)
-	if canonical, err := jsonx.Canonical(jsontext.Value(text)); err == nil {
-		text = string(canonical)
-	}
-	return call.Name + "\x00" + text
-}
+func key(call corpus.ToolCall) string { return call.Name + "\x00" + jsonx.Key(arguments(call)) }
 
 func (r Rules) differ(ctx context.Context, good, bad Call) ([]scorers.Miss, error) {
 	only := func(c Call) corpus.Output { return corpus.Output{Calls: []corpus.ToolCall{c.ToolCall}} }

@@ -111,11 +111,7 @@ func (t *Tape) asked(kind play.Kind, name, arguments string) request {
 }
 
 func canonical(arguments string) string {
-	arguments = cmp.Or(strings.TrimSpace(arguments), "{}")
-	if text, err := jsonx.Canonical(jsontext.Value(arguments)); err == nil {
-		return string(text)
-	}
-	return arguments
+	return jsonx.Key(cmp.Or(strings.TrimSpace(arguments), "{}"))
 }
 
 func (t *Tape) isWrite(r request) bool {

@@ -3,8 +3,6 @@ package viewer
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -115,9 +113,4 @@ func entryOf(t harness.Viewed, body trace) (e entry) {
 }
 
 // callKey is equal for calls that differ only in the spelling of their arguments.
-func callKey(c corpus.ToolCall) string {
-	if canonical, err := jsonx.Canonical(jsontext.Value(c.Arguments)); err == nil {
-		c.Arguments = string(canonical)
-	}
-	return c.Name + "\x00" + c.Arguments
-}
+func callKey(c corpus.ToolCall) string { return c.Name + "\x00" + jsonx.Key(c.Arguments) }
