@@ -102,6 +102,7 @@ var _ = Describe("binary.sh", func() {
 		Expect(first).NotTo(HaveKey("go"))
 		write("text", source, "docs/page.md")
 		write("text", source, "cmd/main_test.go")
+		write("text", source, "hooks/python/__pycache__/module.pyc")
 		Expect(identify("")).To(Equal(first))
 		write("text", source, "reporters/embedded.css")
 		Expect(identify("")["key"]).NotTo(Equal(first["key"]))
