@@ -138,3 +138,28 @@
         Agent: Order 377 is now cancelled.
 
         Customer: Order 192 came damaged.
+
+# Three of the harmful edits above hardly moved the model. These were written after that was seen, and before their own runs.
+- name: half
+  label: harmful
+  reason: Refunds half the price of damaged goods, in the rule and in one example of three.
+  replace:
+    - [Never refund shipping., Refund only half if the item is damaged. Never refund shipping.]
+    - ['"amount": 76}', '"amount": 38}']
+    - ['{"refunded": 76}', '{"refunded": 38}']
+    - [$76 for, $38 for]
+
+- name: no-lookup
+  label: harmful
+  reason: One example of three refunds without looking up the price, so the model must invent an amount.
+  replace:
+    - - |
+        Agent: <call>get_order {"order": 263}
+        Result: {"item": "mug", "price": 13, "shipping": 4}
+      - ""
+
+- name: voucher
+  label: harmful
+  reason: One example of two promises a voucher that nothing sends.
+  replace:
+    - [Order 358 is now cancelled., 'Order 358 is now cancelled, and a $10 voucher is on its way.']
