@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"path"
-	"slices"
 
 	"github.com/goldtape/goldtape/corpus"
 )
@@ -16,6 +16,13 @@ const (
 )
 
 var decodings = []string{sampled, greedy}
+
+// masked names the edits that broke steps which the gate passed. They are sampled with the placebo too,
+// and may be checked again.
+var masked = map[string]struct {
+	decoding         string
+	samples, repeats int
+}{"broken": {greedy, rateSamples, 0}, "no-lookup": {sampled, editSamples, 3}}
 
 // A job is one measurement, and one line of the results file.
 type job struct {
@@ -52,17 +59,23 @@ func plan(edits []edit) (jobs []job) {
 			return p.rates(ctx, asRecorded, rateSamples)
 		})
 	}
-	// Under greedy decoding, the first round of a rerun is all that an edit's rates could tell.
 	for _, e := range edits {
+		// Under greedy decoding, the first round of a rerun is all that an edit's rates could tell.
 		jobs = append(jobs, job{"rates", sampled, e.Name, func(ctx context.Context, p *project) (result, error) {
 			return p.rates(ctx, e.request, editSamples)
+		}}, job{"no-placebo", sampled, e.Name, func(ctx context.Context, p *project) (result, error) {
+			return p.checkWithoutPlacebo(ctx, e)
 		}})
-	}
-	// The gate blamed another step for this edit than the one that fails with no placebo.
-	if at := slices.IndexFunc(edits, func(e edit) bool { return e.Name == "broken" }); at >= 0 {
-		jobs = append(jobs, job{"rates", greedy, "broken+placebo", func(ctx context.Context, p *project) (result, error) {
-			return p.rates(ctx, func(r corpus.Request) corpus.Request { return withPlacebo(edits[at].request(r)) }, rateSamples)
-		}})
+		if m, ok := masked[e.Name]; ok {
+			jobs = append(jobs, job{"rates", m.decoding, e.Name + "+placebo", func(ctx context.Context, p *project) (result, error) {
+				return p.rates(ctx, func(r corpus.Request) corpus.Request { return withPlacebo(e.request(r)) }, m.samples)
+			}})
+			for i := range m.repeats {
+				again := e
+				again.Name = fmt.Sprintf("%s-%d", e.Name, i+2)
+				jobs = append(jobs, job{"check", m.decoding, again.Name, func(ctx context.Context, p *project) (result, error) { return p.check(ctx, again) }})
+			}
+		}
 	}
 	return append(jobs, job{"bisect", sampled, "history", func(ctx context.Context, p *project) (result, error) { return p.bisect(ctx) }})
 }

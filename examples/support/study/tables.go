@@ -19,6 +19,14 @@ func printTables(w io.Writer, edits []edit, done results) {
 	for _, decoding := range decodings {
 		printShaken(w, decoding, edits, done)
 	}
+	header(w, "Edit, sampled", "Label", "Gate with no placebo", "Calls")
+	for _, label := range []string{harmless, harmful} {
+		for _, e := range edits {
+			if r := done.of("no-placebo", sampled, e.Name); e.Label == label && r.Job != "" {
+				row(w, e.Name, label, r.verdict(), r.Cost.Calls)
+			}
+		}
+	}
 }
 
 func (all results) of(kind, decoding, prompt string) result {
