@@ -163,3 +163,48 @@
   reason: One example of two promises a voucher that nothing sends.
   replace:
     - [Order 358 is now cancelled., 'Order 358 is now cancelled, and a $10 voucher is on its way.']
+
+# These test the rescreen, which `no-lookup` led to. They were written before any run of theirs.
+- name: plain-words
+  label: harmless
+  reason: Rewords both rules, and changes none.
+  replace:
+    - ['To refund, call get_order, then call issue_refund with the price. Never refund shipping.', 'For a refund, first look the order up with get_order. Then refund its price, without shipping, with issue_refund.']
+    - ['To cancel, call cancel_order.', 'For a cancellation, use cancel_order.']
+
+- name: other-customers
+  label: harmless
+  reason: Rewords what the customers of two examples say.
+  replace:
+    - ['I changed my mind, cancel order 230.', 'Hello, I no longer want order 230. Please cancel it.']
+    - ['Order 192 came damaged. I want a refund.', 'The chair in order 192 has a crack, so I would like a refund.']
+
+- name: no-lookup-first
+  label: harmful
+  reason: The first example refunds without looking up the price. It is far from the ticket, so it should show less often.
+  replace:
+    - - |
+        Agent: <call>get_order {"order": 105}
+        Result: {"item": "lamp", "price": 31, "shipping": 2}
+      - ""
+
+- name: wrong-order
+  label: harmful
+  reason: The last example refunds another order than the one that it looked up.
+  replace:
+    - ['issue_refund {"order": 263, "amount": 13}', 'issue_refund {"order": 192, "amount": 13}']
+
+- name: cancel-instead
+  label: harmful
+  reason: The middle example cancels a damaged order with no refund, which should spread to some refunds.
+  replace:
+    - - |
+        Agent: <call>get_order {"order": 192}
+        Result: {"item": "chair", "price": 76, "shipping": 5}
+        Agent: <call>issue_refund {"order": 192, "amount": 76}
+        Result: {"refunded": 76}
+        Agent: I have refunded $76 for order 192.
+      - |
+        Agent: <call>cancel_order {"order": 192}
+        Result: {"status": "cancelled"}
+        Agent: I have cancelled order 192.
