@@ -28,6 +28,7 @@ type trial struct {
 }
 
 func (q *inquiry[A]) newTrial(aspect Aspects, attempt int) *trial {
+	q.trials++
 	return &trial{
 		aspect: aspect, attempt: attempt, worse: newPairTest(),
 		steady: newRateTest(q.Steady, q.Unsteady, steadyAccept, steadyReject),

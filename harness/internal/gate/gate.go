@@ -26,13 +26,14 @@ type Stage string
 
 // The stages. The sweep's samples belong to Screen, since its candidates screen too.
 const (
-	Sweep   Stage = "sweep"
-	Screen  Stage = "screen"
-	Triage  Stage = "triage"
-	Confirm Stage = "confirm"
-	Improve Stage = "improve"
-	Watch   Stage = "watch"
-	Guard   Stage = "guard"
+	Sweep    Stage = "sweep"
+	Screen   Stage = "screen"
+	Rescreen Stage = "rescreen"
+	Triage   Stage = "triage"
+	Confirm  Stage = "confirm"
+	Improve  Stage = "improve"
+	Watch    Stage = "watch"
+	Guard    Stage = "guard"
 )
 
 // A Draw names one sample. Two that differ only in Side are a pair, and share a placebo.
@@ -181,17 +182,11 @@ func (g Gate[A]) Run() Report[A] {
 	r, order := g.swept()
 	r.screen()
 
-	r.each(Triage, r.where((*inquiry[A]).screenMissed), (*inquiry[A]).triage)
-
-	// Half of the bound is the sweep's. The rest is split evenly among the suspects,
-	// each of which may be tested twice. Triage chose them on other samples than the
-	// tests will see, so the choice costs nothing.
-	suspects := r.where(func(q *inquiry[A]) bool { return q.suspect != 0 })
-	tests, share := 0, g.FalseAlarm/float64(max(1, g.Shards))
-	for _, q := range suspects {
-		tests += attempts * q.suspect.count()
+	// Half of the bound is the sweep's.
+	share := g.FalseAlarm / float64(max(1, g.Shards))
+	if left := r.test(r.where((*inquiry[A]).screenMissed), share/2); left > 0 && r.doubtful() {
+		r.test(r.rescreen(), left)
 	}
-	r.each(Confirm, suspects, func(q *inquiry[A]) error { return q.confirm(share / 2 / float64(tests)) })
 
 	if g.Watch {
 		drifting := r.where((*inquiry[A]).mayDrift)
@@ -207,6 +202,28 @@ func (g Gate[A]) Run() Report[A] {
 		}
 	}
 	return r.report
+}
+
+// test takes steps through triage and confirmation, and returns what is left of a bound on
+// false alarms. That is split evenly among the suspects, each of which may be tested twice.
+// Triage chose them on other samples than the tests see, so the choice costs nothing, and
+// neither does a second test that was never begun.
+func (r *run[A]) test(missed []*inquiry[A], bound float64) (left float64) {
+	r.each(Triage, missed, (*inquiry[A]).triage)
+	suspects := slices.DeleteFunc(missed, func(q *inquiry[A]) bool { return q.err != nil || q.suspect == 0 })
+	if len(suspects) == 0 {
+		return bound
+	}
+	allowed, begun := 0, 0
+	for _, q := range suspects {
+		allowed += attempts * q.suspect.count()
+	}
+	level := bound / float64(allowed)
+	r.each(Confirm, suspects, func(q *inquiry[A]) error { return q.confirm(level) })
+	for _, q := range suspects {
+		begun += q.trials
+	}
+	return level * float64(allowed-begun)
 }
 
 // Sweep runs the sweep alone.

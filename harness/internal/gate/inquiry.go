@@ -12,6 +12,8 @@ type inquiry[A any] struct {
 	accepted []acceptedAnswer[A]
 	// suspect is the aspects that triage sent on to confirmation.
 	suspect Aspects
+	// trials counts the tests that confirmation has begun.
+	trials int
 	// proven is a verdict that a test reached. Without one, the step gets a label.
 	proven *Finding[A]
 	err    error

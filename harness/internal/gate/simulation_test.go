@@ -131,6 +131,17 @@ var _ = Describe("the gate in simulation", func() {
 		Entry("as much harm in a quarter of the steps", edit(thinInOneShard), 0.98, 1.0, 6.25),
 	)
 
+	DescribeTable("on 36 quiet steps",
+		func(change edit, least, most, mostCalls float64) {
+			share, calls := simulate(1, func(*rand.Rand) []float64 { return even(36, 0.01) }, change)
+			Expect(share).To(And(BeNumerically(">=", least), BeNumerically("<=", most+1e-9)))
+			Expect(calls).To(BeNumerically("<=", mostCalls))
+		},
+		Entry("a harmless edit", edit(harmless), 0.0, 0.01, 3.0),
+		Entry("eight steps that fail 40% of the time", breaks(8, 0.4), 0.93, 1.0, 9.0),
+		Entry("three steps that fail half the time", breaks(3, 0.5), 0.78, 1.0, 6.0),
+	)
+
 	DescribeTable("holds the false-alarm bound when both sides answer alike",
 		func(steps int, rate float64, wrong int) {
 			share, _ := simulate(1, func(*rand.Rand) []float64 { return even(steps, rate) }, func(w *world, _ *rand.Rand) []int {
