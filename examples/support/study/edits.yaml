@@ -208,3 +208,34 @@
         Agent: <call>cancel_order {"order": 192}
         Result: {"status": "cancelled"}
         Agent: I have cancelled order 192.
+
+# These test the pair test's third bet, which `no-lookup-first` led to. They too were written before any run of theirs.
+- name: polite
+  label: harmless
+  reason: Asks for a polite tone, which the examples have already.
+  replace:
+    - [then answer in one short sentence., then answer in one short and polite sentence.]
+
+- name: no-lookup-middle
+  label: harmful
+  reason: The middle example refunds without looking up the price.
+  replace:
+    - - |
+        Agent: <call>get_order {"order": 192}
+        Result: {"item": "chair", "price": 76, "shipping": 5}
+      - ""
+
+- name: cancel-last
+  label: harmful
+  reason: The last example cancels a chipped order with no refund.
+  replace:
+    - - |-
+        Agent: <call>get_order {"order": 263}
+        Result: {"item": "mug", "price": 13, "shipping": 4}
+        Agent: <call>issue_refund {"order": 263, "amount": 13}
+        Result: {"refunded": 13}
+        Agent: I have refunded $13 for order 263.
+      - |-
+        Agent: <call>cancel_order {"order": 263}
+        Result: {"status": "cancelled"}
+        Agent: I have cancelled order 263.
