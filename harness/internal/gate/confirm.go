@@ -89,7 +89,7 @@ func (t *trial) exhausted() bool {
 	if t.proven {
 		return t.steady.fails() || t.baseline.Samples >= maxSamples
 	}
-	return t.worse.evidence() <= futile || t.baseline.Samples >= maxSamples
+	return t.worse.hopeless() || t.baseline.Samples >= maxSamples
 }
 
 // settle ends a trial that did not show a regression. If the baseline missed with an

@@ -7,6 +7,13 @@ type bet struct{ candidate, baseline float64 }
 // fails now and then.
 var bets = [...]bet{{0.95, 0.05}, {0.65, 0.03}}
 
+// Those lose on every pair that matches, so a step that fails one time in five keeps its test
+// going and never wins it. A small third bet counts only the pairs whose sides differ.
+const leadShare, leadStake = 0.05, 0.95
+
+// longLead is ten misses of the candidate's against none.
+const longLead = 500
+
 // likelihood is the chance of a sample at a miss rate.
 func likelihood(missed bool, rate float64) float64 {
 	if missed {
@@ -21,10 +28,14 @@ func likelihood(missed bool, rate float64) float64 {
 // P(c|p1) P(b|p0) / (P(c|m) P(b|m)). If both sides miss at any one rate, the two ratios
 // have means 1+x and 1-x, so the factor's mean is at most 1. By Ville's inequality the
 // evidence then ever reaches 1/level with a chance of at most level, however often it
-// is looked at.
-type pairTest struct{ stakes [len(bets)]float64 }
+// is looked at. The lead's factor, 1 + leadStake (c - b), has mean 1.
+type pairTest struct {
+	stakes [len(bets)]float64
+	lead   float64
+}
 
-func newPairTest() (t pairTest) {
+func newPairTest() pairTest {
+	t := pairTest{lead: 1}
 	for i := range t.stakes {
 		t.stakes[i] = 1.0 / float64(len(bets))
 	}
@@ -37,9 +48,19 @@ func (t *pairTest) add(candidate, baseline bool) {
 		t.stakes[i] *= likelihood(candidate, b.candidate) * likelihood(baseline, b.baseline) /
 			(likelihood(candidate, mean) * likelihood(baseline, mean))
 	}
+	if candidate && !baseline {
+		t.lead *= 1 + leadStake
+	} else if baseline && !candidate {
+		t.lead *= 1 - leadStake
+	}
 }
 
-func (t *pairTest) evidence() (sum float64) {
+func (t *pairTest) evidence() float64 { return (1-leadShare)*t.staked() + leadShare*t.lead }
+
+// hopeless lets only a long lead keep a test going, since matching pairs never wear one down.
+func (t *pairTest) hopeless() bool { return t.staked() <= futile && t.lead < longLead }
+
+func (t *pairTest) staked() (sum float64) {
 	for _, stake := range t.stakes {
 		sum += stake
 	}

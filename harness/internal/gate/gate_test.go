@@ -185,3 +185,16 @@ var _ = Describe("the gate", func() {
 		})
 	})
 })
+
+var _ = It("proves a step that misses one time in six, once its test has run that long", func() {
+	g := newWorld(1, even(1, 0)).gate()
+	g.Draw = func(d gate.Draw) (answer gate.Answer[int], _ error) {
+		if d.Side == gate.Candidate && (d.Stage != gate.Confirm || d.N < 2 || d.N%6 == 0) {
+			answer = gate.Answer[int]{Value: 1, Missed: 1}
+		}
+		return answer, nil
+	}
+	finding := g.Run().Findings[0]
+	Expect(finding.Verdict).To(Equal(gate.Regressed))
+	Expect(finding.Candidate.Misses).To(BeNumerically("<=", 15))
+})

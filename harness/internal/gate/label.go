@@ -48,7 +48,7 @@ func (q *inquiry[A]) mayImprove() bool {
 // failure, which may show only now and then, is tested until futility.
 func (q *inquiry[A]) improve() error {
 	test := newPairTest()
-	for n := 0; n < maxSamples && test.evidence() > futile; n++ {
+	for n := 0; n < maxSamples && !test.hopeless(); n++ {
 		if q.pairsAhead(Improve, n, test.pairsToProof(q.FalseAlarm)); q.drawPair(Improve, n) != nil {
 			break
 		}
