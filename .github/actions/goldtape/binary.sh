@@ -36,7 +36,7 @@ build() {
   unset GOROOT
   GOCACHE=${GOCACHE:-$scratch/build} GOMODCACHE=${GOMODCACHE:-$scratch/modules} CGO_ENABLED=${CGO_ENABLED:-0} \
     GOTOOLCHAIN=auto GOWORK=off GOOS='' GOARCH='' GOFLAGS='-modcacherw -buildvcs=false' \
-    go build -ldflags='-s -w' -o "$GOLDTAPE" ./cmd/goldtape
+    go build -trimpath -ldflags='-s -w' -o "$GOLDTAPE" ./cmd/goldtape
 }
 
 case $1 in
