@@ -43,7 +43,7 @@ var _ = BeforeSuite(func() {
 		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(temp), "GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}
-	// With the caches and settings that built this test, the build is little more than a link.
+	// With the caches and settings that built this test, the build is little more than a link under -trimpath.
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "CGO_ENABLED", "GOROOT"} {
 		value, err := exec.Command("go", "env", name).Output()
 		Expect(err).NotTo(HaveOccurred())
