@@ -17,7 +17,7 @@ import (
 )
 
 // parsed returns the page's elements in order, and its blocks of JSON by id. How the page
-// behaves is specified in browsertests.
+// behaves is specified in test/browser.
 func parsed(page string) (elements []string, blocks map[string]string) {
 	GinkgoHelper()
 	root, err := html.Parse(strings.NewReader(page))

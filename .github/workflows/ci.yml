@@ -39,4 +39,4 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: scripts/release.sh v0.0.0-ci bin/release
+      - run: .ci/release.sh v0.0.0-ci bin/release

@@ -26,7 +26,7 @@ jobs:
           go-version-file: go.mod
           # What is published is built from source, never from another run's cache.
           cache: false
-      - run: scripts/release.sh "$GITHUB_REF_NAME" bin/release
+      - run: .ci/release.sh "$GITHUB_REF_NAME" bin/release
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// releaseTag and releaseCommit are set by scripts/release.sh, with the linker's -X.
+// releaseTag and releaseCommit are set by .ci/release.sh, with the linker's -X.
 var releaseTag, releaseCommit string
 
 // A buildStamp says which goldtape this is.

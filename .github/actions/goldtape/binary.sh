@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../../.."
 # Every file that can reach the binary, by name and content. An action's download has no .git.
 source_hash() {
   local files
-  files=$(find . \( -name '.?*' -o -name testdata -o -name node_modules -o -name __pycache__ -o -path ./bin -o -path ./docs -o -path ./examples \) -prune \
+  files=$(find . \( -name '.?*' -o -name testdata -o -name node_modules -o -name __pycache__ -o -path ./bin -o -path ./docs -o -path ./examples -o -path ./test \) -prune \
     -o -type f ! -name '*_test.go' -print | LC_ALL=C sort)
   files+=$'\n'./.github/actions/goldtape/binary.sh
   { echo "$files" && git hash-object --no-filters --stdin-paths <<<"$files"; } | git hash-object --stdin

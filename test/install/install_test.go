@@ -1,6 +1,6 @@
-// Package scripts_test installs goldtape outside the checkout, in the two ways that
+// Package install_test installs goldtape outside the checkout, in the two ways that
 // docs/install.md gives, and runs a check with it.
-package scripts_test
+package install_test
 
 import (
 	"crypto/sha256"
@@ -22,9 +22,9 @@ import (
 
 const module, tag = "github.com/goldtape/goldtape", "v0.0.1-test"
 
-func TestScripts(t *testing.T) {
+func TestInstall(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "scripts")
+	RunSpecs(t, "installing")
 }
 
 // A shell is a folder and an environment to run programs in.
@@ -72,7 +72,7 @@ func works(binary string) (commit string) {
 	provider := standin.Start(agent)
 	DeferCleanup(provider.Close)
 	user := shell{GinkgoT().TempDir(), []string{"HOME=" + GinkgoT().TempDir()}}
-	Expect(os.CopyFS(user.dir, os.DirFS("../cmd/goldtape/testdata/project"))).To(Succeed())
+	Expect(os.CopyFS(user.dir, os.DirFS("../../cmd/goldtape/testdata/project"))).To(Succeed())
 
 	user.run(binary, "import", "chats.jsonl")
 	Expect(user.run(binary, "check", "--base-url", provider.BaseURL(), "--prompt", "harmless.md")).To(ContainSubstring("No regression"))
@@ -89,7 +89,7 @@ func works(binary string) (commit string) {
 
 var _ = DescribeTable("release.sh refuses", func(args ...string) {
 	out := filepath.Join(GinkgoT().TempDir(), "out")
-	shell{}.exits(2, "./release.sh", append([]string{args[0], out}, args[1:]...)...)
+	shell{}.exits(2, "../../.ci/release.sh", append([]string{args[0], out}, args[1:]...)...)
 	Expect(out).NotTo(BeAnExistingFile())
 },
 	Entry("a version with no v", "1.2.3"), Entry("a version with a linker flag in it", "v1.2.3 -X a=b"), Entry("a target with no arch", "v1.2.3", "linux"),
@@ -105,13 +105,13 @@ var _ = Describe("goldtape, installed outside the checkout,", func() {
 			Skip("it compiles everything once more; set GOLDTAPE_TEST_INSTALL=1")
 		}
 		var err error
-		checkout, err = filepath.Abs("..")
+		checkout, err = filepath.Abs("../..")
 		Expect(err).NotTo(HaveOccurred())
 		outside = shell{GinkgoT().TempDir(), os.Environ()}
 	})
 
 	It("works from a release's archive", func() {
-		archive := outside.run(filepath.Join(checkout, "scripts/release.sh"), tag, "downloads", runtime.GOOS+"/"+runtime.GOARCH)
+		archive := outside.run(filepath.Join(checkout, ".ci/release.sh"), tag, "downloads", runtime.GOOS+"/"+runtime.GOARCH)
 		Expect(read(outside.dir, "downloads/checksums.txt")).To(Equal(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(archive))), filepath.Base(archive))))
 		outside.run("tar", "-xzf", archive)
 		Expect(read(outside.dir, "LICENSE")).To(Equal(read(checkout, "LICENSE")))

@@ -1,4 +1,4 @@
-package sdktests
+package sdk_test
 
 import (
 	"path/filepath"
@@ -15,7 +15,7 @@ func hooked(name, file string, args ...string) TableEntry {
 
 var _ = DescribeTable("a program with hooks is forked",
 	func(ctx SpecContext, command []string) {
-		hooks, err := filepath.Abs("../hooks/python/src")
+		hooks, err := filepath.Abs("../../hooks/python/src")
 		Expect(err).NotTo(HaveOccurred())
 		p := newProject(command, support, nil)
 		p.env = append(p.env, "PYTHONPATH="+hooks)

@@ -1,4 +1,4 @@
-package sdktests
+package sdk_test
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package actiontests
+package action_test
 
 import (
 	"path/filepath"

@@ -1,4 +1,4 @@
-package browsertests
+package browser_test
 
 import (
 	"encoding/json"

@@ -1,6 +1,6 @@
-// Package browsertests drives the HTML report in Chromium. It is a module of its own, so
+// Package browser_test drives the HTML report in Chromium. It is a module of its own, so
 // that goldtape does not depend on a browser's protocol.
-package browsertests
+package browser_test
 
 import (
 	"context"

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package bench_test measures the built binary against a stand-in provider. Each figure is
-// a ratio to a floor that is measured in the same run. bench/run runs them.
+// a ratio to a floor that is measured in the same run. test/bench/run runs them.
 package bench_test
 
 import (
@@ -63,7 +63,7 @@ type project struct {
 
 func newProject(b *testing.B) project {
 	p := project{NewWithT(b), b.TempDir()}
-	p.build("goldtape", "../cmd/goldtape")
+	p.build("goldtape", "../../cmd/goldtape")
 	return p
 }
 

@@ -1,4 +1,4 @@
-module github.com/goldtape/goldtape/browsertests
+module github.com/goldtape/goldtape/test/browser
 
 go 1.26.7
 
@@ -56,4 +56,4 @@ require (
 
 ignore node_modules
 
-replace github.com/goldtape/goldtape => ../
+replace github.com/goldtape/goldtape => ../../

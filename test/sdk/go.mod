@@ -1,8 +1,8 @@
-module github.com/goldtape/goldtape/sdktests
+module github.com/goldtape/goldtape/test/sdk
 
 go 1.26.7
 
-replace github.com/goldtape/goldtape => ../
+replace github.com/goldtape/goldtape => ../../
 
 ignore node_modules
 

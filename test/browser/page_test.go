@@ -1,4 +1,4 @@
-package browsertests
+package browser_test
 
 import (
 	"context"
@@ -75,7 +75,7 @@ var _ = DescribeTable("a word diff",
 
 var _ = Describe("a report", func() {
 	It("shows a real check's samples and the change to its prompt", func() {
-		const example = "../examples/support/"
+		const example = "../../examples/support/"
 		o := harness.CheckOptions{
 			Config: example + "goldtape.yaml", Prompt: example + "prompts/harmful.md", Samples: example + "samples/harmful.jsonl", SampleLog: &harness.SampleLog{},
 		}

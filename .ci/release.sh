@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds static binaries, and packs each with the licence into an archive with a checksum.
 #
-#   scripts/release.sh VERSION FOLDER [OS/ARCH...]
+#   .ci/release.sh VERSION FOLDER [OS/ARCH...]
 #
 # With no target it builds all six. Needs Go, tar, and zip for Windows.
 set -euo pipefail
@@ -11,7 +11,7 @@ fail() {
   exit 2
 }
 
-[ $# -ge 2 ] || fail "usage: scripts/release.sh VERSION FOLDER [OS/ARCH...]"
+[ $# -ge 2 ] || fail "usage: .ci/release.sh VERSION FOLDER [OS/ARCH...]"
 version=$1 out=$2
 shift 2
 [[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]] || fail "'$version' is no version; write one such as v1.2.3 or v1.2.3-rc.1"

@@ -1,4 +1,6 @@
-package actiontests
+// Package action_test runs the steps of .github/actions/goldtape on an emulated runner,
+// against stand-ins for the provider and for GitHub's API.
+package action_test
 
 import (
 	"fmt"
@@ -35,7 +37,7 @@ var (
 // The first job builds the binary, as on a cold cache. It has no checkout, so it ends there.
 var _ = BeforeSuite(func() {
 	var err error
-	actionPath, err = filepath.Abs("../.github/actions/goldtape")
+	actionPath, err = filepath.Abs("../../.github/actions/goldtape")
 	Expect(err).NotTo(HaveOccurred())
 	temp = GinkgoT().TempDir()
 	baseEnv = []string{
@@ -72,7 +74,7 @@ var _ = BeforeSuite(func() {
 // folders too, or `go test` would keep a cached pass after they change.
 func fetchSource() {
 	GinkgoHelper()
-	list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if .Main}}{{$.Dir}}{{end}}{{end}}", "../cmd/goldtape")
+	list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if .Main}}{{$.Dir}}{{end}}{{end}}", "../../cmd/goldtape")
 	list.Stderr = GinkgoWriter
 	folders, err := list.Output()
 	Expect(err).NotTo(HaveOccurred())

@@ -1,6 +1,6 @@
-// Package sdktests runs programs on the providers' own SDKs under the goldtape binary.
+// Package sdk_test runs programs on the providers' own SDKs under the goldtape binary.
 // It is a module of its own so that the SDKs stay out of goldtape's go.mod.
-package sdktests
+package sdk_test
 
 import (
 	"os"
@@ -13,7 +13,7 @@ import (
 
 func TestSDKs(t *testing.T) {
 	if os.Getenv("SDKTESTS_BIN") == "" || os.Getenv("SDKTESTS_PYTHON") == "" {
-		t.Fatal("these specs need the SDKs and the binaries that sdktests/run provides; run that script")
+		t.Fatal("these specs need the SDKs and the binaries that test/sdk/run provides; run that script")
 	}
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "SDKs")
