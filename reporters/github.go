@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/internal/actions"
+	"github.com/goldtape/goldtape/internal/github"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
@@ -17,8 +17,8 @@ import (
 // Explanation names or, if there are none, to the suspects, of which only File and Line are read.
 func GitHubAnnotations(w io.Writer, r *harness.Result, suspects []harness.Hunk) error {
 	var out strings.Builder
-	for _, level := range [][]actions.Annotation{errorAnnotations(r, suspects), warningAnnotations(r)} {
-		for _, a := range level[:min(len(level), actions.MaxAnnotations)] {
+	for _, level := range [][]github.Annotation{errorAnnotations(r, suspects), warningAnnotations(r)} {
+		for _, a := range level[:min(len(level), github.MaxAnnotations)] {
 			fmt.Fprintln(&out, a)
 		}
 	}
@@ -26,11 +26,11 @@ func GitHubAnnotations(w io.Writer, r *harness.Result, suspects []harness.Hunk) 
 	return err
 }
 
-func errorAnnotations(r *harness.Result, suspects []harness.Hunk) []actions.Annotation {
+func errorAnnotations(r *harness.Result, suspects []harness.Hunk) []github.Annotation {
 	if r.Exit == harness.ExitPass {
 		return nil
 	}
-	list := []actions.Annotation{{Level: "error", Title: "goldtape: " + digest.Headline(r, name), Message: sentence(r.Summary)}}
+	list := []github.Annotation{{Level: "error", Title: "goldtape: " + digest.Headline(r, name), Message: sentence(r.Summary)}}
 	if r.Exit != harness.ExitRegressed {
 		return list
 	}
@@ -40,7 +40,7 @@ func errorAnnotations(r *harness.Result, suspects []harness.Hunk) []actions.Anno
 	}
 	message := failureLines(r)
 	for _, h := range suspects {
-		list = append(list, actions.Annotation{Level: "error", File: h.File, Line: h.Line, Title: title, Message: message})
+		list = append(list, github.Annotation{Level: "error", File: h.File, Line: h.Line, Title: title, Message: message})
 	}
 	return list
 }
@@ -66,12 +66,12 @@ func failureLines(r *harness.Result) string {
 
 // warningAnnotations flags a change that alters its own gate. Goldens are left to the
 // report, since every approval edits some.
-func warningAnnotations(r *harness.Result) (list []actions.Annotation) {
+func warningAnnotations(r *harness.Result) (list []github.Annotation) {
 	if r.Base == nil {
 		return nil
 	}
 	for _, e := range slices.DeleteFunc(slices.Clone(r.Base.Edits), func(e harness.GateEdit) bool { return e.Kind == "golden" || e.Kind == "candidate" }) {
-		list = append(list, actions.Annotation{Level: "warning", Title: "goldtape: this change edits its own gate", Message: name(e.Name) + ": " + sentence(e.Change)})
+		list = append(list, github.Annotation{Level: "warning", Title: "goldtape: this change edits its own gate", Message: name(e.Name) + ": " + sentence(e.Change)})
 	}
 	return list
 }

@@ -80,11 +80,11 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 	defer stop()
 	progress := newProgress(a.stderr)
 	o.Progress = progress.update
-	if reports.html != "" {
-		reports.samples = &harness.SampleLog{}
-		o.SampleLog = reports.samples
+	if reports.HTML != "" {
+		reports.Samples = &harness.SampleLog{}
+		o.SampleLog = reports.Samples
 	}
-	reports.empty()
+	reports.Empty()
 	result, err := harness.Check(ctx, o)
 	progress.clear()
 	if err != nil && ctx.Err() != nil {

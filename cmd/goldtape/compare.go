@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/harness"
 )
 
@@ -43,12 +44,12 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not
 }
 
 func (a *app) compare(good, bad string, o harness.CompareOptions, reports reportFlags) error {
-	for _, path := range reports.files() {
+	for _, path := range []string{reports.JUnit, reports.Markdown, reports.HTML} {
 		if err := checkNotInput(path, good, bad); err != nil {
 			return err
 		}
 	}
-	reports.empty()
+	reports.Empty()
 	ctx, stop := interruptible()
 	defer stop()
 	progress := newProgress(a.stderr)
@@ -56,7 +57,7 @@ func (a *app) compare(good, bad string, o harness.CompareOptions, reports report
 	result, err := harness.Compare(ctx, good, bad, o)
 	progress.clear()
 	if err != nil {
-		failed := failure("The comparison could not be made", err)
+		failed := output.Failure("The comparison could not be made", err)
 		failed.Compared = &harness.Compared{Good: good, Bad: bad}
 		return errors.Join(err, a.writeFiles(failed, reports))
 	}

@@ -2,17 +2,16 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldtape/goldtape/internal/actions"
+	"github.com/goldtape/goldtape/cmd/goldtape/internal/action"
+	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
@@ -34,9 +33,9 @@ func (a *app) initialize(prompt string) error {
 		if _, err := os.Stat(prompt); err != nil {
 			return fmt.Errorf("--prompt: %w; name the file that holds the system prompt", err)
 		}
-		prompt = relativeTo(filepath.Dir(path), prompt)
+		prompt = output.Relative(filepath.Dir(path), prompt)
 	}
-	if err := writeNew(path, config.Starter(prompt)); errors.Is(err, fs.ErrExist) {
+	if err := output.WriteNew(path, config.Starter(prompt)); errors.Is(err, fs.ErrExist) {
 		fix := "edit it"
 		if prompt != "" {
 			fix = fmt.Sprintf("set candidate.prompt to %s in it", prompt)
@@ -46,7 +45,7 @@ func (a *app) initialize(prompt string) error {
 		return err
 	}
 	a.say("Wrote %s.", path)
-	workflow, err := writeWorkflow(path)
+	workflow, err := action.WriteWorkflow(path)
 	if err != nil {
 		a.warn("note: no GitHub workflow was written: %v", err)
 	} else {
@@ -59,48 +58,4 @@ func (a *app) initialize(prompt string) error {
 	a.say("  goldtape record -- COMMAND...   # before you edit the prompt; or goldtape import FILE")
 	a.say("  goldtape check                  # after")
 	return nil
-}
-
-// writeWorkflow puts the workflow for a config file at the root of its repository.
-func writeWorkflow(configFile string) (string, error) {
-	folder := filepath.Dir(configFile)
-	checkout, err := actions.Open(context.Background(), folder)
-	if err != nil {
-		return "", errors.New("this is not a git checkout")
-	}
-	if strings.Contains(checkout.Prefix+configFile, "${{") {
-		return "", errors.New("GitHub would read the ${{ in this path as an expression")
-	}
-	name, text := config.StarterWorkflow(filepath.Clean(checkout.Prefix), filepath.Base(configFile))
-	path := filepath.Join(checkout.Root, ".github", "workflows", name+".yml")
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return "", err
-	}
-	if err = writeNew(path, text); errors.Is(err, fs.ErrExist) {
-		err = fmt.Errorf("%s is there already", relativeTo(".", path))
-	}
-	return relativeTo(".", path), err
-}
-
-// writeNew never overwrites, and leaves no half of a file.
-func writeNew(path string, text []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(text)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
-}
-
-// relativeTo spells a path so that it still holds in another checkout.
-func relativeTo(dir, path string) string {
-	from, _ := filepath.Abs(dir)
-	to, _ := filepath.Abs(path)
-	if relative, err := filepath.Rel(from, to); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
 }

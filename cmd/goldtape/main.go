@@ -5,7 +5,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/internal/config"
 )
@@ -34,27 +33,24 @@ type app struct {
 
 func run(args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
-	root := a.root()
-	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	err := root.Execute()
+	err := a.execute(args)
 	if err == nil {
 		return a.exit
 	}
 	a.warn("goldtape: %s", strings.TrimSpace(err.Error()))
-	exit := exitFor(err)
+	exit := output.ExitFor(err)
 	if exit == harness.ExitRegressed {
-		a.warn(tamperHint)
+		a.warn(output.TamperHint)
 	}
 	return exit
 }
 
-func exitFor(err error) int {
-	if _, tampered := errors.AsType[*corpus.TamperError](err); tampered {
-		return harness.ExitRegressed
-	}
-	return harness.ExitError
+func (a *app) execute(args []string) error {
+	root := a.root()
+	root.SetArgs(args)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	return root.Execute()
 }
 
 func (a *app) root() *cobra.Command {

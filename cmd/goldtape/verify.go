@@ -7,11 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
 )
-
-const tamperHint = "Restore it from git or, if the edit was meant, accept it with `goldtape seal ID`, and with `goldtape sign` if the corpus is signed."
 
 var errEmptyCorpus = errors.New("the corpus holds no traces; add some with `goldtape record -- COMMAND` or `goldtape import FILE`")
 
@@ -36,7 +35,7 @@ func (a *app) verify() error {
 	}
 	switch err = cmp.Or(err, unchecked); {
 	case len(problems) > 0:
-		a.say("Not as written: %d of %d. %s", len(problems), traces, tamperHint)
+		a.say("Not as written: %d of %d. %s", len(problems), traces, output.TamperHint)
 	case len(signed.Problems) > 0:
 		a.say("The corpus is not as signed. Restore it from git or, if the change was meant, accept it with `goldtape sign`.")
 	case err != nil:

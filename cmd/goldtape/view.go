@@ -7,6 +7,7 @@ import (
 	"github.com/cli/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/reporters"
 )
@@ -57,8 +58,8 @@ func (a *app) view(names []string, path string) (written string, err error) {
 			return "", err
 		}
 	}
-	return path, writeReport(path, func(w io.Writer, _ *harness.Result) error {
+	return path, output.Write(path, func(w io.Writer) error {
 		_, err := page.WriteTo(w)
 		return err
-	}, nil)
+	})
 }

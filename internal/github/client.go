@@ -1,5 +1,5 @@
-// Package github keeps one comment on a pull request up to date, through GitHub's API.
-// It imports nothing from this module.
+// Package github keeps one comment on a pull request up to date, through GitHub's API, and
+// spells annotations. It imports only plain from this module.
 package github
 
 import (

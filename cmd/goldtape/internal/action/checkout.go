@@ -1,4 +1,4 @@
-package actions
+package action
 
 import (
 	"bytes"
@@ -14,8 +14,8 @@ import (
 	"strings"
 )
 
-// A Checkout is a git working tree, seen from one of its folders.
-type Checkout struct {
+// A checkout is a git working tree, seen from one of its folders.
+type checkout struct {
 	// Prefix is that folder's path from Root: "" or with a final slash.
 	Root, Prefix string
 	dir          string
@@ -23,9 +23,9 @@ type Checkout struct {
 	credentials []string
 }
 
-// Open finds the checkout that holds dir.
-func Open(ctx context.Context, dir string) (*Checkout, error) {
-	c := &Checkout{dir: dir}
+// openCheckout finds the checkout that holds dir.
+func openCheckout(ctx context.Context, dir string) (*checkout, error) {
+	c := &checkout{dir: dir}
 	out, err := c.git(ctx, nil, "rev-parse", "--show-toplevel", "--show-prefix")
 	if err != nil {
 		return nil, fmt.Errorf("%w; run actions/checkout first, and in a container install git before that", err)
@@ -34,9 +34,9 @@ func Open(ctx context.Context, dir string) (*Checkout, error) {
 	return c, nil
 }
 
-// Authorize lets fetches from the server fall back on a token, as they must in a private
+// authorize lets fetches from the server fall back on a token, as they must in a private
 // repository that was checked out with persist-credentials: false. It is never stored.
-func (c *Checkout) Authorize(server, token string) {
+func (c *checkout) authorize(server, token string) {
 	if token == "" {
 		return
 	}
@@ -46,7 +46,7 @@ func (c *Checkout) Authorize(server, token string) {
 	c.credentials = []string{"GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=" + key, "GIT_CONFIG_VALUE_0=", "GIT_CONFIG_KEY_1=" + key, "GIT_CONFIG_VALUE_1=" + header}
 }
 
-func (c *Checkout) git(ctx context.Context, env []string, args ...string) (string, error) {
+func (c *checkout) git(ctx context.Context, env []string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr = c.dir, &stderr
@@ -58,42 +58,42 @@ func (c *Checkout) git(ctx context.Context, env []string, args ...string) (strin
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// Tracks reports whether anything of that name or under it is committed. Case is ignored,
+// tracks reports whether anything of that name or under it is committed. Case is ignored,
 // as some runners' file systems do.
-func (c *Checkout) Tracks(ctx context.Context, name string) (bool, error) {
+func (c *checkout) tracks(ctx context.Context, name string) (bool, error) {
 	out, err := c.git(ctx, nil, "ls-files", "--", ":(icase,literal)"+name)
 	return out != "", err
 }
 
-// A Place is a line of a file, which is named from the repository's root.
-type Place struct {
+// A place is a line of a file, which is named from the repository's root.
+type place struct {
 	File string
 	Line int
 }
 
 var hunkHeader = regexp.MustCompile(`(?m)^@@ -\S+ \+(\d+)`)
 
-// Edits returns the first line that differs from a commit's, for each of the files that do.
+// edits returns the first line that differs from a commit's, for each of the files that do.
 // Files are named from the checkout's folder.
-func (c *Checkout) Edits(ctx context.Context, since string, files []string) (places []Place) {
+func (c *checkout) edits(ctx context.Context, since string, files []string) (places []place) {
 	for _, file := range files {
 		diff, _ := c.git(ctx, nil, "diff", "--no-ext-diff", "--no-color", "--unified=0", since, "--", ":(literal)"+file)
 		if hunk := hunkHeader.FindStringSubmatch(diff); hunk != nil {
 			line, _ := strconv.Atoi(hunk[1])
-			places = append(places, Place{filepath.ToSlash(filepath.Join(c.Prefix, file)), max(line, 1)})
+			places = append(places, place{filepath.ToSlash(filepath.Join(c.Prefix, file)), max(line, 1)})
 		}
 	}
 	return places
 }
 
 // holds reports whether HEAD is the commit, or descends from it in the history at hand.
-func (c *Checkout) holds(ctx context.Context, commit string) bool {
+func (c *checkout) holds(ctx context.Context, commit string) bool {
 	_, err := c.git(ctx, nil, "merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD")
 	return err == nil
 }
 
 // parents reads the commit itself, since a shallow clone hides them from other commands.
-func (c *Checkout) parents(ctx context.Context, commit string) (parents []string) {
+func (c *checkout) parents(ctx context.Context, commit string) (parents []string) {
 	text, _ := c.git(ctx, nil, "cat-file", "commit", "--end-of-options", commit)
 	header, _, _ := strings.Cut(text, "\n\n")
 	for line := range strings.SplitSeq(header, "\n") {
@@ -105,7 +105,7 @@ func (c *Checkout) parents(ctx context.Context, commit string) (parents []string
 }
 
 // boundary lists the commits at which a shallow clone's history is cut.
-func (c *Checkout) boundary(ctx context.Context) []string {
+func (c *checkout) boundary(ctx context.Context) []string {
 	path, _ := c.git(ctx, nil, "rev-parse", "--git-path", "shallow")
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(c.dir, path)
@@ -114,7 +114,7 @@ func (c *Checkout) boundary(ctx context.Context) []string {
 	return strings.Fields(string(text))
 }
 
-func (c *Checkout) fetch(ctx context.Context, args ...string) error {
+func (c *checkout) fetch(ctx context.Context, args ...string) error {
 	args = slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}, args)
 	_, err := c.git(ctx, nil, args...)
 	if err != nil && c.credentials != nil {
@@ -124,7 +124,7 @@ func (c *Checkout) fetch(ctx context.Context, args ...string) error {
 }
 
 // branch returns the commit that one of origin's branches is at now, and fetches that one.
-func (c *Checkout) branch(ctx context.Context, name string) (string, error) {
+func (c *checkout) branch(ctx context.Context, name string) (string, error) {
 	args := []string{"origin", "refs/heads/" + name}
 	if len(c.boundary(ctx)) > 0 {
 		args = slices.Insert(args, 0, "--depth=1")
@@ -137,7 +137,7 @@ func (c *Checkout) branch(ctx context.Context, name string) (string, error) {
 
 // fork returns the merge base of two of origin's commits, or "" if they share no history.
 // It fetches as little as will settle that, and never makes a history shorter.
-func (c *Checkout) fork(ctx context.Context, tip, head string) (string, error) {
+func (c *checkout) fork(ctx context.Context, tip, head string) (string, error) {
 	for _, more := range []int{1, 50, 1000, 0} {
 		if base := c.certainFork(ctx, tip, head); base != "" {
 			return base, nil
@@ -160,7 +160,7 @@ func (c *Checkout) fork(ctx context.Context, tip, head string) (string, error) {
 }
 
 // certainFork is "" while a later merge base could lie behind a cut in the history.
-func (c *Checkout) certainFork(ctx context.Context, tip, head string) string {
+func (c *checkout) certainFork(ctx context.Context, tip, head string) string {
 	base, err := c.git(ctx, nil, "merge-base", "--end-of-options", tip, head)
 	if err != nil || base == tip || base == head {
 		return base

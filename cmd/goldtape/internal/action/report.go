@@ -1,4 +1,4 @@
-package main
+package action
 
 import (
 	"context"
@@ -15,7 +15,6 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/internal/actions"
 	"github.com/goldtape/goldtape/internal/github"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters"
@@ -24,41 +23,41 @@ import (
 // maxSummary is in bytes, and well under the 1 MiB at which GitHub drops a job summary.
 const maxSummary = 500_000
 
-// reportJob exits with the verdict. Nothing that goes wrong in publishing it changes that.
-func (a *app) reportJob(ctx context.Context, j *ciJob) error {
+// Report publishes the result and returns its exit status, which no failure to publish changes.
+func (j *Job) Report(ctx context.Context) int {
 	r := j.result()
 	// A shard that could not start has no Shard, and fails its own job.
 	if r.Shard != nil {
 		r.Journal, r.Approvals = "", nil
-		_ = reporters.Terminal(a.stdout, r, false) // the merge reports it all again
-		a.annotate("notice", fmt.Sprintf("Shard %s gives no verdict. Require the job that has `merge: true`.", j.Inputs.Shard))
-		return nil
+		_ = reporters.Terminal(j.stdout, r, false) // the merge reports it all again
+		j.annotate("notice", fmt.Sprintf("Shard %s gives no verdict. Require the job that has `merge: true`.", j.Inputs.Shard))
+		return harness.ExitPass
 	}
-	a.exit = r.Exit
 	outputs := map[string]string{"verdict": string(r.Verdict), "exit-code": strconv.Itoa(r.Exit)}
 	artifactURL := os.Getenv("ARTIFACT_URL")
 	j.adapt(r, artifactURL != "" || j.Inputs.Merge)
 	body := func(limit int) string { return j.markdown(r, artifactURL, limit) }
-	problems := []error{reporters.Terminal(a.stdout, r, false), reporters.GitHubAnnotations(a.stdout, r, j.Suspects), actions.Summarize(body(maxSummary))}
+	problems := []error{reporters.Terminal(j.stdout, r, false), reporters.GitHubAnnotations(j.stdout, r, j.Suspects), summarize(body(maxSummary))}
 	if j.run.PullRequest != nil && j.Inputs.Comment && j.Inputs.Shard == "" {
 		url, err := j.comment(ctx, r, body)
-		switch outputs["comment-url"] = url; {
-		case errors.Is(err, github.ErrForbidden) && j.run.Outsider() != "":
-			a.annotate("notice", fmt.Sprintf("GitHub does not let a run from %s comment. The report is in the job summary.", j.run.Outsider()))
+		outputs["comment-url"] = url
+		switch {
+		case errors.Is(err, github.ErrForbidden) && j.run.outsider() != "":
+			j.annotate("notice", fmt.Sprintf("GitHub does not let a run from %s comment. The report is in the job summary.", j.run.outsider()))
 		case errors.Is(err, github.ErrForbidden):
-			a.annotate("warning", "The token may not comment. Give the job `pull-requests: write`, or set `comment: false`. The report is in the job summary.")
+			j.annotate("warning", "The token may not comment. Give the job `pull-requests: write`, or set `comment: false`. The report is in the job summary.")
 		case err != nil:
 			problems = append(problems, fmt.Errorf("cannot comment: %w", err))
 		}
 	}
-	if err := errors.Join(append(problems, actions.SetOutputs(outputs))...); err != nil {
-		a.annotate("warning", err.Error())
+	if err := errors.Join(append(problems, setOutputs(outputs))...); err != nil {
+		j.annotate("warning", err.Error())
 	}
-	return nil
+	return r.Exit
 }
 
 // result is an error if the check's process died before it wrote one.
-func (j *ciJob) result() *harness.Result {
+func (j *Job) result() *harness.Result {
 	r := &harness.Result{}
 	if err := readJSON(j.report("result.json"), r); err != nil || r.Verdict == "" {
 		return &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check left no result; see the log of the steps before this one."}
@@ -70,9 +69,9 @@ func (j *ciJob) result() *harness.Result {
 var lacksSecret = regexp.MustCompile(`\bkey\b|is not set`)
 
 // adapt fits a result to a reader who has not the runner's files.
-func (j *ciJob) adapt(r *harness.Result, uploaded bool) {
+func (j *Job) adapt(r *harness.Result, uploaded bool) {
 	r.Journal = ""
-	if from := j.run.Outsider(); from != "" && r.Exit == harness.ExitError && lacksSecret.MatchString(r.Summary) {
+	if from := j.run.outsider(); from != "" && r.Exit == harness.ExitError && lacksSecret.MatchString(r.Summary) {
 		advice := "A maintainer can read the change and push it to a branch of this repository, to check it there."
 		if from == "Dependabot" {
 			advice = "Add the provider's key to the repository's Dependabot secrets."
@@ -90,7 +89,7 @@ func (j *ciJob) adapt(r *harness.Result, uploaded bool) {
 
 // approveCommand makes one that runs at the root of any clone. Its folder is new each time,
 // since gh will not download over a file.
-func (j *ciJob) approveCommand(local string) string {
+func (j *Job) approveCommand(local string) string {
 	download := []string{"gh", "run", "download", strconv.FormatInt(j.run.ID, 10), "-R", j.run.Repository, "-n", j.artifact()}
 	if j.Inputs.Merge {
 		download = append(download[:len(download)-2], "-p", j.shardPrefix()+"*")
@@ -101,12 +100,12 @@ func (j *ciJob) approveCommand(local string) string {
 	return fmt.Sprintf(`d=$(mktemp -d) && %s -D "$d" && %s --from "$d"`, shellquote.Join(download...), local)
 }
 
-func (j *ciJob) markdown(r *harness.Result, artifactURL string, limit int) string {
+func (j *Job) markdown(r *harness.Result, artifactURL string, limit int) string {
 	commit := j.run.SHA
 	if pull := j.run.PullRequest; pull != nil {
 		commit = pull.Head.SHA
 	}
-	links := []string{fmt.Sprintf(`<a href="%s">Run</a> of %.12s`, j.run.URL(), commit)}
+	links := []string{fmt.Sprintf(`<a href="%s">Run</a> of %.12s`, j.run.url(), commit)}
 	if title := j.title(); title != "" {
 		links = slices.Insert(links, 0, "<code>"+html.EscapeString(plain.Cut(plain.Line(title), 80))+"</code>")
 	}
@@ -120,7 +119,7 @@ func (j *ciJob) markdown(r *harness.Result, artifactURL string, limit int) strin
 	return text.String() + footer
 }
 
-func (j *ciJob) comment(ctx context.Context, r *harness.Result, body func(int) string) (string, error) {
+func (j *Job) comment(ctx context.Context, r *harness.Result, body func(int) string) (string, error) {
 	run := j.run
 	client := github.Client{REST: run.API, GraphQL: run.GraphQL, Repository: run.Repository, Token: os.Getenv("INPUT_TOKEN"), Pause: 2 * time.Second}
 	return client.Keep(ctx, github.Comment{

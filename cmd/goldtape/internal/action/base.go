@@ -1,4 +1,4 @@
-package actions
+package action
 
 import (
 	"context"
@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// Base returns the commit that the run's change starts from, and deepens the checkout until
+// base returns the commit that the run's change starts from, and deepens the checkout until
 // it is there. It is "" if the event has no such commit. A checkout that lacks the change
 // is an error, since it would pass for a change that touches nothing.
-func (r *Run) Base(ctx context.Context, c *Checkout) (string, error) {
+func (r *workflowRun) base(ctx context.Context, c *checkout) (string, error) {
 	switch {
-	case r.Event == "pull_request_target" && r.Outsider() != "":
-		return "", fmt.Errorf("pull_request_target would give your secrets to a config and commands from %s; use pull_request", r.Outsider())
+	case r.Event == "pull_request_target" && r.outsider() != "":
+		return "", fmt.Errorf("pull_request_target would give your secrets to a config and commands from %s; use pull_request", r.outsider())
 	case r.PullRequest != nil:
 		return r.pullBase(ctx, c)
 	case r.Event != "merge_group" && r.Event != "push":
@@ -26,7 +26,7 @@ func (r *Run) Base(ctx context.Context, c *Checkout) (string, error) {
 	return r.pushBase(ctx, c)
 }
 
-func (r *Run) pullBase(ctx context.Context, c *Checkout) (string, error) {
+func (r *workflowRun) pullBase(ctx context.Context, c *checkout) (string, error) {
 	pull := r.PullRequest
 	// The payload's base may be older than what GitHub merged with, so the merge is asked.
 	for _, merge := range []string{"HEAD", r.SHA} {
@@ -46,7 +46,7 @@ func (r *Run) pullBase(ctx context.Context, c *Checkout) (string, error) {
 
 // pushBase goes by the old tip only on the default branch. On another, any further push
 // would turn a harmful change green.
-func (r *Run) pushBase(ctx context.Context, c *Checkout) (string, error) {
+func (r *workflowRun) pushBase(ctx context.Context, c *checkout) (string, error) {
 	if r.Ref == "refs/heads/"+r.Repo.DefaultBranch {
 		if strings.Trim(r.Before, "0") == "" {
 			return "", nil
@@ -65,7 +65,7 @@ func (r *Run) pushBase(ctx context.Context, c *Checkout) (string, error) {
 	return base, fetchFailed(err)
 }
 
-func mustFork(ctx context.Context, c *Checkout, tip, head string) (string, error) {
+func mustFork(ctx context.Context, c *checkout, tip, head string) (string, error) {
 	base, err := c.fork(ctx, tip, head)
 	if err == nil && base == "" {
 		return "", errors.New("the change shares no history with its base; rebase it")

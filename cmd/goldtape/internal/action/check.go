@@ -1,31 +1,26 @@
-package main
+package action
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/goldtape/goldtape/internal/actions"
 )
 
-// checkJob succeeds whatever the verdict, so that the steps which save and upload do run.
-func (a *app) checkJob(_ context.Context, j *ciJob) error {
+// Check succeeds whatever the verdict, so that the steps which save and upload do run.
+func (j *Job) Check(goldtape func(args []string, stdout io.Writer) error) error {
 	result, err := os.Create(j.report("result.json"))
 	if err != nil {
 		return err
 	}
-	root := (&app{stdout: result, stderr: a.stderr}).root()
-	root.SetArgs(append([]string{"--directory", j.Inputs.Directory}, j.Args...))
-	root.SetOut(a.stderr)
-	root.SetErr(a.stderr)
-	if err := errors.Join(root.Execute(), result.Close()); err != nil {
-		if err := a.failJob(j, err); err != nil {
+	err = goldtape(append([]string{"--directory", j.Inputs.Directory}, j.Args...), result)
+	if err := errors.Join(err, result.Close()); err != nil {
+		if err := j.fail(err); err != nil {
 			return err
 		}
 	}
@@ -33,7 +28,7 @@ func (a *app) checkJob(_ context.Context, j *ciJob) error {
 	if info, err := os.Stat(j.report("samples.jsonl")); err == nil && info.Size() > 0 {
 		outputs["sampled"] = "true"
 	}
-	return actions.SetOutputs(outputs)
+	return setOutputs(outputs)
 }
 
 // modelKey names the text models in a cache folder, whose own names hold their digests. It
