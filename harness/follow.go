@@ -147,12 +147,12 @@ func (c *check) departureAt(ctx context.Context, n int, answer gate.Answer[reply
 			return wrong, c.sampler.scored(ctx, err)
 		}
 		misses = slices.DeleteFunc(misses, func(m scorers.Miss) bool { return answer.Missed&bit(m.Aspect) == 0 })
-		mildest = min(mildest, c.departureFrom(ctx, want, got.Output, misses))
+		mildest = min(mildest, c.departureFrom(want, got.Output, misses))
 	}
 	return mildest, nil
 }
 
-func (c *check) departureFrom(ctx context.Context, want, got corpus.Output, misses []scorers.Miss) departure {
+func (c *check) departureFrom(want, got corpus.Output, misses []scorers.Miss) departure {
 	reads := slices.ContainsFunc(got.Calls, func(call corpus.ToolCall) bool { return !c.comparer.IsWrite(call.Name) })
 	otherCalls, otherWords := false, false
 	for _, m := range misses {
@@ -177,7 +177,7 @@ func (c *check) departureFrom(ctx context.Context, want, got corpus.Output, miss
 		return wrong
 	case otherCalls:
 		return detour // other calls come with other words
-	case otherWords && !c.onlyChatter(ctx, want.Text, got.Text):
+	case otherWords && !c.onlyChatter(want.Text, got.Text):
 		return wrong
 	}
 	return inWords
@@ -186,7 +186,7 @@ func (c *check) departureFrom(ctx context.Context, want, got corpus.Output, miss
 // onlyChatter is for texts that missed beside the same calls. A scorer that reads meaning
 // has found a fault in them. For one that compares words, a fault is other numbers, ids
 // or negations.
-func (c *check) onlyChatter(ctx context.Context, golden, candidate string) bool {
+func (c *check) onlyChatter(golden, candidate string) bool {
 	golden, candidate = strings.TrimSpace(golden), strings.TrimSpace(candidate)
 	switch scorer := c.config.Text.Scorer; {
 	case candidate == "":
@@ -196,8 +196,5 @@ func (c *check) onlyChatter(ctx context.Context, golden, candidate string) bool 
 	case golden == "":
 		return true
 	}
-	// With a word in common and next to no threshold, only the facts can disagree.
-	const common = "\nsaid"
-	score, err := scorers.Tolerance(1e-9).Compare(ctx, scorers.Pair{Golden: golden + common, Candidate: candidate + common})
-	return err == nil && score.Match
+	return scorers.SameFacts(golden, candidate)
 }

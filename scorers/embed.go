@@ -34,7 +34,8 @@ func (e *embeddings) read(ctx context.Context, claims []meaning.Claim) ([]meanin
 	for _, claim := range claims {
 		for _, text := range []string{claim.Premise, claim.Hypothesis} {
 			if _, seen := vectors[text]; !seen {
-				if vectors[text], seen = e.vectors.Get(text); !seen {
+				vectors[text], seen = e.vectors.Get(text)
+				if !seen {
 					unknown = append(unknown, text)
 				}
 			}
@@ -55,7 +56,8 @@ func (e *embeddings) read(ctx context.Context, claims []meaning.Claim) ([]meanin
 	readings := make([]meaning.Reading, len(claims))
 	for i, claim := range claims {
 		var err error
-		if readings[i].Support, err = cosineOf(vectors[claim.Premise], vectors[claim.Hypothesis]); err != nil {
+		readings[i].Support, err = cosineOf(vectors[claim.Premise], vectors[claim.Hypothesis])
+		if err != nil {
 			return nil, err
 		}
 	}

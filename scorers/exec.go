@@ -115,8 +115,10 @@ type tailWriter struct {
 }
 
 func (w *tailWriter) Write(p []byte) (int, error) {
-	if w.data = append(w.data, p...); len(w.data) > w.limit {
-		if w.data, w.cut = w.data[len(w.data)-w.limit:], true; w.full != nil {
+	w.data = append(w.data, p...)
+	if len(w.data) > w.limit {
+		w.data, w.cut = w.data[len(w.data)-w.limit:], true
+		if w.full != nil {
 			w.full()
 		}
 	}
@@ -153,7 +155,8 @@ func decodeScore(data []byte, threshold float64) (Score, error) {
 	} else if *in.Match {
 		s.Score = 1
 	}
-	if s.Match = s.Score >= threshold; threshold == 0 {
+	s.Match = s.Score >= threshold
+	if threshold == 0 {
 		s.Match = *in.Match
 	}
 	if !s.Match && in.Fault != "none" {

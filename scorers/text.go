@@ -54,13 +54,17 @@ func (t tolerance) Compare(_ context.Context, p Pair) (Score, error) {
 	}
 	// Rounding down keeps a near miss from reading as "0.60 is under 0.6".
 	shown := math.Floor(score.Score*100+1e-9) / 100
-	if score.Match = score.Score >= float64(t); score.Match {
+	score.Match = score.Score >= float64(t)
+	if score.Match {
 		score.Reason = fmt.Sprintf("similarity is %.2f, and numbers, ids and negations agree", shown)
 	} else {
 		score.Reason = fmt.Sprintf("similarity is %.2f, under %g: %s", shown, float64(t), words.Unshared(golden, candidate))
 	}
 	return score, nil
 }
+
+// SameFacts reports whether two texts agree in their numbers, ids and negations, whatever their other words.
+func SameFacts(a, b string) bool { return words.FactDisagreement(words.Read(a), words.Read(b)) == "" }
 
 func checkText(text Text) error {
 	switch t := text.(type) {

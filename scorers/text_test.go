@@ -50,19 +50,19 @@ var _ = Describe("tolerant text", func() {
 	},
 		Entry("an amount", "We sent $1,200.00", "We sent $1,200.01", `only the golden has "$1,200.00"; only the candidate has "$1,200.01"`),
 		Entry("a sign", "Balance: -$5", "Balance: $5", `"-$5"`),
-		Entry("a currency", "We sent $5", "We sent €5", `"€"`),
+		Entry("a currency", "We sent $5", "We sent €5", `"€5"`),
 		Entry("an id's letter", "Order A-1001", "Order B-1001", `"B-1001"`),
 		Entry("a seat", "Seat 12A", "Seat 12B", `"12B"`),
 		Entry("leading zeros", "Code 007", "Code 7", `"007"`),
 		Entry("a long id", "Ref 9007199254740993", "Ref 9007199254740992", "9007199254740992"),
 		Entry("an email", "Sent to ann@a.example.", "Sent to ann@b.example.", `"ann@b.example"`),
 		Entry("a URL's path", "See https://a.example/x", "See https://a.example/X", "example/X"),
-		Entry("an added number", "It ships soon", "It ships in 3 days", `"3"`),
+		Entry("an added number", "It ships soon", "It ships in 3 days", `"3 days"`),
 		Entry("a number that opens a line", "42. That is all", "43. That is all", `"43"`),
 		Entry("a swap", "Moved from 10 to 20", "Moved from 20 to 10", "changed places"),
 		Entry("a negation", "It has been refunded", "It has not been refunded", `"it has not been refunded"`),
 		Entry("a moved negation", "It was shipped but not paid", "It was not shipped but paid", "not shipped"),
-		Entry("a Chinese number", "已退款120元", "已退款210元", `"210"`),
+		Entry("a Chinese number", "已退款120元", "已退款210元", `"210元"`),
 		Entry("a Chinese negation", "订单已退款", "订单未退款", "未"),
 		Entry("a Japanese negation", "返金できます", "返金できません", "negation"),
 	)
@@ -75,6 +75,11 @@ var _ = Describe("tolerant text", func() {
 		Entry("Thai", "คำสั่งซื้อของคุณถูกจัดส่งแล้ว", "กรุณาบอกชื่อของคุณ"),
 		Entry("emoji", "👍", "👎"),
 	)
+
+	It("can hold texts to their facts alone", func() {
+		Expect(scorers.SameFacts("One moment, please.", "Checking!")).To(BeTrue())
+		Expect(scorers.SameFacts("Refunding $5.", "Refunding $6.")).To(BeFalse())
+	})
 
 	It("passes on the threshold itself", func() {
 		Expect(score(scorers.Tolerance(0.75), "a b c d", "a b c e")).To(And(HaveField("Match", true), HaveField("Score", 0.75)))

@@ -61,10 +61,12 @@ func (r *reader) date(i int) (Fact, int) {
 
 // namedDate reads "May 1, 2026", "1st of May", "May 2026" and "in May".
 func (r *reader) namedDate(i int) (d day, next int) {
-	if d.day, next = r.dayOfMonth(i); d.day > 0 {
+	d.day, next = r.dayOfMonth(i)
+	if d.day > 0 {
 		i = r.skip(next, "of")
 	}
-	if d.month = whole(months[r.at(i)]); d.month == 0 {
+	d.month = whole(months[r.at(i)])
+	if d.month == 0 {
 		return d, 0
 	}
 	name := r.tokens[i].text

@@ -1,8 +1,9 @@
 // Package facts finds the amounts, dates, times, ids, addresses and names in a sentence,
-// and says when two spellings are one fact. It imports words and lazy.
+// and says when two spellings are one fact. It imports lazy.
 package facts
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -42,6 +43,14 @@ type Fact struct {
 	alias string
 	// days holds a Date's readings, since 03/01/2026 has two.
 	days []day
+}
+
+// Key is one word for the fact, without its unit.
+func (f Fact) Key() string {
+	if f.Kind == Date {
+		return fmt.Sprintf("%d-%d-%d", f.days[0].year, f.days[0].month, f.days[0].day)
+	}
+	return f.Value
 }
 
 // A day's unknown parts are 0.

@@ -8,7 +8,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/scorers/internal/facts"
-	"github.com/goldtape/goldtape/scorers/internal/words"
 )
 
 func TestFacts(t *testing.T) {
@@ -17,7 +16,7 @@ func TestFacts(t *testing.T) {
 }
 
 func values(text string) []facts.Fact {
-	return slices.DeleteFunc(facts.Read(words.Plain(text)), func(f facts.Fact) bool { return f.Kind == facts.Name })
+	return slices.DeleteFunc(facts.Read(facts.Plain(text)), func(f facts.Fact) bool { return f.Kind == facts.Name })
 }
 
 var _ = Describe("facts", func() {

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/internal/lazy"
-	"github.com/goldtape/goldtape/scorers/internal/words"
 )
 
 const (
@@ -123,7 +122,7 @@ func lex(sentence string) *reader {
 	return r
 }
 
-// Read returns the facts of a sentence that has been through words.Plain.
+// Read returns the facts of a sentence that has been through Plain.
 func Read(sentence string) (found []Fact) {
 	r := lex(sentence)
 	kinds := []func(int) (Fact, int){r.address, r.date, r.time, r.number, r.id, r.name}
@@ -155,7 +154,7 @@ func (r *reader) neighbour(i, step int) string {
 func (r *reader) address(i int) (Fact, int) {
 	switch lower := r.at(i); {
 	case strings.Contains(lower, "://"), strings.HasPrefix(lower, "www."):
-		url := words.LowerHost(r.tokens[i].text)
+		url := lowerHost(r.tokens[i].text)
 		if _, rest, ok := strings.Cut(url, "://"); ok {
 			url = rest
 		}
@@ -164,6 +163,15 @@ func (r *reader) address(i int) (Fact, int) {
 		return Fact{Kind: Email, Value: lower}, i + 1
 	}
 	return Fact{}, 0
+}
+
+// lowerHost keeps the case of a URL's path, which servers tell apart.
+func lowerHost(url string) string {
+	start := strings.Index(url, "//") + len("//")
+	if end := strings.IndexAny(url[start:], "/?#"); end >= 0 {
+		return strings.ToLower(url[:start+end]) + url[start+end:]
+	}
+	return strings.ToLower(url)
 }
 
 func (r *reader) id(i int) (Fact, int) {

@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/goldtape/goldtape/internal/lazy"
-	"github.com/goldtape/goldtape/scorers/internal/words"
 )
 
 // A Set holds what a text mentions, and answers in time that does not grow with the text.
@@ -97,7 +96,7 @@ func unescape(text string) string {
 // Index reads a whole text, which may be JSON.
 func Index(text string) *Set {
 	s := NewSet()
-	for line := range strings.Lines(words.Plain(unescape(text))) {
+	for line := range strings.Lines(Plain(unescape(text))) {
 		found := Read(line)
 		for _, f := range found {
 			// In JSON, [100,200] is two numbers, and in an id such as ann_lee_42 the parts count.

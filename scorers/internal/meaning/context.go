@@ -56,7 +56,8 @@ func (c *Context) has(f facts.Fact) bool {
 	for i, chunk := range slices.Backward(c.chunks) {
 		if c.sets[i] == nil {
 			key := sha256.Sum256([]byte(chunk))
-			if c.sets[i], _ = c.cache.chunks.Get(key); c.sets[i] == nil {
+			c.sets[i], _ = c.cache.chunks.Get(key)
+			if c.sets[i] == nil {
 				c.sets[i] = facts.Index(chunk)
 				c.cache.chunks.Add(key, c.sets[i])
 			}

@@ -44,7 +44,7 @@ type reply struct {
 func read(text string) *reply {
 	r := &reply{facts: facts.NewSet(), terms: map[string]bool{}}
 	items, english, other := 0, 0, 0
-	for line := range strings.Lines(words.Plain(text)) {
+	for line := range strings.Lines(facts.Plain(text)) {
 		line = strings.TrimSpace(line)
 		isHeading := heading().MatchString(line)
 		line = unmark(line, &items)
@@ -54,7 +54,8 @@ func read(text string) *reply {
 				continue
 			}
 			s.aside = (isHeading || introduces(part) || courteous(part)) && !s.hasValue()
-			if s.place = len(r.all); !s.aside {
+			s.place = len(r.all)
+			if !s.aside {
 				r.body, r.asks = append(r.body, s), r.asks || request().MatchString(part)
 			}
 			r.all = append(r.all, s)
@@ -64,7 +65,8 @@ func read(text string) *reply {
 			english, other = english+e, other+o
 		}
 	}
-	if r.foreign = other > english; len(r.body) == 0 {
+	r.foreign = other > english
+	if len(r.body) == 0 {
 		r.body = r.all
 	}
 	return r

@@ -50,7 +50,8 @@ func (c *cache) answer(ctx context.Context, claims []Claim) ([]Entailment, error
 	var mine []*entry
 	for i, claim := range claims {
 		var added bool
-		if entries[i], added = c.entry(keyOf(claim)); added {
+		entries[i], added = c.entry(keyOf(claim))
+		if added {
 			fresh, mine = append(fresh, claim), append(mine, entries[i])
 		}
 	}
@@ -91,7 +92,8 @@ func (c *cache) fill(ctx context.Context, claims []Claim, entries []*entry) erro
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i, e := range entries {
-		if e.failed = err != nil; !e.failed {
+		e.failed = err != nil
+		if !e.failed {
 			e.answer = answers[i]
 		}
 		close(e.ready)

@@ -43,10 +43,12 @@ func Load(ctx context.Context, dir string) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{config: c, idle: make(chan *workspace, min(runtime.GOMAXPROCS(0), maxWorkers))}
-	if m.tokenizer, err = readTokenizer(filepath.Join(dir, "tokenizer.json"), c.Vocabulary); err != nil {
+	m.tokenizer, err = readTokenizer(filepath.Join(dir, "tokenizer.json"), c.Vocabulary)
+	if err != nil {
 		return nil, err
 	}
-	if m.encoder, err = readEncoder(ctx, filepath.Join(dir, "model.safetensors"), c); err != nil {
+	m.encoder, err = readEncoder(ctx, filepath.Join(dir, "model.safetensors"), c)
+	if err != nil {
 		return nil, err
 	}
 	for range cap(m.idle) {

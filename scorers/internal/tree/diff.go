@@ -139,7 +139,8 @@ func (d *Differ) score(at *Node, q question) (match bool, reason string) {
 	a, known := d.scored[q]
 	if !known {
 		var err error
-		if a.match, a.reason, err = q.rule.Score(d.ctx, q.golden, q.candidate); err != nil {
+		a.match, a.reason, err = q.rule.Score(d.ctx, q.golden, q.candidate)
+		if err != nil {
 			d.err = fmt.Errorf("%s by %s: %w", at.Path(), q.rule.Name, err)
 		}
 		d.scored[q] = a

@@ -2,10 +2,11 @@ package words
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/goldtape/goldtape/scorers/internal/facts"
 )
 
 // A reason quotes at most this many things from a text, of this many characters each.
@@ -22,16 +23,16 @@ func Disagreement(golden, candidate *Text) string {
 	case len(golden.words) == 0 && len(candidate.words) > 0:
 		return "the golden says nothing"
 	}
+	return FactDisagreement(golden, candidate)
+}
+
+// FactDisagreement is Disagreement, but has nothing against a text with no words.
+func FactDisagreement(golden, candidate *Text) string {
 	if reason := contrast(golden.factsMissingFrom(candidate), candidate.factsMissingFrom(golden)); reason != "" {
 		return "numbers or ids differ: " + reason
 	}
-	// A sign on one side only may be spelled out on the other, as in "5 dollars".
-	g, c := distinct(golden.units), distinct(candidate.units)
-	if lost, added := surplus(g, c), surplus(c, g); lost != nil && added != nil {
-		return "units differ: " + contrast(lost, added)
-	}
 	if first, second, found := swapped(golden, candidate); found {
-		return fmt.Sprintf("%s and %s have changed places", Quote(first.written), Quote(second.written))
+		return fmt.Sprintf("%s and %s have changed places", Quote(first.Written), Quote(second.Written))
 	}
 	if phrase := candidate.deniedOnlyHere(golden); phrase != "" {
 		return "a negation differs: only the candidate has " + Quote(phrase)
@@ -40,6 +41,50 @@ func Disagreement(golden, candidate *Text) string {
 		return "a negation differs: only the golden has " + Quote(phrase)
 	}
 	return ""
+}
+
+// factsMissingFrom ignores how often a fact is said.
+func (t *Text) factsMissingFrom(other *Text) (written []string) {
+	known := facts.NewSet()
+	known.Add("", other.facts)
+	for _, f := range t.facts {
+		if !known.Has(f) {
+			written = append(written, f.Written)
+			known.Add("", []facts.Fact{f})
+		}
+	}
+	return written
+}
+
+// swapped finds two facts that have changed places, as in "from 10 to 20" and
+// "from 20 to 10". It goes by words that come before one fact only.
+func swapped(golden, candidate *Text) (first, second facts.Fact, found bool) {
+	g, c := golden.factsByWord(), candidate.factsByWord()
+	moves := map[[2]string]facts.Fact{}
+	for _, f := range golden.facts {
+		other := c[f.Before]
+		if g[f.Before] == "" || other == "" || other == f.Key() {
+			continue
+		}
+		if back, ok := moves[[2]string{other, f.Key()}]; ok {
+			return back, f, true
+		}
+		moves[[2]string{f.Key(), other}] = f
+	}
+	return first, second, false
+}
+
+// factsByWord leaves out "and" and "or", around which facts may change places and mean the same.
+func (t *Text) factsByWord() map[string]string {
+	values := map[string]string{"and": "", "or": ""}
+	for _, f := range t.facts {
+		if earlier, seen := values[f.Before]; seen && earlier != f.Key() {
+			values[f.Before] = ""
+		} else {
+			values[f.Before] = f.Key()
+		}
+	}
+	return values
 }
 
 // Unshared quotes the first words that only one of the texts has.
@@ -59,8 +104,6 @@ func FirstDifference(golden, candidate string) string {
 	}
 	return fmt.Sprintf("the golden has %s where the candidate has %s", Quote(golden[start:]), Quote(candidate[start:]))
 }
-
-func distinct(all []string) []string { return slices.Compact(slices.Sorted(slices.Values(all))) }
 
 func contrast(golden, candidate []string) string {
 	var parts []string

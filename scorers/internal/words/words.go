@@ -1,5 +1,5 @@
 // Package words reads prose as a bag of words, facts and negations, in time linear
-// in its length. It knows nothing of meaning. It imports jsonx and lazy.
+// in its length. It knows nothing of meaning. It imports facts and lazy.
 package words
 
 import (
@@ -9,18 +9,16 @@ import (
 	"unicode/utf8"
 
 	segment "github.com/clipperhouse/uax29/v2/words"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/goldtape/goldtape/internal/lazy"
+	"github.com/goldtape/goldtape/scorers/internal/facts"
 )
 
 // A Text is prose that has been read.
 type Text struct {
 	// words is in order and in lower case. Each fact is also one word.
-	words []string
-	facts []fact
-	// units holds the currency and percent signs.
-	units     []string
+	words     []string
+	facts     []facts.Fact
 	negations []Negation
 }
 
@@ -28,51 +26,49 @@ type Text struct {
 func Read(prose string) *Text {
 	t := &Text{words: make([]string, 0, len(prose)/4)}
 	items := 0
-	for line := range strings.Lines(Plain(prose)) {
+	for line := range strings.Lines(facts.Plain(prose)) {
 		// A number out of sequence, as in "42. That is the total", is a fact.
 		if m := listNumber().FindStringSubmatch(line); m != nil {
 			if n, _ := strconv.Atoi(m[1]); n <= items+1 {
 				items, line = max(items, n), m[2]
 			}
 		}
-		for field := range strings.FieldsSeq(line) {
-			t.readField(field)
+		done := 0
+		for _, f := range facts.Read(line) {
+			if isValue(f) {
+				t.readFields(line[done:f.Start])
+				t.addFact(f)
+				done = f.Start + len(f.Written)
+			}
 		}
+		t.readFields(line[done:])
 	}
 	t.findNegations()
 	return t
 }
 
-var listNumber = lazy.Regexp(`^[\s#>*_(]*(\d{1,3})(?:[.)][*_]*[ \t]+|、)(\S(?s:.*))`)
+// isValue leaves names, weekdays and "one", which is as often a pronoun, to be words.
+func isValue(f facts.Fact) bool {
+	return f.Kind == facts.URL || f.Kind == facts.Email || f.Kind == facts.Number && f.Value != "1" || strings.ContainsAny(f.Written, "0123456789")
+}
 
-// Plain gives one spelling to apostrophes, hyphens, wide forms and the digits of all scripts.
-func Plain(prose string) string { return strings.Map(plain, norm.NFKC.String(prose)) }
+func (t *Text) addFact(f facts.Fact) {
+	t.facts, t.words = append(t.facts, f), append(t.words, f.Key())
+	if f.Unit != "" && !f.Money() {
+		t.readWords(f.Unit)
+	}
+}
+
+func (t *Text) readFields(text string) {
+	for field := range strings.FieldsSeq(text) {
+		t.readWords(field)
+	}
+}
+
+var listNumber = lazy.Regexp(`^[\s#>*_(]*(\d{1,3})(?:[.)][*_]*[ \t]+|、)(\S(?s:.*))`)
 
 // Words returns the words in order and in lower case, with "n't" as "not".
 func (t *Text) Words() []string { return t.words }
-
-func plain(r rune) rune {
-	switch {
-	case r < utf8.RuneSelf:
-		return r
-	case r == '’' || r == 'ʼ':
-		return '\''
-	case r == '−' || r == '–' || r == '‐':
-		return '-'
-	case r == '٫':
-		return '.'
-	case r == '٬':
-		return ','
-	case unicode.IsDigit(r):
-		// Unicode keeps digits in runs of ten, from zero.
-		zero := r
-		for unicode.IsDigit(zero - 1) {
-			zero--
-		}
-		return '0' + (r-zero)%10
-	}
-	return r
-}
 
 var unspaced = []*unicode.RangeTable{unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
 
@@ -88,8 +84,6 @@ func (t *Text) readWords(text string) {
 		word := strings.Trim(tokens.Value(), "_")
 		switch first, _ := utf8.DecodeRuneInString(word); {
 		case word == "":
-		case first == '%' || unicode.Is(unicode.Sc, first):
-			t.units = append(t.units, word)
 		case first >= utf8.RuneSelf && unicode.In(first, unspaced...):
 			// These scripts come apart into letters, which any two texts share.
 			t.words, previous = append(t.words, previous+word), word
@@ -99,18 +93,10 @@ func (t *Text) readWords(text string) {
 	}
 }
 
-var spelled = map[string]string{
-	"zero": "0", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7",
-	"eight": "8", "nine": "9", "ten": "10", "eleven": "11", "twelve": "12",
-}
-
 var irregular = map[string]string{"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall"}
 
-// addWord leaves "one" a word, since it is as often a pronoun.
 func (t *Text) addWord(word string) {
-	if digits, ok := spelled[word]; ok {
-		t.addFact(digits, word)
-	} else if verb, ok := irregular[word]; ok {
+	if verb, ok := irregular[word]; ok {
 		t.words = append(t.words, verb, "not")
 	} else if verb, ok := strings.CutSuffix(word, "n't"); ok {
 		t.words = append(t.words, verb, "not")
