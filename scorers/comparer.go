@@ -52,12 +52,12 @@ func New(o Options) (*Comparer, error) {
 func (c *Comparer) Compare(ctx context.Context, request corpus.Request, golden, candidate corpus.Output) ([]Miss, error) {
 	var misses []Miss
 	if !slices.EqualFunc(golden.Calls, candidate.Calls, sameCall) {
-		for _, tool := range toolNames(golden.Calls, candidate.Calls) {
-			found, err := c.compareCalls(ctx, tool, golden.Calls, candidate.Calls)
-			if err != nil {
-				return nil, err
-			}
-			misses = append(misses, found...)
+		pairs, err := c.PairCalls(ctx, golden.Calls, candidate.Calls)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range pairs {
+			misses = append(misses, p.Misses...)
 		}
 	}
 	if golden.Text == candidate.Text {
@@ -81,7 +81,7 @@ func (c *Comparer) Check(out corpus.Output) error {
 		if len(s.named)+len(s.globbed) < 2 {
 			continue
 		}
-		if _, err := s.arguments(tool, out.Calls); err != nil {
+		if _, err := s.arguments(tool, out.Calls, map[*tree.Node]int{}); err != nil {
 			return err
 		}
 	}
@@ -91,6 +91,14 @@ func (c *Comparer) Check(out corpus.Output) error {
 	return tree.Parse(out.Text).Mark(outputPath, c.output)
 }
 
-func missOf(aspect Aspect, subject string, d tree.Difference) Miss {
-	return Miss{aspect, subject + " " + d.Path(), d.Golden.JSON(), d.Candidate.JSON(), d.Rule, d.Reason}
+// missesOf gives the aspect free to the differences under a FreeText rule.
+func missesOf(differences []tree.Difference, subject string, exact, free Aspect) (misses []Miss) {
+	for _, d := range differences {
+		aspect := exact
+		if d.FreeText {
+			aspect = free
+		}
+		misses = append(misses, Miss{aspect, subject + " " + d.Path(), d.Golden.JSON(), d.Candidate.JSON(), d.Rule, d.Reason})
+	}
+	return misses
 }

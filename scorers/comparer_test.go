@@ -141,3 +141,15 @@ var _ = Describe("replies", func() {
 		Expect(c.Check(says(`{"a":1}`))).To(MatchError(ContainSubstring("output $.a")))
 	})
 })
+
+var _ = Describe("PairCalls", func() {
+	It("says which call stands for which, and which has no partner", func() {
+		golden := calls("pay", `{"n":1}`, `{"n":2,"to":"Ann"}`)
+		candidate := calls("pay", `{"n":3,"to":"Ann"}`, `{"n":1}`)
+		candidate.Calls = append(candidate.Calls, calls("tip", `{}`).Calls...)
+		pair := func(golden, candidate, misses int) OmegaMatcher {
+			return And(HaveField("Golden", golden), HaveField("Candidate", candidate), HaveField("Misses", HaveLen(misses)))
+		}
+		Expect(comparer(scorers.Options{}).PairCalls(ctx, golden.Calls, candidate.Calls)).To(ConsistOf(pair(0, 1, 0), pair(1, 0, 1), pair(-1, 2, 1)))
+	})
+})

@@ -84,13 +84,7 @@ func (c *Comparer) compareJSON(ctx context.Context, golden, candidate *tree.Node
 		}
 	}
 	differ := tree.NewDiffer(ctx)
-	for _, d := range differ.Diff(golden, candidate) {
-		aspect := Reply
-		if d.FreeText {
-			aspect = OutputText
-		}
-		misses = append(misses, missOf(aspect, outputPath, d))
-	}
+	misses = missesOf(differ.Diff(golden, candidate), outputPath, Reply, OutputText)
 	if err := differ.Err(); err != nil {
 		return nil, fmt.Errorf("comparing %s %w", outputPath, err)
 	}

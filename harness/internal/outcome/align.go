@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
 // maxCells bounds the table of one alignment, at a byte a cell: 4,096 steps a side.
@@ -51,7 +52,7 @@ func (n names) of(parts ...string) int {
 func (n names) sketch(out corpus.Output) sketch {
 	var tools, calls []string
 	for _, call := range out.Calls {
-		tools, calls = append(tools, call.Name), append(calls, key(call))
+		tools, calls = append(tools, call.Name), append(calls, call.Name+"\x00"+jsonx.Key(arguments(call)))
 	}
 	return sketch{n.of(tools...), n.of(calls...), n.of(strings.TrimSpace(out.Text)), len(calls) > 0}
 }

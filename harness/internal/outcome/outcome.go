@@ -105,11 +105,7 @@ func (d Difference) Harmful() bool { return d.Aspect != scorers.Omission }
 // order is free and their number is not. If a scorer fails on the last words, the
 // differences in the writes come with the error.
 func (r Rules) Compare(ctx context.Context, good, bad Outcome) ([]Difference, error) {
-	lost, extra, err := r.unmatched(ctx, good.Writes, bad.Writes)
-	if err != nil {
-		return nil, err
-	}
-	found, err := r.explain(ctx, lost, extra, "successful write")
+	found, err := r.differences(ctx, Unordered, good.Writes, bad.Writes, "successful write")
 	if err != nil {
 		return nil, err
 	}

@@ -27,11 +27,11 @@ const (
 // first such step, since it shifts all the others.
 func (r Rules) Departures(ctx context.Context, mode Trajectory, good, bad []Step) ([]Difference, error) {
 	if mode != Strict {
-		return r.departures(ctx, mode, callsOf(good, 1), callsOf(bad, 1))
+		return r.differences(ctx, mode, callsOf(good, 1), callsOf(bad, 1), "call")
 	}
 	shared := min(len(good), len(bad))
 	for i := range shared {
-		if found, err := r.departures(ctx, mode, callsOf(good[i:i+1], i+1), callsOf(bad[i:i+1], i+1)); err != nil || len(found) > 0 {
+		if found, err := r.differences(ctx, mode, callsOf(good[i:i+1], i+1), callsOf(bad[i:i+1], i+1), "call"); err != nil || len(found) > 0 {
 			return found, err
 		}
 	}
@@ -45,20 +45,6 @@ func (r Rules) Departures(ctx context.Context, mode Trajectory, good, bad []Step
 		d.Bad = shared + 1
 	}
 	return []Difference{d}, nil
-}
-
-func (r Rules) departures(ctx context.Context, mode Trajectory, good, bad []Call) ([]Difference, error) {
-	lost, extra, err := r.unmatched(ctx, good, bad)
-	if err != nil {
-		return nil, err
-	}
-	switch mode {
-	case Subset:
-		lost = nil
-	case Superset:
-		extra = nil
-	}
-	return r.explain(ctx, lost, extra, "call")
 }
 
 func callsOf(steps []Step, first int) (calls []Call) {

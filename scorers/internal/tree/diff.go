@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 )
 
 // A Difference is one place where two documents disagree. One node may be absent.
@@ -64,7 +65,7 @@ func (d *Differ) diff(out []Difference, g, c *Node, rule *Rule) []Difference {
 	case rule.Kind == Ignore && (g == nil || !g.refined) && (c == nil || !c.refined):
 		return out
 	case g.isList() && c.isList() && unordered:
-		for _, p := range d.pair(g.elements, c.elements, rule) {
+		for _, p := range d.pair(g.elements, c.elements, rule, math.MaxInt) {
 			before := len(out)
 			out = d.diff(out, p.Golden, p.Candidate, rule)
 			if len(out) == before+1 && out[before].Rule == exact.Name && out[before].Golden == p.Golden && out[before].Candidate == p.Candidate {

@@ -12,13 +12,18 @@ type Pair struct{ Golden, Candidate *Node }
 // Pair matches two sets of documents. It makes as many pairs as possible that differ
 // in free text at most; among such pairings, it has the most pairs that do not differ
 // at all; and what is left goes with its nearest.
-func (d *Differ) Pair(golden, candidate []*Node) []Pair { return d.pair(golden, candidate, exact) }
+//
+// Equal documents find each other anywhere. Others are sought only near their own place,
+// which bounds the work on the thousands of calls of a long run.
+func (d *Differ) Pair(golden, candidate []*Node) []Pair {
+	return d.pair(golden, candidate, exact, maxNearest+max(len(golden)-len(candidate), len(candidate)-len(golden)))
+}
 
 // maxNearest is how many values, all known to be misses, are worth a quadratic search
 // for the partner that explains each best.
 const maxNearest = 64
 
-func (d *Differ) pair(golden, candidate []*Node, rule *Rule) []Pair {
+func (d *Differ) pair(golden, candidate []*Node, rule *Rule, reach int) []Pair {
 	if len(golden) <= 1 && len(candidate) <= 1 {
 		return inOrder(golden, candidate)
 	}
@@ -30,12 +35,12 @@ func (d *Differ) pair(golden, candidate []*Node, rule *Rule) []Pair {
 	// with 3, where 1 with 2 and 2 with 3 would both pass.
 	ruled := func(n *Node) bool { return n.rule != nil || n.refined }
 	if rule != exact || slices.ContainsFunc(golden, ruled) || slices.ContainsFunc(candidate, ruled) {
-		return d.pairCheapest(golden, candidate, rule)
+		return d.pairCheapest(golden, candidate, rule, reach)
 	}
 	if max(len(goldenLeft), len(candidateLeft)) > maxNearest {
 		return append(equal, inOrder(goldenLeft, candidateLeft)...)
 	}
-	return append(equal, d.pairCheapest(goldenLeft, candidateLeft, rule)...)
+	return append(equal, d.pairCheapest(goldenLeft, candidateLeft, rule, reach)...)
 }
 
 func nth(nodes []*Node, i int) *Node {
@@ -76,17 +81,24 @@ func pairEqual(golden, candidate []*Node) (pairs []Pair, goldenLeft, candidateLe
 // maxCounted caps the differences that count toward nearness, which bounds the costs.
 const maxCounted = 100
 
-func (d *Differ) pairCheapest(golden, candidate []*Node, rule *Rule) []Pair {
+func (d *Differ) pairCheapest(golden, candidate []*Node, rule *Rule, reach int) []Pair {
 	n := max(len(golden), len(candidate))
 	// Each cost outweighs any sum of the lesser ones.
 	textCost := int64(n)*maxCounted + 1
 	exactCost := int64(n)*textCost + textCost
+	texts := make([]string, len(candidate))
+	for j, c := range candidate {
+		texts[j] = c.JSON()
+	}
 	cost := make([][]int64, n)
 	for i := range cost {
 		cost[i] = make([]int64, n)
+		text := nth(golden, i).JSON()
 		for j := range cost[i] {
 			if i >= len(golden) || j >= len(candidate) {
 				cost[i][j] = exactCost
+			} else if max(i-j, j-i) > reach && text != texts[j] {
+				cost[i][j] = exactCost + maxCounted
 			} else if count, textOnly := d.distance(golden[i], candidate[j], rule); !textOnly {
 				cost[i][j] = exactCost + int64(min(count, maxCounted))
 			} else if count > 0 {
