@@ -19,9 +19,9 @@ import (
 	"github.com/goldtape/goldtape/corpus/internal/blob"
 	"github.com/goldtape/goldtape/corpus/internal/cassette"
 	"github.com/goldtape/goldtape/corpus/internal/chain"
-	"github.com/goldtape/goldtape/corpus/internal/spans"
 	"github.com/goldtape/goldtape/corpus/internal/where"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/spans"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
 

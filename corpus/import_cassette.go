@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus/internal/cassette"
+	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -35,7 +36,7 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 		return nil, err
 	}
 	var (
-		assembler Assembler
+		assembler capture.Assembler
 		endpoints []string
 		gaps      []string
 		firstCall int
@@ -44,7 +45,7 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 	for _, i := range interactions {
 		secrets.Learn(i.Header, i.URL.Query())
 		secrets.Learn(i.ReplyHeader, nil)
-		e := Exchange{Path: i.URL.RequestURI(), Header: i.Header, Status: i.Status, Duration: i.Duration}
+		e := capture.Exchange{Path: i.URL.RequestURI(), Header: i.Header, Status: i.Status, Duration: i.Duration}
 		e.Body, e.Reply, err = i.Bodies()
 		if _, isCall := wire.Detect(e.Path); err != nil && isCall {
 			return nil, err
@@ -59,7 +60,8 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 			firstCall = i.Line
 		}
 	}
-	if t := assembler.Whole(id); t != nil {
+	if whole := assembler.Whole(id); whole != nil {
+		t := captured(whole)
 		t.Gaps = append(t.Gaps, gaps...)
 		t.Redact(secrets)
 		return t, nil

@@ -8,16 +8,17 @@ import (
 
 	"github.com/goldtape/goldtape/corpus/internal/records"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/spans"
 )
 
 // readJSON tells spans from chats by the whole first record. A file's opening would not
 // do: the members that decide may come after a long prompt.
 func readJSON(path string, text io.Reader) iter.Seq[found] {
 	return func(yield func(found) bool) {
-		var s Spans
+		var s spans.Set
 		opening, size := &recorder{on: true}, 0
 		for r, err := range records.Read(io.TeeReader(text, opening)) {
-			if err == nil && !s.set.Add(r.Value) && string(r.Value) != "{}" {
+			if err == nil && !s.Add(r.Value) && string(r.Value) != "{}" {
 				err = errors.New("the file opens with spans, and this record is none; give each format a file of its own")
 			}
 			if size += len(r.Value); size > limit.Spans {
@@ -34,7 +35,7 @@ func readJSON(path string, text io.Reader) iter.Seq[found] {
 		if opening.on {
 			readChats(path, io.MultiReader(&opening.seen, text))(yield)
 		} else {
-			s.yieldAll(path, yield)
+			yieldSpans(&s, path, yield)
 		}
 	}
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/spans"
 )
 
 const (
@@ -91,14 +92,14 @@ var _ = Describe("importing spans", func() {
 		Expect(step.Duration).To(Equal(3 * time.Nanosecond))
 		Expect(onlyTrace(utf16(otlpRequest(asBase64) + otlpLogs(asBase64)))).To(Equal(want))
 
-		var received corpus.Spans
+		var received spans.Set
 		var framed []byte
 		spans, logs := asProtobuf(otlpRequest(asBase64), &otlptraces.TracesData{}), asProtobuf(otlpLogs(asBase64), &otlplogs.LogsData{})
 		for _, body := range [][]byte{logs, spans, logs, spans} {
 			Expect(received.AddOTLP("application/x-protobuf", body)).To(Succeed())
 			framed = append(binary.BigEndian.AppendUint32(framed, uint32(len(body))), body...)
 		}
-		Expect(received.Traces()).To(Equal([]*corpus.Trace{want}))
+		Expect(received.Answered()).To(ConsistOf(HaveField("Steps", ConsistOf(And(HaveField("Request", step.Request), HaveField("Response", step.Response))))))
 		Expect(onlyTrace(zipped(string(framed)))).To(Equal(want))
 		Expect(importText(string(spans))).Error().To(MatchError(ContainSubstring("export its logs")))
 		Expect(importText(string(framed[:len(framed)-3]))).Error().To(MatchError(ContainSubstring("ends in the middle")))

@@ -1,7 +1,5 @@
 // Package corpus holds traces: their model, their files, the hash chain over them and
 // the importers that make them. It imports only the module's internal packages.
-//
-// Assembler, Exchange, Served and Spans are exported for harness alone, and may change.
 package corpus
 
 import (

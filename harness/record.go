@@ -16,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/cases"
 	"github.com/goldtape/goldtape/harness/internal/program"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
+	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
 )
@@ -186,7 +187,7 @@ func (r *recorder) taken(id string) (bool, error) {
 }
 
 // startProxy also returns the variables that lead to it.
-func (r *recorder) startProxy(exchange func(corpus.Exchange), otlp func(string, []byte) error) (*proxy.Server, []string, error) {
+func (r *recorder) startProxy(exchange func(capture.Exchange), otlp func(string, []byte) error) (*proxy.Server, []string, error) {
 	server, err := proxy.Start(proxy.Options{
 		Listen: r.Listen, Provider: r.config.Provider, Getenv: os.Getenv, TraceHeader: r.TraceHeader,
 		Redactor: r.redactor, Exchange: exchange, OTLP: otlp, Warn: r.warn,

@@ -15,7 +15,10 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/cases"
 	"github.com/goldtape/goldtape/harness/internal/program"
+	"github.com/goldtape/goldtape/harness/internal/recorded"
+	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/spans"
 )
 
 var errRunLost = errors.New("a run could not be saved anywhere, so no more were started; free some space, and run the command again")
@@ -67,13 +70,13 @@ func (r *recorder) recordCases() error {
 
 // run records one run behind a proxy of its own. An error means that nothing ran.
 func (r *recorder) run(c cases.Case, stdin io.Reader) error {
-	var calls corpus.Assembler
-	var spans corpus.Spans
+	var calls capture.Assembler
+	var exported spans.Set
 	var spansMu sync.Mutex
-	server, env, err := r.startProxy(func(e corpus.Exchange) { calls.Add(e) }, func(contentType string, body []byte) error {
+	server, env, err := r.startProxy(func(e capture.Exchange) { calls.Add(e) }, func(contentType string, body []byte) error {
 		spansMu.Lock()
 		defer spansMu.Unlock()
-		return spans.AddOTLP(contentType, body)
+		return exported.AddOTLP(contentType, body)
 	})
 	if err != nil {
 		return err
@@ -87,9 +90,9 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 	if r.group.Interrupted() {
 		end.Failure = errors.New("the recording was interrupted")
 	}
-	t := calls.Whole(c.ID)
+	t := recorded.Trace(calls.Whole(c.ID))
 	if t == nil {
-		t = joinTraces(c.ID, spans.Traces())
+		t = joinTraces(c.ID, recorded.Traces(exported.Answered()))
 	}
 	if t == nil {
 		r.tell(Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Upgraded(), end.Failure != nil))})

@@ -12,6 +12,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
 	"github.com/goldtape/goldtape/harness/internal/standing"
+	"github.com/goldtape/goldtape/internal/capture"
 )
 
 const defaultIdle = 5 * time.Minute
@@ -90,7 +91,7 @@ func (s *stand) sweepUntil(ended <-chan struct{}) {
 	}
 }
 
-func (s *stand) exchange(e corpus.Exchange) {
+func (s *stand) exchange(e capture.Exchange) {
 	s.sorting.Lock()
 	due := s.sorter.Add(e, time.Now())
 	s.sorting.Unlock()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/play"
+	"github.com/goldtape/goldtape/internal/capture"
 )
 
 // A session is goldtape's side of one run. Its context ends with the reason why the run
@@ -36,7 +37,7 @@ type session struct {
 	denied error
 	// directing counts the calls that wait for goldtape, which is no silence of the program's.
 	directing int
-	served    corpus.Served
+	served    capture.Served
 	agent     string
 	// running holds the live calls by id.
 	running map[int]play.Call

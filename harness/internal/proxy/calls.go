@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/inflate"
 	"github.com/goldtape/goldtape/internal/wire"
 )
@@ -26,7 +26,7 @@ type calls struct {
 
 // A call is guarded by its calls' mutex until it ends, and is never written after.
 type call struct {
-	corpus.Exchange
+	capture.Exchange
 	calls    *calls
 	api      wire.API
 	encoding string
@@ -51,7 +51,7 @@ func (cs *calls) close() {
 	<-cs.done
 }
 
-func (cs *calls) begin(api wire.API, e corpus.Exchange) *call {
+func (cs *calls) begin(api wire.API, e capture.Exchange) *call {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	c := &call{Exchange: e, calls: cs, api: api}

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -41,7 +41,7 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest 
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		// This lets the transport try again on a connection that the provider had closed.
 		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-		c = s.calls.begin(api, corpus.Exchange{
+		c = s.calls.begin(api, capture.Exchange{
 			Path: target.RequestURI(), Header: r.Header, Body: body, Started: time.Now(),
 			Conversation: cmp.Or(r.Header.Get(traceHeader), r.Header.Get(s.TraceHeader)), Agent: AgentOf(r, s.hooks.calling()),
 		})

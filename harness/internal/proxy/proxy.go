@@ -17,7 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/redact"
@@ -41,7 +41,7 @@ type Options struct {
 	Redactor *redact.Redactor
 
 	// Exchange is given the model calls one at a time, in the order in which they ended.
-	Exchange func(corpus.Exchange)
+	Exchange func(capture.Exchange)
 	// OTLP is given each export of spans or logs, decompressed.
 	OTLP func(contentType string, body []byte) error
 	// Warn is told once of each kind of request that was refused or could not be recorded.

@@ -17,6 +17,8 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
+	"github.com/goldtape/goldtape/harness/internal/recorded"
+	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
 )
@@ -59,7 +61,7 @@ type rig struct {
 
 	mu                sync.Mutex
 	seen              []*http.Request
-	exchanges         []corpus.Exchange
+	exchanges         []capture.Exchange
 	warnings, exports []string
 }
 
@@ -75,7 +77,7 @@ func newRig(upstream http.HandlerFunc, env map[string]string) *rig {
 	DeferCleanup(r.upstream.Close)
 	o := options(r.upstream.URL, env)
 	o.TraceHeader = "X-Session"
-	o.Exchange = func(e corpus.Exchange) { note(r, &r.exchanges, e) }
+	o.Exchange = func(e capture.Exchange) { note(r, &r.exchanges, e) }
 	o.Warn = func(text string) { note(r, &r.warnings, text) }
 	o.OTLP = func(_ string, body []byte) error { note(r, &r.exports, string(body)); return nil }
 	var err error
@@ -124,11 +126,11 @@ func (r *rig) post(path, body string, headers ...string) reply {
 
 func (r *rig) trace() *corpus.Trace {
 	r.close()
-	var calls corpus.Assembler
+	var calls capture.Assembler
 	for _, e := range r.exchanges {
 		calls.Add(e)
 	}
-	return calls.Whole("run")
+	return recorded.Trace(calls.Whole("run"))
 }
 
 // BenchmarkAddedTime makes each call directly and through a proxy that assembles a trace.
@@ -140,9 +142,9 @@ func BenchmarkAddedTime(b *testing.B) {
 				_, _ = io.WriteString(w, answer)
 			}))
 			defer upstream.Close()
-			var calls corpus.Assembler
+			var calls capture.Assembler
 			o := options(upstream.URL, nil)
-			o.Exchange = func(e corpus.Exchange) { calls.Take(calls.Add(e)) }
+			o.Exchange = func(e capture.Exchange) { calls.Take(calls.Add(e)) }
 			server, err := proxy.Start(o)
 			if err != nil {
 				b.Fatal(err)

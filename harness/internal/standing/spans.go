@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/recorded"
+	"github.com/goldtape/goldtape/internal/capture"
+	"github.com/goldtape/goldtape/internal/spans"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -21,7 +24,7 @@ const (
 // A spanBuffer learns that a trace is idle by seeing it stop growing, since one export
 // mixes the spans of many.
 type spanBuffer struct {
-	spans corpus.Spans
+	spans spans.Set
 	bytes int
 	// fresh is whether anything has come since the last look.
 	fresh  bool
@@ -47,7 +50,7 @@ func (b *spanBuffer) take(now time.Time, idle time.Duration) (due []*corpus.Trac
 		b.growth = map[string]growth{}
 	}
 	open := b.fresh
-	for _, t := range b.spans.Traces() {
+	for _, t := range recorded.Traces(b.spans.Answered()) {
 		g := b.growth[t.ID]
 		if size := [3]int{len(t.Steps), len(t.Events), len(t.Gaps)}; size != g.size {
 			// A trace that was taken is taken again only for new steps.
@@ -78,7 +81,7 @@ func fingerprint(out corpus.Output) uint64 {
 	return maphash.String(seed, strings.Join(parts, "\x00"))
 }
 
-func (s *replySet) add(e corpus.Exchange) {
+func (s *replySet) add(e capture.Exchange) {
 	api, ok := wire.Detect(e.Path)
 	if !ok || e.Status != http.StatusOK {
 		return

@@ -1,5 +1,6 @@
 // Package standing cuts a long-lived service's traffic into a trace a conversation, in
-// bounded memory. It has no clock and does no I/O. It imports corpus and wire.
+// bounded memory. It has no clock and does no I/O. It imports corpus, recorded,
+// capture, spans and wire.
 package standing
 
 import (
@@ -8,6 +9,8 @@ import (
 	"time"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/recorded"
+	"github.com/goldtape/goldtape/internal/capture"
 )
 
 // The limits past which the quietest conversations are given up early.
@@ -19,7 +22,7 @@ const (
 // A Sorter holds the conversations that are still open. The zero value is ready; it is
 // not safe for concurrent use.
 type Sorter struct {
-	calls   corpus.Assembler
+	calls   capture.Assembler
 	threads map[int]*thread
 	bytes   int
 	spans   spanBuffer
@@ -32,7 +35,7 @@ type thread struct {
 }
 
 // Add takes a proxied call, and returns the traces that had to make room for it.
-func (s *Sorter) Add(e corpus.Exchange, now time.Time) []*corpus.Trace {
+func (s *Sorter) Add(e capture.Exchange, now time.Time) []*corpus.Trace {
 	id := s.calls.Add(e)
 	if id == 0 {
 		return nil
@@ -82,7 +85,7 @@ func (s *Sorter) takeWhile(due func(*thread) bool) (traces []*corpus.Trace) {
 		}
 		s.bytes -= s.threads[id].bytes
 		delete(s.threads, id)
-		if t := s.calls.Take(id); t != nil {
+		if t := recorded.Trace(s.calls.Take(id)); t != nil {
 			traces = append(traces, t)
 		}
 	}

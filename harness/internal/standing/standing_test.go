@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/capture"
 )
 
 func TestStanding(t *testing.T) {
@@ -16,8 +16,8 @@ func TestStanding(t *testing.T) {
 	RunSpecs(t, "standing")
 }
 
-func call(conversation int) corpus.Exchange {
-	return corpus.Exchange{
+func call(conversation int) capture.Exchange {
+	return capture.Exchange{
 		Path: "/v1/chat/completions", Status: 200, Conversation: fmt.Sprint(conversation),
 		Body:  []byte(`{"model":"m","messages":[{"role":"user","content":"Hello"}]}`),
 		Reply: []byte(`{"choices":[{"message":{"role":"assistant","content":"Hi"},"finish_reason":"stop"}]}`),

@@ -1,4 +1,4 @@
-package corpus
+package capture
 
 import (
 	"bytes"
@@ -135,7 +135,7 @@ func (a *Assembler) Add(e Exchange) (thread int) {
 	return thread
 }
 
-func readReply(api wire.API, e Exchange) (Response, *failedTry) {
+func readReply(api wire.API, e Exchange) (wire.Response, *failedTry) {
 	failure := &failedTry{status: e.Status}
 	switch {
 	case e.Status == 0:
@@ -156,7 +156,7 @@ func readReply(api wire.API, e Exchange) (Response, *failedTry) {
 			failure.reason = "the answer is incomplete or unreadable: " + clipReason(err.Error())
 		}
 	}
-	return Response{}, failure
+	return wire.Response{}, failure
 }
 
 // clipReason keeps a gateway's whole error page out of a trace. It cuts between words,

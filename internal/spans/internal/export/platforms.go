@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/spans/internal/loose"
 )
 
 var observationTypes = strings.Fields("GENERATION SPAN EVENT AGENT TOOL CHAIN RETRIEVER EVALUATOR EMBEDDING GUARDRAIL")

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/export"
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/spans/internal/export"
+	"github.com/goldtape/goldtape/internal/spans/internal/loose"
 )
 
 type kind int

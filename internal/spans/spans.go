@@ -1,6 +1,6 @@
 // Package spans finds the model calls in what OpenTelemetry, Langfuse and LangSmith
-// record, and makes each a request that can be sent again. It imports jsonx, limit, wire
-// and its own parts: export for the layouts, and chatform for the messages.
+// record, and makes each a request that can be sent again. It imports capture, jsonx,
+// limit, wire and its own parts: export for the layouts, and chatform for the messages.
 package spans
 
 import (
@@ -8,53 +8,47 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/export"
+	"github.com/goldtape/goldtape/internal/capture"
+	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/limit"
-	"github.com/goldtape/goldtape/internal/wire"
+	"github.com/goldtape/goldtape/internal/spans/internal/export"
 )
 
-// A Set gathers spans in any order. The zero value is ready.
+// A Set gathers spans and logs in any order. The zero value is ready. It is not safe for
+// concurrent use.
 type Set struct{ export.Set }
 
 // IsProtobuf reports whether a file opens as binary OTLP.
 func IsProtobuf(head []byte) bool { return export.IsProtobuf(head) }
 
-// A Trace is the model calls of one trace id, in the order in which they started.
-type Trace struct {
-	ID       string
-	Tags     []string
-	Metadata jsontext.Value
-	Gaps     []string
-	Steps    []Step
-	Events   []Event
+// AddOTLP takes the decompressed body of a POST to /v1/traces or /v1/logs.
+func (s *Set) AddOTLP(contentType string, body []byte) error {
+	contentType = strings.ToLower(contentType)
+	if !strings.Contains(contentType, "json") && (strings.Contains(contentType, "protobuf") || IsProtobuf(body)) {
+		return s.AddProtobuf(body)
+	}
+	request, err := jsonx.Compact(body)
+	if err != nil {
+		return fmt.Errorf("the body is not OTLP JSON (%w); send protobuf as application/x-protobuf", err)
+	}
+	if !s.Add(request) && string(request) != "{}" {
+		return errors.New(`the body is not an OTLP request; want "resourceSpans" or "resourceLogs"`)
+	}
+	return nil
 }
 
-// A Step is one model call, in Chat Completions form.
-type Step struct {
-	Agent    string
-	Request  wire.Request
-	Response wire.Response
-	// Results has, for each tool call, the tool message made from its span, or nil.
-	Results  []jsontext.Value
-	Started  time.Time
-	Duration time.Duration
-}
-
-// An Event is an error, a handoff, or a tool run that no step asked for by name.
-type Event struct {
-	Kind, Agent, Name string
-	After             int
-	Data              jsontext.Value
+// Answered returns a trace for each trace id that has a model call which did not fail.
+func (s *Set) Answered() []*capture.Trace {
+	traces, _ := s.Traces() // what a trace lacks is in its Gaps too
+	return slices.DeleteFunc(traces, func(t *capture.Trace) bool { return len(t.Steps) == 0 })
 }
 
 // Traces returns a trace for each trace id with a model call. If all its calls failed, it
 // has no steps, and one gap that says so. The error says why none is of use, or which is
 // past a limit, and comes with the others.
-func (s *Set) Traces() (traces []Trace, err error) {
+func (s *Set) Traces() (traces []*capture.Trace, err error) {
 	nodes := link(s.Spans())
 	var order []string
 	byTrace := map[string][]*node{}
@@ -70,7 +64,7 @@ func (s *Set) Traces() (traces []Trace, err error) {
 		calls := distinctCalls(byTrace[id])
 		if len(calls) == 0 {
 			if why := allFailed(byTrace[id]); why != "" {
-				t := Trace{ID: id, Gaps: []string{why}}
+				t := &capture.Trace{ID: id, Gaps: []string{why}}
 				t.Tags, t.Metadata = labels(byTrace[id])
 				traces = append(traces, t)
 			}

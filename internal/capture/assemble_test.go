@@ -1,4 +1,4 @@
-package corpus_test
+package capture_test
 
 import (
 	"fmt"
@@ -10,10 +10,19 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/capture"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
-func saying(role, text string) string { return string(say(role, text)) }
+func TestCapture(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "capture")
+}
+
+func saying(role, text string) string {
+	return fmt.Sprintf(`{"role":%q,"content":%s}`, role, jsonx.Quote(text))
+}
 
 func calling(id, order string) string {
 	return fmt.Sprintf(`{"role":"assistant","content":null,"tool_calls":[{"id":%q,"type":"function","function":{"name":"get","arguments":"{\"order\":\"%s\"}"}}]}`, id, order)
@@ -24,48 +33,48 @@ func answering(id, result string) string {
 }
 
 // chatted is a Chat Completions call whose last message is the reply.
-func chatted(messages ...string) corpus.Exchange {
+func chatted(messages ...string) capture.Exchange {
 	last := len(messages) - 1
-	return corpus.Exchange{
+	return capture.Exchange{
 		Path: "/v1/chat/completions", Status: 200,
 		Body:  fmt.Appendf(nil, `{"model":"stand-in","messages":[%s]}`, strings.Join(messages[:last], ",")),
 		Reply: fmt.Appendf(nil, `{"choices":[{"message":%s,"finish_reason":"stop"}]}`, messages[last]),
 	}
 }
 
-func posted(path, body, reply string) corpus.Exchange {
-	return corpus.Exchange{Path: path, Status: 200, Body: []byte(body), Reply: []byte(reply)}
+func posted(path, body, reply string) capture.Exchange {
+	return capture.Exchange{Path: path, Status: 200, Body: []byte(body), Reply: []byte(reply)}
 }
 
-func startedAt(second int64, e corpus.Exchange) corpus.Exchange {
+func startedAt(second int64, e capture.Exchange) capture.Exchange {
 	e.Started, e.Duration = time.Unix(second, 0), time.Second
 	return e
 }
 
-func endedWith(status int, reply string, e corpus.Exchange) corpus.Exchange {
+func endedWith(status int, reply string, e capture.Exchange) capture.Exchange {
 	e.Status, e.Reply = status, []byte(reply)
 	return e
 }
 
-func addAll(a *corpus.Assembler, exchanges ...corpus.Exchange) (threads []int) {
+func addAll(a *capture.Assembler, exchanges ...capture.Exchange) (threads []int) {
 	for _, e := range exchanges {
 		threads = append(threads, a.Add(e))
 	}
 	return threads
 }
 
-func agentsOf(t *corpus.Trace) (names []string) {
+func agentsOf(t *capture.Trace) (names []string) {
 	for _, s := range t.Steps {
 		names = append(names, s.Agent)
 	}
 	return names
 }
 
-func resultTexts(t *corpus.Trace) (texts []string) {
-	for _, step := range t.Results() {
+func resultTexts(t *capture.Trace) (texts []string) {
+	for _, step := range capture.Results(t.Steps) {
 		for _, r := range step {
 			if r == nil {
-				r = &corpus.ToolResult{Content: "none"}
+				r = &wire.ToolResult{Content: "none"}
 			}
 			texts = append(texts, r.Content)
 		}
@@ -74,8 +83,8 @@ func resultTexts(t *corpus.Trace) (texts []string) {
 }
 
 var _ = Describe("Assembler", func() {
-	var a *corpus.Assembler
-	BeforeEach(func() { a = &corpus.Assembler{} })
+	var a *capture.Assembler
+	BeforeEach(func() { a = &capture.Assembler{} })
 	hi, hello, more, done := saying("user", "Hi"), saying("assistant", "Hello"), saying("user", "More"), saying("assistant", "Done")
 
 	It("has no trace without a model call", func() {
@@ -94,7 +103,7 @@ var _ = Describe("Assembler", func() {
 		)).To(Equal([]int{1, 2, 2}))
 		t := a.Whole("run")
 		Expect(agentsOf(t)).To(Equal([]string{"agent-1", "agent-2", "agent-1"}))
-		Expect(t.Steps[0].Output().Text).To(Equal("Hello"))
+		Expect(wire.Chat.Output(t.Steps[0].Response.Messages).Text).To(Equal("Hello"))
 		Expect(t.Steps[0].Started).To(Equal(time.Unix(1, 0)))
 		Expect(t.Steps[0].Duration).To(Equal(time.Second))
 	})
@@ -111,7 +120,9 @@ var _ = Describe("Assembler", func() {
 	})
 
 	It("gives conversations that are alike in everything a step and a result each", func() {
-		first, then := chatted(hi, calling("", "1")), func(result string) corpus.Exchange { return chatted(hi, calling("", "1"), answering("", result), done) }
+		first, then := chatted(hi, calling("", "1")), func(result string) capture.Exchange {
+			return chatted(hi, calling("", "1"), answering("", result), done)
+		}
 		Expect(addAll(a, first, first, then("x"), then("y"))).To(ConsistOf(1, 1, 2, 2))
 		Expect(resultTexts(a.Whole("run"))).To(ConsistOf("x", "y"))
 	})
@@ -124,7 +135,7 @@ var _ = Describe("Assembler", func() {
 		)).To(HaveEach(1))
 		t := a.Whole("run")
 		Expect(agentsOf(t)).To(Equal([]string{"agent-1", "agent-1", "agent-2"}))
-		Expect(t.Events).To(Equal([]corpus.Event{{Kind: corpus.EventHandoff, After: 2, Agent: "agent-1", Name: "agent-2"}}))
+		Expect(t.Events).To(Equal([]capture.Event{{Kind: "handoff", After: 2, Agent: "agent-1", Name: "agent-2"}}))
 	})
 
 	It("follows a call whose text the SDK dropped", func() {
@@ -145,7 +156,7 @@ var _ = Describe("Assembler", func() {
 	})
 
 	It("groups by the program's own names, and forgets what is taken", func() {
-		named := func(conversation string, e corpus.Exchange) corpus.Exchange {
+		named := func(conversation string, e capture.Exchange) capture.Exchange {
 			e.Conversation, e.Agent = conversation, "clerk"
 			return e
 		}
@@ -180,7 +191,7 @@ var _ = Describe("Assembler", func() {
 		t := a.Take(1)
 		Expect(t.Steps).To(HaveLen(1))
 		Expect(t.Gaps).To(BeEmpty())
-		Expect(t.Events).To(HaveEach(HaveField("Kind", corpus.EventError)))
+		Expect(t.Events).To(HaveEach(HaveField("Kind", "error")))
 	},
 		Entry("429", 429, `{"error":{"message":"Slow down"}}`, "429: Slow down", false),
 		Entry("an empty 503", 503, "", "Service Unavailable", false),
@@ -226,7 +237,7 @@ var _ = Describe("Assembler", func() {
 		item := func(n int) string {
 			return fmt.Sprintf(`{"type":"message","id":"msg%d","role":"assistant","content":[{"type":"output_text","text":"Answer %[1]d"}]}`, n)
 		}
-		responded := func(n int, members string, input ...string) corpus.Exchange {
+		responded := func(n int, members string, input ...string) capture.Exchange {
 			return posted("/v1/responses", fmt.Sprintf(`{"model":"m",%s"input":[%s]}`, members, strings.Join(input, ",")),
 				fmt.Sprintf(`{"id":"r%d","status":"completed","output":[%s]}`, n, item(n)))
 		}
@@ -255,7 +266,7 @@ var _ = Describe("Assembler", func() {
 				posted("/v1/conversations/c/items", `{"items":[`+hi+`]}`, `{}`), responded(2, `"conversation":{"id":"c"},`, more))
 			lastBodyIs(hi, more, item(1), hi, more)
 		})
-		DescribeTable("is a gap if it was never seen", func(e corpus.Exchange) {
+		DescribeTable("is a gap if it was never seen", func(e capture.Exchange) {
 			Expect(a.Take(a.Add(e)).Gaps).To(ConsistOf(And(HavePrefix("step 1"), ContainSubstring(`"old"`))))
 		},
 			Entry("a response", responded(1, `"previous_response_id":"old",`, hi)),
@@ -279,7 +290,7 @@ func BenchmarkAssemble(b *testing.B) {
 	for _, size := range []struct{ threads, steps int }{{1, 200}, {1, 2000}, {500, 3}, {5000, 3}} {
 		b.Run(fmt.Sprintf("%dx%d", size.threads, size.steps), func(b *testing.B) {
 			for b.Loop() {
-				var a corpus.Assembler
+				var a capture.Assembler
 				before, history := heap(), []string{saying("user", "Hi")}
 				for step := range size.steps {
 					history = append(history, calling(fmt.Sprint("c", step), fmt.Sprint(step)))

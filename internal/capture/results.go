@@ -1,4 +1,4 @@
-package corpus
+package capture
 
 import (
 	"bytes"
@@ -11,22 +11,20 @@ import (
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-// Results returns, for each step and each tool call that it made, the call's result or
-// nil. Logs reuse call ids and leave them empty, so a result is looked for only among
-// the messages that directly follow the step's reply.
-func (t *Trace) Results() [][]*ToolResult {
-	f := resultFinder{steps: t.Steps, issued: map[string]int{}, claimed: map[[2]int]bool{}, meanings: map[*byte]*meaning{}}
-	calls := make([][]ToolCall, len(t.Steps))
-	for i, s := range t.Steps {
-		calls[i] = s.Output().Calls
+// Results returns, for each step and each tool call that it made, the call's result or nil.
+func Results(steps []Step) [][]*wire.ToolResult {
+	f := resultFinder{steps: steps, issued: map[string]int{}, claimed: map[[2]int]bool{}, meanings: map[*byte]*meaning{}}
+	calls := make([][]wire.ToolCall, len(steps))
+	for i, s := range steps {
+		calls[i] = s.Request.API.Output(s.Response.Messages).Calls
 		for _, call := range calls[i] {
 			if call.ID != "" {
 				f.issued[call.ID]++
 			}
 		}
 	}
-	all := make([][]*ToolResult, len(t.Steps))
-	for i, s := range t.Steps {
+	all := make([][]*wire.ToolResult, len(steps))
+	for i, s := range steps {
 		if len(calls[i]) == 0 {
 			continue
 		}
@@ -54,21 +52,21 @@ type resultFinder struct {
 
 // An echo is a reply's calls as a later request holds them, and the results there.
 type echo struct {
-	calls   []ToolCall
-	results []*ToolResult
+	calls   []wire.ToolCall
+	results []*wire.ToolResult
 }
 
 // paired goes by the echo's own ids first, since clients invent them.
-func (e echo) paired(calls []ToolCall) []*ToolResult {
+func (e echo) paired(calls []wire.ToolCall) []*wire.ToolResult {
 	byEcho := pair(e.calls, slices.Clone(e.results))
-	if slices.ContainsFunc(byEcho, func(r *ToolResult) bool { return r != nil }) {
+	if slices.ContainsFunc(byEcho, func(r *wire.ToolResult) bool { return r != nil }) {
 		return byEcho
 	}
 	return pair(calls, e.results)
 }
 
 // carried finds step i's reply in the first later request that holds it.
-func (f resultFinder) carried(i int, calls []ToolCall) (shared echo) {
+func (f resultFinder) carried(i int, calls []wire.ToolCall) (shared echo) {
 	s, isNext, id := f.steps[i], true, calls[0].ID
 	for j := i + 1; j < len(f.steps); j++ {
 		later := f.steps[j].Request
@@ -95,11 +93,11 @@ func (f resultFinder) carried(i int, calls []ToolCall) (shared echo) {
 	return shared
 }
 
-func (f resultFinder) sameAt(a, b Request, i int) bool {
+func (f resultFinder) sameAt(a, b wire.Request, i int) bool {
 	return bytes.Equal(a.Messages[i], b.Messages[i]) || f.meaningAt(a, i).equal(f.meaningAt(b, i))
 }
 
-func (f resultFinder) meaningAt(r Request, i int) *meaning {
+func (f resultFinder) meaningAt(r wire.Request, i int) *meaning {
 	raw := r.Messages[i]
 	if len(raw) == 0 {
 		return &meaning{}
@@ -131,7 +129,7 @@ func lastReply(api wire.API, messages []jsontext.Value) int {
 
 // echoOf reads messages that open by making these calls. Ids are not compared. Where each
 // call is an item of its own, results may come between them and text after them.
-func echoOf(api wire.API, messages []jsontext.Value, calls []ToolCall) (e echo, ok bool) {
+func echoOf(api wire.API, messages []jsontext.Value, calls []wire.ToolCall) (e echo, ok bool) {
 	for _, raw := range messages {
 		m := api.Read(raw)
 		complete := len(e.calls) >= len(calls)
@@ -146,12 +144,12 @@ func echoOf(api wire.API, messages []jsontext.Value, calls []ToolCall) (e echo, 
 			e.results = append(e.results, &m.Results[i])
 		}
 	}
-	return e, slices.EqualFunc(e.calls, calls, func(a, b ToolCall) bool {
+	return e, slices.EqualFunc(e.calls, calls, func(a, b wire.ToolCall) bool {
 		return a.Name == b.Name && jsonx.Equal(jsontext.Value(a.Arguments), jsontext.Value(b.Arguments))
 	})
 }
 
-func resultsIn(api wire.API, messages []jsontext.Value) (results []*ToolResult) {
+func resultsIn(api wire.API, messages []jsontext.Value) (results []*wire.ToolResult) {
 	for _, raw := range messages {
 		m := api.Read(raw)
 		if m.Role == wire.RoleAssistant {
@@ -165,17 +163,17 @@ func resultsIn(api wire.API, messages []jsontext.Value) (results []*ToolResult) 
 }
 
 // pair gives each result to one call: by id, and in order where ids repeat or are empty.
-func pair(calls []ToolCall, results []*ToolResult) []*ToolResult {
-	paired := make([]*ToolResult, len(calls))
-	for _, fits := range []func(ToolCall, *ToolResult) bool{
-		func(c ToolCall, r *ToolResult) bool { return c.ID == r.CallID && c.Name == r.Name },
-		func(c ToolCall, r *ToolResult) bool { return c.ID == r.CallID && c.ID != "" },
-		func(c ToolCall, r *ToolResult) bool {
+func pair(calls []wire.ToolCall, results []*wire.ToolResult) []*wire.ToolResult {
+	paired := make([]*wire.ToolResult, len(calls))
+	for _, fits := range []func(wire.ToolCall, *wire.ToolResult) bool{
+		func(c wire.ToolCall, r *wire.ToolResult) bool { return c.ID == r.CallID && c.Name == r.Name },
+		func(c wire.ToolCall, r *wire.ToolResult) bool { return c.ID == r.CallID && c.ID != "" },
+		func(c wire.ToolCall, r *wire.ToolResult) bool {
 			return (c.ID == "" || r.CallID == "") && (r.Name == "" || r.Name == c.Name)
 		},
 	} {
 		for i, call := range calls {
-			at := slices.IndexFunc(results, func(r *ToolResult) bool { return fits(call, r) })
+			at := slices.IndexFunc(results, func(r *wire.ToolResult) bool { return fits(call, r) })
 			if paired[i] == nil && at >= 0 {
 				paired[i] = results[at]
 				results = slices.Delete(results, at, at+1)

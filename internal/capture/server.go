@@ -1,4 +1,4 @@
-package corpus
+package capture
 
 import (
 	"bytes"
@@ -55,14 +55,14 @@ func (s serverState) observe(e Exchange) {
 }
 
 // namedHistory leaves out references to single items, which resolve deals with.
-func namedHistory(r Request) (previous, conversation string) {
+func namedHistory(r wire.Request) (previous, conversation string) {
 	r.Messages = nil
 	return r.Continues()
 }
 
 // rebuild returns a request with its whole history, the step that it names as the one
 // before, and what it leans on that no exchange showed.
-func (s serverState) rebuild(r Request) (whole Request, parent *attempt, unseen []string) {
+func (s serverState) rebuild(r wire.Request) (whole wire.Request, parent *attempt, unseen []string) {
 	previous, conversation := namedHistory(r)
 	if r.API != wire.Responses {
 		if conversation != "" {
@@ -87,7 +87,7 @@ func (s serverState) rebuild(r Request) (whole Request, parent *attempt, unseen 
 }
 
 // afterStored puts a step's request and reply, and then more items, before r's own.
-func afterStored(r Request, parent *attempt, added []jsontext.Value) Request {
+func afterStored(r wire.Request, parent *attempt, added []jsontext.Value) wire.Request {
 	var was Step
 	if parent != nil {
 		was = parent.Step

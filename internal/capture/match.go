@@ -1,4 +1,4 @@
-package corpus
+package capture
 
 import (
 	"container/list"

@@ -8,9 +8,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/chatform"
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/spans/internal/chatform"
+	"github.com/goldtape/goldtape/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 

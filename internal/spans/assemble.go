@@ -8,25 +8,27 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/chatform"
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
+	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/spans/internal/chatform"
+	"github.com/goldtape/goldtape/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-func assemble(nodes []*node, calls []*call) (Trace, error) {
+func assemble(nodes []*node, calls []*call) (*capture.Trace, error) {
 	if len(calls) > limit.Steps {
-		return Trace{}, errTooLong
+		return nil, errTooLong
 	}
-	t := Trace{ID: nodes[0].Trace}
+	t := &capture.Trace{ID: nodes[0].Trace}
 	t.Tags, t.Metadata = labels(nodes)
 	var gaps gapList
 	tools, messages := newToolSpans(nodes), 0
+	results := make([][]jsontext.Value, len(calls))
 	for i, c := range calls {
 		whole := c.link(calls[:i])
 		if messages += len(c.messages); messages > limit.SpanMessages {
-			return Trace{}, errTooLong
+			return nil, errTooLong
 		}
 		gaps.add(i+1, c.gaps(calls[:i], whole))
 		step := c.step()
@@ -36,10 +38,18 @@ func assemble(nodes []*node, calls []*call) (Trace, error) {
 				if n := tools.claim(c, asked); n != nil {
 					result = n.result(asked.ID)
 				}
-				step.Results = append(step.Results, result)
+				results[i] = append(results[i], result)
 			}
 		}
 		t.Steps = append(t.Steps, step)
+	}
+	// A later request shows what the model was really told, so it outranks the tool's span.
+	for i, carried := range capture.Results(t.Steps) {
+		for j, result := range results[i] {
+			if result != nil && j < len(carried) && carried[j] == nil {
+				t.Steps[i].Trailing = append(t.Steps[i].Trailing, result)
+			}
+		}
 	}
 	t.Gaps, t.Events = append(gaps.sentences(), lengthLimit(calls)...), events(nodes, calls, tools.claimed)
 	return t, nil
@@ -102,8 +112,8 @@ var finishes = map[string]string{
 	"tool_call": "tool_calls", "tool-calls": "tool_calls", "tool_use": "tool_calls",
 }
 
-func (c *call) step() Step {
-	s := Step{Agent: c.agentName, Started: c.Start}
+func (c *call) step() capture.Step {
+	s := capture.Step{Agent: c.agentName, Started: c.Start}
 	if !c.Start.IsZero() && c.End.After(c.Start) {
 		s.Duration = c.End.Sub(c.Start)
 	}
@@ -151,7 +161,7 @@ func (n *node) result(callID string) jsontext.Value {
 	return chatform.ToolOutput(callID, v).JSON()
 }
 
-func events(nodes []*node, calls []*call, claimed map[*node]bool) (all []Event) {
+func events(nodes []*node, calls []*call, claimed map[*node]bool) (all []capture.Event) {
 	// An error climbs through the spans above it, and is told once.
 	passedOn := map[*node]bool{}
 	for _, n := range nodes {
@@ -162,7 +172,7 @@ func events(nodes []*node, calls []*call, claimed map[*node]bool) (all []Event) 
 	for _, n := range nodes {
 		add := func(kind, agent, name string, data jsonx.Object) {
 			after := sort.Search(len(calls), func(i int) bool { return calls[i].Start.After(n.Start) })
-			all = append(all, Event{Kind: kind, Agent: agent, Name: name, After: after, Data: data.OrNil()})
+			all = append(all, capture.Event{Kind: kind, Agent: agent, Name: name, After: after, Data: data.OrNil()})
 		}
 		switch {
 		case n.kind == kindHandoff:

@@ -1,10 +1,12 @@
-package corpus
+package capture
 
 import (
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // A persona tells agents apart where the program does not name them.
@@ -17,7 +19,7 @@ type persona struct {
 // clockText matches dates and times, with which one agent's prompt changes by itself.
 var clockText = regexp.MustCompile(`\d+[-:/]\d+(?:[-:/.T+]\d+)*`)
 
-func personaOf(r Request) persona {
+func personaOf(r wire.Request) persona {
 	var names []string
 	for _, tool := range r.Functions() {
 		names = append(names, tool.Name)

@@ -1,4 +1,4 @@
-package corpus
+package capture
 
 import (
 	"cmp"
@@ -92,7 +92,7 @@ func traceOf(id string, attempts []*attempt) *Trace {
 		done := len(t.Steps)
 		if f := c.failure; f != nil {
 			if f.refused || f.madeGood {
-				t.Events = append(t.Events, Event{Kind: EventError, After: done, Agent: agents[c], Data: jsonx.Marshal(struct {
+				t.Events = append(t.Events, Event{Kind: "error", After: done, Agent: agents[c], Data: jsonx.Marshal(struct {
 					Status  int    `json:"status,omitzero"`
 					Message string `json:"message"`
 					Retried bool   `json:"retried,omitzero"`
@@ -106,7 +106,7 @@ func traceOf(id string, attempts []*attempt) *Trace {
 		step := c.Step
 		step.Agent, step.Request.Messages = agents[c], slices.Clip(step.Request.Messages)
 		if from := agents[c.parent]; from != "" && step.Agent != "" && from != step.Agent {
-			t.Events = append(t.Events, Event{Kind: EventHandoff, After: done, Agent: from, Name: step.Agent})
+			t.Events = append(t.Events, Event{Kind: "handoff", After: done, Agent: from, Name: step.Agent})
 		}
 		if len(c.unseen) > 0 {
 			t.Gaps = append(t.Gaps, fmt.Sprintf("step %d leans on history that the provider holds and the recording lacks: %s", done+1, strings.Join(c.unseen, ", ")))

@@ -1,9 +1,9 @@
 package spans
 
 import (
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/chatform"
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/spans/internal/chatform"
+	"github.com/goldtape/goldtape/internal/spans/internal/loose"
 )
 
 // toolSpans lists, in order of start, the spans that may have run each call. Older

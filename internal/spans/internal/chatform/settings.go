@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/spans/internal/loose"
 )
 
 // Tools returns the function definitions among a call's settings, or nil.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/chatform"
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/export"
-	"github.com/goldtape/goldtape/corpus/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/spans/internal/chatform"
+	"github.com/goldtape/goldtape/internal/spans/internal/export"
+	"github.com/goldtape/goldtape/internal/spans/internal/loose"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 

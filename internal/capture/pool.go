@@ -1,4 +1,4 @@
-package corpus
+package capture
 
 import (
 	"bytes"
@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // A messagePool holds one copy of each message, prompt and tool list of the open threads.
@@ -82,7 +84,7 @@ func (p messagePool) release(c *attempt) {
 }
 
 // identityOf is equal for requests that are the same but for white space.
-func identityOf(r Request, history []*pooled, conversation string) uint64 {
+func identityOf(r wire.Request, history []*pooled, conversation string) uint64 {
 	sum := digest([...]string{conversation, string(r.API), r.Model, string(r.System), string(r.Tools), string(r.Params)})
 	for _, m := range history {
 		sum = digest([...]uint64{sum, m.sum})
