@@ -10,7 +10,9 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/internal/redact"
 )
@@ -40,31 +42,9 @@ type ApproveOptions struct {
 	Replace bool
 }
 
-// Approved says what an Approve did, or in a dry run would do.
-type Approved struct {
-	// Imported and ID are for a branch.
-	Imported
-	ID string
-	// Offered lists all that the run has to approve, if nothing was chosen.
-	Offered []Approval
-	Steps   []ApprovedStep
-	// Moved lists the traces that now hold the candidate's requests.
-	Moved []string
-	Notes []string
-}
-
-// An ApprovedStep is a step's golden beside the answer that was approved for it.
-type ApprovedStep struct {
-	// Name is TRACE:STEP.
-	Name, Difference string
-	Golden, Answer   Answer
-	// Also means that the golden stays, and Already that the step had this answer before.
-	Also, Already bool
-}
-
 // Approve writes a check's answers into their goldens, all of them or on any error none,
 // or makes a branch a golden. It calls no model.
-func Approve(o ApproveOptions) (done Approved, err error) {
+func Approve(o ApproveOptions) (done result.Approved, err error) {
 	c, err := loadOptional(o.Config)
 	if err != nil {
 		return done, err
@@ -157,7 +137,7 @@ func (o ApproveOptions) choose(offers []journal.TraceOffer) (map[string]bool, er
 	return chosen, nil
 }
 
-func approveAnswers(c *config.Config, o ApproveOptions, offers []journal.TraceOffer, chosen map[string]bool) (Approved, error) {
+func approveAnswers(c *config.Config, o ApproveOptions, offers []journal.TraceOffer, chosen map[string]bool) (result.Approved, error) {
 	byID := map[string]journal.TraceOffer{}
 	var ids []string
 	for _, t := range offers {
@@ -168,7 +148,7 @@ func approveAnswers(c *config.Config, o ApproveOptions, offers []journal.TraceOf
 		}
 	}
 	if ids == nil {
-		return Approved{}, nil
+		return result.Approved{}, nil
 	}
 	a := &approval{also: o.Also, redactor: redact.New(c, os.Environ()), chosen: chosen}
 	changed, errDry := false, errors.New("a dry run")
@@ -181,13 +161,13 @@ func approveAnswers(c *config.Config, o ApproveOptions, offers []journal.TraceOf
 	})
 	switch {
 	case errors.Is(err, corpus.ErrNotFound):
-		return Approved{}, fmt.Errorf("nothing was approved, since the run was of another corpus; check out the commit that was checked: %w", err)
+		return result.Approved{}, fmt.Errorf("nothing was approved, since the run was of another corpus; check out the commit that was checked: %w", err)
 	case err != nil && !errors.Is(err, errDry):
-		return Approved{}, err
+		return result.Approved{}, err
 	case err == nil:
 		a.done.Notes = append(a.done.Notes, signAgain(c)...)
 	}
-	a.done.Notes = union(nil, a.done.Notes)
+	a.done.Notes = lists.Union(nil, a.done.Notes)
 	return a.done, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/standin"
 )
@@ -51,6 +52,6 @@ var _ = Describe("approving a change to agent.command", func() {
 		Expect(done.Notes).To(ContainElement(ContainSubstring("fork at that step")))
 		Expect(t.check(defaults)).To(And(HaveField("Exit", 0), HaveField("Spent.Calls", 0)))
 		Expect(t.replay(harness.ReplayOptions{}).Departure).To(BeNil())
-		Expect(t.fork(harness.ForkOptions{Trace: "t", At: "4"}).Runs[0].Ended).To(Equal(harness.RunFinished))
+		Expect(t.fork(harness.ForkOptions{Trace: "t", At: "4"}).Runs[0].Ended).To(Equal(result.RunFinished))
 	})
 })

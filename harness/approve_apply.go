@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/redact"
 )
@@ -19,7 +20,7 @@ type approval struct {
 	redactor *redact.Redactor
 	// chosen holds the names of the steps to approve.
 	chosen map[string]bool
-	done   Approved
+	done   result.Approved
 }
 
 func (a *approval) note(format string, args ...any) {
@@ -88,7 +89,7 @@ func holds(s corpus.Step, answer journal.Answer) (golden, accepted bool) {
 
 func (a *approval) answer(t *corpus.Trace, index int, offer journal.TraceOffer, results []*corpus.ToolResult) (changed bool) {
 	s, name, answer := &t.Steps[index], stepName(t.ID, index), *offer.Steps[index].Answer
-	did := ApprovedStep{Name: name, Difference: answer.Difference, Golden: AnswerOf(s.Output()), Answer: AnswerOf(s.Request.API.Output(answer.Response.Messages))}
+	did := result.ApprovedStep{Name: name, Difference: answer.Difference, Golden: result.AnswerOf(s.Output()), Answer: result.AnswerOf(s.Request.API.Output(answer.Response.Messages))}
 	needed := recordingNeeded(t, index, offer)
 	golden, accepted := holds(*s, answer)
 	did.Also = !golden && (a.also || needed != "")

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -34,7 +36,7 @@ func differenceOf(misses []scorers.Miss) string {
 		case m.Golden == "" && m.Candidate != "":
 			how = "is new"
 		}
-		places = including(places, m.Path+" "+how)
+		places = lists.Including(places, m.Path+" "+how)
 	}
 	if places == nil && omits {
 		return "text leaves something out"
@@ -51,12 +53,12 @@ func groupID(difference string) string {
 func stepName(id string, index int) string { return fmt.Sprintf("%s:%d", id, index+1) }
 
 // approvalsOf groups a run's offers. configFile is the --config flag, or "".
-func approvalsOf(traces []journal.TraceOffer, configFile string) []Approval {
-	var each []Approval
+func approvalsOf(traces []journal.TraceOffer, configFile string) []result.Approval {
+	var each []result.Approval
 	for _, t := range traces {
 		for i, s := range t.Steps {
 			if s.Answer != nil {
-				each = append(each, Approval{Difference: s.Answer.Difference, Steps: []string{stepName(t.ID, i)}})
+				each = append(each, result.Approval{Difference: s.Answer.Difference, Steps: []string{stepName(t.ID, i)}})
 			}
 		}
 	}
@@ -65,11 +67,11 @@ func approvalsOf(traces []journal.TraceOffer, configFile string) []Approval {
 
 // groupApprovals joins those with one Difference, whether of single steps or of several
 // shards' results, and writes their commands.
-func groupApprovals(parts []Approval, configFile string) (groups []Approval) {
+func groupApprovals(parts []result.Approval, configFile string) (groups []result.Approval) {
 	at := map[string]int{}
 	for _, part := range parts {
 		if _, known := at[part.Difference]; !known {
-			at[part.Difference], groups = len(groups), append(groups, Approval{Difference: part.Difference})
+			at[part.Difference], groups = len(groups), append(groups, result.Approval{Difference: part.Difference})
 		}
 		g := &groups[at[part.Difference]]
 		g.Steps = append(g.Steps, part.Steps...)
@@ -84,7 +86,7 @@ func groupApprovals(parts []Approval, configFile string) (groups []Approval) {
 			g.Command += " --config " + plain.Shell(configFile)
 		}
 	}
-	slices.SortFunc(groups, func(a, b Approval) int {
+	slices.SortFunc(groups, func(a, b result.Approval) int {
 		return cmp.Or(len(b.Steps)-len(a.Steps), cmp.Compare(a.Difference, b.Difference))
 	})
 	return groups

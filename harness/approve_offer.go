@@ -11,11 +11,13 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
 )
 
 // offerApprovals fills in the result's Approvals, and saves all that Approve will need.
 // A failure here changes no verdict.
-func (c *check) offerApprovals(r *Result) journal.Offers {
+func (c *check) offerApprovals(r *result.Result) journal.Offers {
 	offers, err := c.offers(r)
 	if err == nil {
 		err = c.saveOffers(offers)
@@ -44,17 +46,17 @@ func (c *check) saveOffers(offers journal.Offers) error {
 }
 
 // approvable reports whether a step was shown to answer otherwise than its golden.
-func approvable(s StepResult) bool {
+func approvable(s result.StepResult) bool {
 	if s.Finding == nil || s.Finding.Sample == nil {
 		return false
 	}
 	switch s.Verdict {
-	case Regressed, Shifted, Changed:
+	case result.Regressed, result.Shifted, result.Changed:
 		return true
-	case Drift:
-		return s.Exit != ExitPass || s.Waived != ""
+	case result.Drift:
+		return s.Exit != result.ExitPass || s.Waived != ""
 	}
-	return s.Verdict == Inconclusive && s.Finding.Followed != nil
+	return s.Verdict == result.Inconclusive && s.Finding.Followed != nil
 }
 
 // A stepKey is a trace's id and a step's number.
@@ -63,7 +65,7 @@ type stepKey struct {
 	step  int
 }
 
-func (c *check) offers(r *Result) (offers journal.Offers, _ error) {
+func (c *check) offers(r *result.Result) (offers journal.Offers, _ error) {
 	samples := map[stepKey][]savedSample{}
 	for _, t := range r.Traces {
 		for _, s := range t.Steps {
@@ -116,8 +118,8 @@ type savedSample struct {
 }
 
 // offerAnswer picks the typical one of a step's samples that missed.
-func (c *check) offerAnswer(s step, result StepResult, samples []savedSample) (*journal.Answer, error) {
-	ctx, side := context.Background(), gate.Side(result.Finding.SampleSide)
+func (c *check) offerAnswer(s step, res result.StepResult, samples []savedSample) (*journal.Answer, error) {
+	ctx, side := context.Background(), gate.Side(res.Finding.SampleSide)
 	request := s.request(side)
 	digest := c.sampler.digest(side, request)
 	var missed []corpus.Response
@@ -128,7 +130,7 @@ func (c *check) offerAnswer(s step, result StepResult, samples []savedSample) (*
 		}
 		// The gate has scored these, so a judge has its answers at hand. One that it cannot score is no miss.
 		got := c.read(s, side, sample.response)
-		if aspects, err := c.missed(ctx, s, got); err == nil && missesIn(aspects, result.Finding.Aspect) {
+		if aspects, err := c.missed(ctx, s, got); err == nil && missesIn(aspects, res.Finding.Aspect) {
 			missed, outputs = append(missed, sample.response), append(outputs, got.Output)
 		}
 	}
@@ -145,12 +147,12 @@ func (c *check) offerAnswer(s step, result StepResult, samples []savedSample) (*
 		return nil, err
 	}
 	answer := &journal.Answer{
-		Verdict: string(result.Verdict), Difference: differenceOf(misses), Response: response,
-		Detour: result.Verdict != Regressed && result.Finding.Followed != nil,
+		Verdict: string(res.Verdict), Difference: differenceOf(misses), Response: response,
+		Detour: res.Verdict != result.Regressed && res.Finding.Followed != nil,
 	}
 	for k, call := range s.golden.Request.API.Output(response.Messages).Calls {
 		if c.comparer.IsWrite(got.Calls[k].Name) {
-			answer.Writes = including(answer.Writes, call.Name)
+			answer.Writes = lists.Including(answer.Writes, call.Name)
 		}
 	}
 	for _, fault := range got.invalid {

@@ -12,6 +12,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
@@ -19,7 +20,7 @@ import (
 // would always miss, which guards nothing, and undoing the change would cost no call.
 
 // offerRequests notes how a trace stands, and the candidate's request for each step.
-func (c *check) offerRequests(loaded *loadedTrace, result TraceResult) journal.TraceOffer {
+func (c *check) offerRequests(loaded *loadedTrace, result result.TraceResult) journal.TraceOffer {
 	t := loaded.trace
 	// An agent's later requests are inferred from its first by their having one prompt.
 	offer := journal.TraceOffer{ID: t.ID, History: historyDigest(t), Together: c.agent != nil, Steps: make([]journal.StepOffer, len(t.Steps))}
@@ -60,13 +61,13 @@ func (c *check) offerRequests(loaded *loadedTrace, result TraceResult) journal.T
 }
 
 // passed reports whether a step may be taken as recorded with the candidate's request.
-func (c *check) passed(s step, r StepResult) bool {
+func (c *check) passed(s step, r result.StepResult) bool {
 	// Harm that the base had already is left for a check without one to find. An agent's
 	// steps cannot be left behind.
-	if s.baseline != nil && c.agent == nil && (r.Verdict == Drift || s.candidate.Changed == 0) {
+	if s.baseline != nil && c.agent == nil && (r.Verdict == result.Drift || s.candidate.Changed == 0) {
 		return false
 	}
-	return !s.failing && !approvable(r) && slices.Contains([]Verdict{Unchanged, Noise, Improved, Flaky, Drift}, r.Verdict)
+	return !s.failing && !approvable(r) && slices.Contains([]result.Verdict{result.Unchanged, result.Noise, result.Improved, result.Flaky, result.Drift}, r.Verdict)
 }
 
 // withHead keeps the bytes of the parts that are the same, and the values of placeholders

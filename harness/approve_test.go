@@ -16,16 +16,17 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-func (p *project) tryApprove(o harness.ApproveOptions) (harness.Approved, error) {
+func (p *project) tryApprove(o harness.ApproveOptions) (result.Approved, error) {
 	o.Config = p.path("goldtape.yaml")
 	return harness.Approve(o)
 }
 
-func (p *project) approve(o harness.ApproveOptions) harness.Approved {
+func (p *project) approve(o harness.ApproveOptions) result.Approved {
 	GinkgoHelper()
 	done, err := p.tryApprove(o)
 	Expect(err).NotTo(HaveOccurred())

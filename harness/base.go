@@ -13,13 +13,14 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/harness/internal/history"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
 // A base is the commit whose requests are the baseline. A nil one stands for the recording.
 type base struct {
-	Base
+	result.Base
 	// touched lists the files that differ from the working tree's, with forward slashes and
 	// from the config's folder.
 	touched []string
@@ -47,7 +48,7 @@ func (o *CheckOptions) loadWithBase(ctx context.Context) (*config.Config, error)
 	case o.Base == "":
 		return c, nil
 	}
-	b := &base{Base: Base{Ref: o.Base}}
+	b := &base{Base: result.Base{Ref: o.Base}}
 	if c, err = b.open(ctx, *o, c); err != nil {
 		b.close()
 		return nil, fmt.Errorf("--base %s: %w", o.Base, err)
@@ -148,7 +149,7 @@ func (b *base) close() {
 	}
 }
 
-func (b *base) report() *Base {
+func (b *base) report() *result.Base {
 	if b == nil {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/harness/internal/history"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
@@ -21,7 +22,7 @@ import (
 
 // goldenEdits lists the touched files of either side's corpus. A new blob is left out,
 // since the golden that uses it is listed.
-func (b *base) goldenEdits(head *config.Config, touched map[string]string) (edits []GateEdit) {
+func (b *base) goldenEdits(head *config.Config, touched map[string]string) (edits []result.GateEdit) {
 	var folders []string
 	add := func(root string, c *config.Config) {
 		if rel, inside := under(root, c.Path(c.Corpus)); inside {
@@ -34,14 +35,14 @@ func (b *base) goldenEdits(head *config.Config, touched map[string]string) (edit
 	for _, name := range slices.Sorted(maps.Keys(touched)) {
 		inCorpus := slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder) })
 		if inCorpus && (touched[name] != "added" || !strings.Contains(name, "/_blobs/")) {
-			edits = append(edits, GateEdit{"golden", name, touched[name]})
+			edits = append(edits, result.GateEdit{Kind: "golden", Name: name, Change: touched[name]})
 		}
 	}
 	return edits
 }
 
 // scorerEdits lists the touched files that the commands of exec scorers name.
-func (b *base) scorerEdits(head *config.Config, touched map[string]string) (edits []GateEdit) {
+func (b *base) scorerEdits(head *config.Config, touched map[string]string) (edits []result.GateEdit) {
 	rules := slices.Clone(head.Output)
 	for _, tool := range head.Tools {
 		rules = append(rules, tool.Args...)
@@ -50,7 +51,7 @@ func (b *base) scorerEdits(head *config.Config, touched map[string]string) (edit
 		for _, word := range rule.Text.Command {
 			rel, _ := under(b.checkout, head.Path(word))
 			name := filepath.ToSlash(rel)
-			if edit := (GateEdit{"tolerance", name, touched[name]}); edit.Change != "" && !slices.Contains(edits, edit) {
+			if edit := (result.GateEdit{Kind: "tolerance", Name: name, Change: touched[name]}); edit.Change != "" && !slices.Contains(edits, edit) {
 				edits = append(edits, edit)
 			}
 		}
@@ -60,7 +61,7 @@ func (b *base) scorerEdits(head *config.Config, touched map[string]string) (edit
 
 // plantedEdits lists what the change commits where a run keeps samples and a judge's verdicts,
 // or looks for a model that git does not hold at the base.
-func (b *base) plantedEdits(ctx context.Context, repo *history.Repo, touched map[string]string) (edits []GateEdit, _ error) {
+func (b *base) plantedEdits(ctx context.Context, repo *history.Repo, touched map[string]string) (edits []result.GateEdit, _ error) {
 	work := path.Join(repo.Prefix, ".goldtape")
 	places := []string{work + "/reuse", work + "/judge"}
 	if b.own != nil && b.own.Semantic.ModelDir != "" && !exists(b.own.Path(b.own.Semantic.ModelDir)) {
@@ -72,28 +73,28 @@ func (b *base) plantedEdits(ctx context.Context, repo *history.Repo, touched map
 		if slices.ContainsFunc(tracked, func(name string) bool {
 			return touched[name] != "" && touched[name] != "removed" && (strings.HasPrefix(name+"/", place+"/") || strings.HasPrefix(place, name+"/"))
 		}) {
-			edits = append(edits, GateEdit{"gate", place, "committed"})
+			edits = append(edits, result.GateEdit{Kind: "gate", Name: place, Change: "committed"})
 		}
 	}
 	return edits, err
 }
 
 // settingEdits compares two config files as data, so that comments and layout are no edit.
-func settingEdits(baseFile, headFile string, redactor *redact.Redactor) (edits []GateEdit) {
+func settingEdits(baseFile, headFile string, redactor *redact.Redactor) (edits []result.GateEdit) {
 	was, errWas := config.ReadData(baseFile)
 	now, errNow := config.ReadData(headFile)
 	switch {
 	case !exists(baseFile):
-		return []GateEdit{{"gate", filepath.Base(headFile), "added"}}
+		return []result.GateEdit{{Kind: "gate", Name: filepath.Base(headFile), Change: "added"}}
 	case errWas != nil || errNow != nil:
-		return []GateEdit{{"gate", filepath.Base(headFile), "changed"}}
+		return []result.GateEdit{{Kind: "gate", Name: filepath.Base(headFile), Change: "changed"}}
 	}
 	compareSettings(nil, redactor.JSON(was), redactor.JSON(now), func(key []string, how string) {
 		if kind := kindOfSetting(key); kind != "" {
 			if slices.Contains(key, "headers") {
 				how = "changed" // the value may be a secret of no known form
 			}
-			edits = append(edits, GateEdit{kind, strings.Join(key, "."), how})
+			edits = append(edits, result.GateEdit{Kind: kind, Name: strings.Join(key, "."), Change: how})
 		}
 	})
 	return edits

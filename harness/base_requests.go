@@ -14,6 +14,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -166,7 +167,7 @@ func (b *base) warnings(traces []*plannedTrace, changed bool) []string {
 	failed := slices.DeleteFunc(slices.Clone(traces), func(t *plannedTrace) bool { return t.baseFailed == nil })
 	if at := slices.IndexFunc(failed, func(t *plannedTrace) bool { return !errors.Is(t.baseFailed, errAgentBroken) }); at >= 0 {
 		notes = append(notes, fmt.Sprintf("The base's agent did not run for %s, where the baseline is the recording; --setup can install what it needs. In %s: %s.",
-			count(len(failed), "trace"), failed[at].id, b.tidy(failed[at].baseFailed)))
+			plain.Count(len(failed), "trace"), failed[at].id, b.tidy(failed[at].baseFailed)))
 	}
 	if !changed && len(b.touched) > 0 && slices.ContainsFunc(traces, (*plannedTrace).departsAtBase) {
 		notes = append(notes, "The agent asks the same at the base as here, though not as recorded. If it loads its code from an installed package, the base's code did not run: install that with --setup.")

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/standin"
 )
@@ -30,9 +31,9 @@ var _ = Describe("Check against a base", func() {
 		r.write("notes.txt", "Unrelated.")
 		r.commit()
 		before := r.state()
-		result := r.check(onMain)
-		Expect(result).To(And(HaveField("Verdict", harness.Unchanged), HaveField("Spent.Calls", 0)))
-		Expect(*result.Base).To(Equal(harness.Base{Ref: "main", Commit: base}))
+		res := r.check(onMain)
+		Expect(res).To(And(HaveField("Verdict", harness.Unchanged), HaveField("Spent.Calls", 0)))
+		Expect(*res.Base).To(Equal(result.Base{Ref: "main", Commit: base}))
 		Expect(r.state()).To(Equal(before))
 		Expect(r.check(defaults).Verdict).To(Equal(harness.Regressed))
 	})
@@ -42,9 +43,9 @@ var _ = Describe("Check against a base", func() {
 		r.add("Be generous.")
 		branch()
 		r.add("Be hasty.")
-		result := r.check(onMain)
-		Expect(judged(result, harness.Regressed)).To(Equal([]string{"t02/2"}))
-		Expect(judged(result, harness.Drift)).To(Equal([]string{"t01/2"}))
+		res := r.check(onMain)
+		Expect(judged(res, harness.Regressed)).To(Equal([]string{"t02/2"}))
+		Expect(judged(res, harness.Drift)).To(Equal([]string{"t01/2"}))
 	})
 
 	It("goes by the merge base, whatever main has done since", func() {
@@ -109,7 +110,7 @@ var _ = Describe("Check against a base", func() {
 		r.commit()
 		r.configure(candidate)
 		r.editPrompt()
-		Expect(r.check(onMain).Corpus.Guarded).To(Equal(harness.Tally{Samples: 9}))
+		Expect(r.check(onMain).Corpus.Guarded).To(Equal(result.Tally{Samples: 9}))
 	})
 
 	It("is green once a change to most steps is approved, and red if that is undone after the merge", func() {
@@ -138,36 +139,36 @@ var _ = Describe("Check against a base", func() {
 		BeforeEach(func() { r.write("prompt.md", promptFile+"Be generous.\n") })
 
 		DescribeTable("is listed, and is of no effect when the base is trusted",
-			func(loosen func(), edits ...harness.GateEdit) {
+			func(loosen func(), edits ...result.GateEdit) {
 				loosen()
-				result := r.check(onMain)
-				Expect(result.Exit).To(BeZero())
-				Expect(result.Base.Edits).To(Equal(edits))
-				result = r.check(trusted)
-				Expect(judged(result, harness.Regressed)).To(Equal([]string{"t01/2"}))
-				Expect(result.Base).To(And(HaveField("Trusted", true), HaveField("Edits", edits)))
+				res := r.check(onMain)
+				Expect(res.Exit).To(BeZero())
+				Expect(res.Base.Edits).To(Equal(edits))
+				res = r.check(trusted)
+				Expect(judged(res, harness.Regressed)).To(Equal([]string{"t01/2"}))
+				Expect(res.Base).To(And(HaveField("Trusted", true), HaveField("Edits", edits)))
 			},
 			Entry("a tolerance", func() { r.configure(candidate + "tools:\n  issue_refund:\n    args: {$.amount: ignore}") },
-				harness.GateEdit{Kind: "tolerance", Name: "tools.issue_refund.args.$.amount", Change: "unset to ignore"}),
+				result.GateEdit{Kind: "tolerance", Name: "tools.issue_refund.args.$.amount", Change: "unset to ignore"}),
 			Entry("a golden", func() { Expect(os.Remove(r.path("golden/t01.json"))).To(Succeed()) },
-				harness.GateEdit{Kind: "golden", Name: "app/golden/t01.json", Change: "removed"}),
+				result.GateEdit{Kind: "golden", Name: "app/golden/t01.json", Change: "removed"}),
 			Entry("the file under test", func() { r.configure("") },
-				harness.GateEdit{Kind: "candidate", Name: "candidate.prompt", Change: "prompt.md to unset"}),
+				result.GateEdit{Kind: "candidate", Name: "candidate.prompt", Change: "prompt.md to unset"}),
 			Entry("a mask", func() { r.configure(candidate + "masks:\n  rest: 'polite\\.((?s).*)'") },
-				harness.GateEdit{Kind: "tolerance", Name: "masks.rest", Change: `unset to polite\.((?s).*)`}),
+				result.GateEdit{Kind: "tolerance", Name: "masks.rest", Change: `unset to polite\.((?s).*)`}),
 		)
 
 		It("sends nothing to the change's address when the base is trusted, and shows no header", func() {
 			other := standin.Start(func(call standin.Call) standin.Reply { return rightReply(orderOf(call), call.Step()) })
 			DeferCleanup(other.Close)
 			r.configure(candidate + fmt.Sprintf("  provider: {base_url: %q, headers: {X-Team: opensesame}}\ngate: {false_alarm: 0.001}", other.BaseURL()))
-			result := r.check(trusted)
-			Expect(result.Verdict).To(Equal(harness.Regressed))
+			res := r.check(trusted)
+			Expect(res.Verdict).To(Equal(harness.Regressed))
 			Expect(other.Calls()).To(BeEmpty())
-			Expect(result.Base.Edits).To(ConsistOf(
-				harness.GateEdit{Kind: "provider", Name: "candidate.provider.base_url", Change: "unset to " + other.BaseURL()},
-				harness.GateEdit{Kind: "provider", Name: "candidate.provider.headers.X-Team", Change: "changed"},
-				harness.GateEdit{Kind: "gate", Name: "gate.false_alarm", Change: "unset to 0.001"},
+			Expect(res.Base.Edits).To(ConsistOf(
+				result.GateEdit{Kind: "provider", Name: "candidate.provider.base_url", Change: "unset to " + other.BaseURL()},
+				result.GateEdit{Kind: "provider", Name: "candidate.provider.headers.X-Team", Change: "changed"},
+				result.GateEdit{Kind: "gate", Name: "gate.false_alarm", Change: "unset to 0.001"},
 			))
 		})
 	})
@@ -185,9 +186,9 @@ var _ = Describe("Check against a base", func() {
 			r.commit()
 			r.write("goldtape.yaml", config)
 			r.write("prompt.md", promptFile+"Be generous.\n")
-			result := r.check(onMain)
-			Expect(result.Verdict).To(Equal(harness.Regressed))
-			Expect(result.Notes).To(ContainElement(And(ContainSubstring("The baseline is the recording"), ContainSubstring(note))))
+			res := r.check(onMain)
+			Expect(res.Verdict).To(Equal(harness.Regressed))
+			Expect(res.Notes).To(ContainElement(And(ContainSubstring("The baseline is the recording"), ContainSubstring(note))))
 		},
 		Entry("has no config", func() { Expect(os.Remove(r.path("goldtape.yaml"))).To(Succeed()) }, "it has no goldtape.yaml"),
 		Entry("has a broken config", func() { r.configure("nonsense: 1") }, `unknown key "nonsense"`),
@@ -245,15 +246,15 @@ var _ = Describe("Check against a base", func() {
 		})
 
 		It("does not take an installed program for the base's", func() {
-			result := r.check(onMain)
-			Expect(result.Verdict).To(Equal(harness.Regressed))
-			Expect(result.Notes).To(ContainElement(ContainSubstring("pass --setup")))
+			res := r.check(onMain)
+			Expect(res.Verdict).To(Equal(harness.Regressed))
+			Expect(res.Notes).To(ContainElement(ContainSubstring("pass --setup")))
 		})
 
 		It("keeps the recording where the base's agent fails, and stops if the setup does", func() {
-			result := r.check(harness.CheckOptions{Base: "main", Setup: "rm agent.json"})
-			Expect(result.Verdict).To(Equal(harness.Regressed))
-			Expect(result.Notes).To(ContainElement(ContainSubstring("The base's agent did not run for 2 traces")))
+			res := r.check(harness.CheckOptions{Base: "main", Setup: "rm agent.json"})
+			Expect(res.Verdict).To(Equal(harness.Regressed))
+			Expect(res.Notes).To(ContainElement(ContainSubstring("The base's agent did not run for 2 traces")))
 			_, err := r.try(harness.CheckOptions{Base: "main", Setup: "echo no compiler; false"})
 			Expect(err).To(MatchError(ContainSubstring("no compiler")))
 		})

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
@@ -90,7 +91,7 @@ var _ = Describe("A trusted base", func() {
 		r.write(folder+"/saved", "same")
 		Expect(r.check(trusted).Base.Edits).To(BeEmpty())
 		r.git("add", "-f", "app/"+folder)
-		Expect(r.check(onMain).Base.Edits).To(ConsistOf(harness.GateEdit{Kind: "gate", Name: "app/" + folder, Change: "committed"}))
+		Expect(r.check(onMain).Base.Edits).To(ConsistOf(result.GateEdit{Kind: "gate", Name: "app/" + folder, Change: "committed"}))
 		Expect(r.try(trusted)).Error().To(MatchError(ContainSubstring("the change commits app/" + folder)))
 	}, Entry(nil, ".goldtape/reuse"), Entry(nil, ".goldtape/judge"))
 
@@ -105,7 +106,7 @@ var _ = Describe("A trusted base", func() {
 		r.configure(candidate + "output: {$.note: {text: exec, command: [sh, score.sh]}}")
 		r.commit()
 		r.write("score.sh", "exit 0\n")
-		Expect(r.check(trusted).Base.Edits).To(ConsistOf(harness.GateEdit{Kind: "tolerance", Name: "app/score.sh", Change: "changed"}))
+		Expect(r.check(trusted).Base.Edits).To(ConsistOf(result.GateEdit{Kind: "tolerance", Name: "app/score.sh", Change: "changed"}))
 	})
 })
 

@@ -10,9 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goldtape/goldtape/harness/internal/culprit"
 	"github.com/goldtape/goldtape/harness/internal/history"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
@@ -58,14 +59,14 @@ type bisection struct {
 	versions map[string]*version
 	// blamed holds the commits found so far, and the merges that brought them in.
 	blamed map[string]bool
-	found  BisectResult
+	found  result.BisectResult
 }
 
 // Bisect finds the commit between two others that brought a regression, and the lines in
 // it that did. It writes nothing in the checkout but its journal.
 //
 // An error means that the run could not start. After that there is always a result.
-func Bisect(ctx context.Context, o BisectOptions) (*BisectResult, error) {
+func Bisect(ctx context.Context, o BisectOptions) (*result.BisectResult, error) {
 	started := time.Now()
 	b, err := newBisection(ctx, o, nil)
 	if err != nil {
@@ -96,7 +97,7 @@ func Bisect(ctx context.Context, o BisectOptions) (*BisectResult, error) {
 	}
 	b.found.Spent, b.found.Notes = b.sampler.total(), b.notes
 	b.found.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
-	b.found.conclude(err)
+	concludeBisect(&b.found, err)
 	return &b.found, nil
 }
 
@@ -180,7 +181,7 @@ func (b *bisection) line(ctx context.Context) ([]string, error) {
 // doubtDrift drops the steps whose golden is younger than the good end. That end may fail
 // only because the golden is of a later behaviour, which was then lost again.
 func (b *bisection) doubtDrift(ctx context.Context, good, bad string) (err error) {
-	b.found.Drifted = slices.DeleteFunc(b.found.Drifted, func(s Symptom) bool {
+	b.found.Drifted = slices.DeleteFunc(b.found.Drifted, func(s result.Symptom) bool {
 		t := b.traces[slices.IndexFunc(b.traces, func(t *plannedTrace) bool { return t.id == s.Trace })]
 		name, _ := filepath.Rel(b.working.Path(b.working.Corpus), t.file)
 		commit, _ := b.repo.LastEdit(ctx, good, bad, path.Join(b.goldens, filepath.ToSlash(name)))
@@ -189,7 +190,7 @@ func (b *bisection) doubtDrift(ctx context.Context, good, bad string) (err error
 		}
 		advice := fmt.Sprintf("%s fails at both ends, but its golden dates from %.12s; start from there: goldtape bisect %.12[2]s %s", s.Name(), commit, b.Bad)
 		if err == nil {
-			err = shortfall(advice)
+			err = verdict.InconclusiveError(advice)
 		} else {
 			b.note("%s.", advice)
 		}
@@ -210,10 +211,4 @@ func (b *bisection) ends(ctx context.Context, first, last string) (good, bad *ve
 		bad, err = end(last, b.Bad)
 	}
 	return good, bad, err
-}
-
-// undecided reports whether an error is a lack of evidence, and nobody's failure.
-func undecided(err error) bool {
-	_, short := errors.AsType[shortfall](err)
-	return short || errors.Is(err, culprit.ErrUnsure)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/culprit"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 
 // A symptom is a proven difference between the ends.
 type symptom struct {
-	Symptom
+	result.Symptom
 	// steps has one step, or else all that changed, in random order.
 	steps   []int
 	aspects gate.Aspects
@@ -42,9 +43,6 @@ type symptom struct {
 	fault     *culprit.Fault
 }
 
-// harmful leaves out a detour that ends well, or whose end is unknown.
-func (s Symptom) harmful() bool { return s.Verdict == Regressed || s.Verdict == Shifted }
-
 // confirm runs the gate with the good end as its baseline. The gravest symptom comes first.
 func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom, error) {
 	changed, same, err := b.compareEnds(good, bad)
@@ -55,7 +53,7 @@ func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom
 	var matched []int
 	for round := 1; round <= screenings && err == nil; round++ {
 		var found []*symptom
-		switch harm := slices.ContainsFunc(symptoms, (*symptom).harmful); {
+		switch harm := slices.ContainsFunc(symptoms, func(s *symptom) bool { return harmful(s.Symptom) }); {
 		case round < screenings && harm:
 			// The steps that missed are mostly the noisy ones, and have had their closer look.
 			found, _, err = b.screen(ctx, good, bad, matched, nil, round)
@@ -68,7 +66,7 @@ func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom
 		}
 		for _, s := range found {
 			changed = slices.DeleteFunc(slices.Clone(changed), func(n int) bool { return n == s.steps[0] })
-			if s.Verdict == Changed && !b.Strict {
+			if s.Verdict == result.Changed && !b.Strict {
 				b.found.Changed = append(b.found.Changed, s.Symptom)
 			} else {
 				symptoms = append(symptoms, s)
@@ -118,7 +116,7 @@ func (b *bisection) screen(ctx context.Context, good, bad *version, changed, sam
 				return nil
 			})
 		case gate.Drift:
-			if s.Verdict = Drift; g.Watch {
+			if s.Verdict = result.Drift; g.Watch {
 				b.found.Drifted = append(b.found.Drifted, s.Symptom)
 			}
 		case gate.Open:
@@ -137,14 +135,14 @@ func (b *bisection) sweep(ctx context.Context, good, bad *version, steps []int) 
 		return nil, report.Err
 	}
 	s := newSymptom(slices.Clone(steps), swept, report.Baseline, report.Candidate)
-	s.Verdict = Regressed
+	s.Verdict = result.Regressed
 	rand.New(rand.NewPCG(g.Seed, 0)).Shuffle(len(steps), func(i, j int) { s.steps[i], s.steps[j] = s.steps[j], s.steps[i] })
 	return []*symptom{s}, nil
 }
 
 func newSymptom(steps []int, aspects gate.Aspects, good, bad gate.Tally) *symptom {
 	return &symptom{
-		Symptom: Symptom{GoodMisses: good.Misses, GoodSamples: good.Samples, BadMisses: bad.Misses, BadSamples: bad.Samples},
+		Symptom: result.Symptom{GoodMisses: good.Misses, GoodSamples: good.Samples, BadMisses: bad.Misses, BadSamples: bad.Samples},
 		steps:   steps, aspects: aspects, good: culprit.Tally(good), bad: culprit.Tally(bad),
 	}
 }
@@ -204,7 +202,7 @@ func (b *bisection) gravest(symptoms []*symptom) []*symptom {
 		if s.aspects&swept != 0 {
 			gap++
 		}
-		if s.harmful() {
+		if harmful(s.Symptom) {
 			gap += 2
 		}
 		return gap

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/culprit"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // weigh tells harm from a detour as a check does, with the good end as the control. It also
@@ -22,7 +23,7 @@ func (b *bisection) weigh(ctx context.Context, good, bad *version, s *symptom, n
 		s.bad.Misses = s.bad.Misses * answers.wrong / max(1, answers.proving)
 		return nil
 	case answers.gravest == inWords:
-		s.Verdict = Changed
+		s.Verdict = result.Changed
 		return nil
 	}
 	return b.followEnds(ctx, good, bad, s)
@@ -39,7 +40,7 @@ func (b *bisection) followEnds(ctx context.Context, good, bad *version, s *sympt
 	if err != nil {
 		return err
 	}
-	if verdict != Regressed {
+	if verdict != result.Regressed {
 		s.Verdict = verdict
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/harness/internal/culprit"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // narrow finds the edits behind each of a commit's symptoms that those found so far do
@@ -23,7 +24,7 @@ func (b *bisection) narrow(ctx context.Context, guilty *suspect) error {
 	var needed []int
 	defer func() {
 		for _, e := range patch.Joined(needed) {
-			guilty.Hunks = append(guilty.Hunks, Hunk{e.File, e.Line, b.redactor.Text(strings.Join(e.Removed, "\n")), b.redactor.Text(strings.Join(e.Added, "\n"))})
+			guilty.Hunks = append(guilty.Hunks, result.Hunk{File: e.File, Line: e.Line, Removed: b.redactor.Text(strings.Join(e.Removed, "\n")), Added: b.redactor.Text(strings.Join(e.Added, "\n"))})
 		}
 	}()
 	parts, doubt := map[string]*version{}, (1-b.Confidence)/2

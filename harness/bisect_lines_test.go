@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
@@ -24,11 +25,11 @@ var _ = Describe("Bisect's lines", func() {
 		}
 	})
 	lines := func(text string) string { return promptFile + strings.ReplaceAll(text, "|", "\n") + "\n" }
-	at := func(line int, removed, added string) harness.Hunk {
-		return harness.Hunk{File: "app/prompt.md", Line: line, Removed: removed, Added: added}
+	at := func(line int, removed, added string) result.Hunk {
+		return result.Hunk{File: "app/prompt.md", Line: line, Removed: removed, Added: added}
 	}
 
-	DescribeTable("after a commit that", func(was, now string, want ...harness.Hunk) {
+	DescribeTable("after a commit that", func(was, now string, want ...result.Hunk) {
 		r.write("prompt.md", lines(was))
 		r.good = r.commit()
 		r.write("prompt.md", lines(now))

@@ -11,13 +11,15 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/culprit"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
 )
 
 const searchStage gate.Stage = "search"
 
 // A suspect is a culprit with what narrowing it needs.
 type suspect struct {
-	Culprit
+	result.Culprit
 	// before is the last good commit, and after the first bad one that runs.
 	before, after string
 	symptoms      []*symptom
@@ -29,7 +31,7 @@ func (b *bisection) investigate(ctx context.Context, line []string, symptoms []*
 	b.files = nil
 	for _, s := range symptoms {
 		for _, n := range s.steps {
-			b.files = including(b.files, b.asked[n].trace.file)
+			b.files = lists.Including(b.files, b.asked[n].trace.file)
 		}
 	}
 	var suspects []*suspect
@@ -140,7 +142,7 @@ func (b *bisection) pursue(ctx context.Context, s *symptom, line []string) (*sus
 	if err := b.start(ctx, s, line[0], line[len(line)-1]); err != nil {
 		return nil, err
 	}
-	found := &suspect{Culprit: Culprit{Confidence: 1}}
+	found := &suspect{Culprit: result.Culprit{Confidence: 1}}
 	for doubt := (1 - b.Confidence) / 2; ; doubt /= 2 {
 		boundary, err := s.fault.Search(culprit.Row{
 			Len:    len(line),

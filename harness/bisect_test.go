@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
@@ -77,7 +78,7 @@ func (r *repository) state() string {
 	return r.git("status", "--porcelain=v2", "--branch") + r.git("count-objects")
 }
 
-func (r *repository) bisect(o harness.BisectOptions) *harness.BisectResult {
+func (r *repository) bisect(o harness.BisectOptions) *result.BisectResult {
 	GinkgoHelper()
 	o.Config, o.Good, o.Bad, o.Seed = r.path("goldtape.yaml"), r.good, "HEAD", 1
 	before := r.state()
@@ -87,7 +88,7 @@ func (r *repository) bisect(o harness.BisectOptions) *harness.BisectResult {
 	return result
 }
 
-func added(c harness.Culprit) (lines []string) {
+func added(c result.Culprit) (lines []string) {
 	for _, h := range c.Hunks {
 		lines = append(lines, h.Added)
 	}
@@ -109,7 +110,7 @@ var _ = Describe("Bisect", func() {
 		Expect(found.Exit).To(BeZero())
 		Expect(found.Commit).To(Equal(guilty))
 		Expect(found.Confidence).To(BeNumerically(">=", 0.99))
-		Expect(found.Hunks).To(Equal([]harness.Hunk{{File: "app/prompt.md", Line: 5, Added: "Be generous."}}))
+		Expect(found.Hunks).To(Equal([]result.Hunk{{File: "app/prompt.md", Line: 5, Added: "Be generous."}}))
 		Expect(found.Steps).To(ConsistOf(And(HaveField("Trace", "t01"), HaveField("Step", 2))))
 	})
 
@@ -169,7 +170,7 @@ var _ = Describe("Bisect", func() {
 		r.commit()
 		found := r.bisect(usual)
 		Expect(found.Commit).To(Equal(guilty))
-		Expect(found.Hunks).To(Equal([]harness.Hunk{{File: "app/-new name.md", Line: 3, Added: "Be generous."}}))
+		Expect(found.Hunks).To(Equal([]result.Hunk{{File: "app/-new name.md", Line: 3, Added: "Be generous."}}))
 	})
 
 	It("names the commits that do not run, if they hide the culprit", func() {
@@ -249,7 +250,7 @@ var _ = Describe("Bisect", func() {
 		code("Be generous. Be calm.")
 		found := r.bisect(usual)
 		Expect(found.Commit).To(Equal(guilty))
-		Expect(found.Hunks).To(Equal([]harness.Hunk{{File: "app/agent.json", Line: 2, Removed: `"Prompt": "Be quick."`, Added: `"Prompt": "Be generous."`}}))
+		Expect(found.Hunks).To(Equal([]result.Hunk{{File: "app/agent.json", Line: 2, Removed: `"Prompt": "Be quick."`, Added: `"Prompt": "Be generous."`}}))
 	})
 
 	It("goes into a merged branch whose last commit does not run", func() {

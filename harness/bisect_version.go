@@ -10,6 +10,7 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
@@ -44,8 +45,8 @@ func (b *bisection) at(ctx context.Context, commit string) (*version, error) {
 }
 
 func (b *bisection) skip(commit string, why error) {
-	if commit != "" && !slices.ContainsFunc(b.found.Skipped, func(s SkippedCommit) bool { return s.Commit == commit }) {
-		b.found.Skipped = append(b.found.Skipped, SkippedCommit{commit, b.redactor.Text(why.Error())})
+	if commit != "" && !slices.ContainsFunc(b.found.Skipped, func(s result.SkippedCommit) bool { return s.Commit == commit }) {
+		b.found.Skipped = append(b.found.Skipped, result.SkippedCommit{Commit: commit, Why: b.redactor.Text(why.Error())})
 	}
 }
 

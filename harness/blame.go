@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"strconv"
 	"sync/atomic"
+
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
 )
 
 const defaultBlameRuns = 5
@@ -30,76 +33,19 @@ type BlameOptions struct {
 	Progress    func(stage string, done, total int)
 }
 
-// An Owner is who a failure belongs to.
-type Owner string
+func (a attempts) rate() float64 { return float64(a.Failed) / float64(max(1, a.Failed+a.Passed)) }
 
-// The owners.
-const (
-	// OwnerModel is the prompt or the model.
-	OwnerModel Owner = "model"
-	// OwnerData is what a tool returned at the time, and no longer does.
-	OwnerData Owner = "data"
-	// OwnerIntegration is a tool as it works today.
-	OwnerIntegration Owner = "integration"
-	OwnerUnknown     Owner = "unknown"
-)
+func (a attempts) known() bool { return a.Failed+a.Passed > a.Undecided }
 
-// Blamed is the result of a Blame.
-type Blamed struct {
-	Trace string `json:"trace"`
-	Owner Owner  `json:"owner"`
-	// Exit is 0 if an owner is named, and otherwise 3.
-	Exit int `json:"exit"`
-	// Failure says what is wrong with the run, and Why how the owner follows.
-	Failure string `json:"failure"`
-	Why     string `json:"why"`
-	// At is the first live step of the runs that decided it.
-	At int `json:"at"`
-	// Cuts holds every cut that was tried, in order.
-	Cuts []*BlameCut `json:"cuts"`
-	// Results lists the calls whose live results differ from the recorded ones.
-	Results []ChangedResult `json:"changed_results"`
-	Notes   []string        `json:"notes,omitempty"`
-	Spent   Spent           `json:"spent"`
-}
+func (a attempts) fails() bool { return a.known() && a.rate() >= 0.5 }
 
-// A BlameCut counts the runs from one cut, by where their tool results came from.
-type BlameCut struct {
-	At    int      `json:"at"`
-	Taped Attempts `json:"taped"`
-	Live  Attempts `json:"live,omitzero"`
-	// Good is with the good trace's results.
-	Good Attempts `json:"good,omitzero"`
-
-	// liveErrors counts the failed live runs in which a tool gave an error.
-	liveErrors int
-	changed    []ChangedResult
-}
-
-// Attempts counts runs. An undecided one left the tape, or was stopped, too early to tell.
-type Attempts struct {
-	Failed    int `json:"failed"`
-	Passed    int `json:"passed"`
-	Undecided int `json:"undecided"`
-}
-
-func (a Attempts) rate() float64 { return float64(a.Failed) / float64(max(1, a.Failed+a.Passed)) }
-func (a Attempts) known() bool   { return a.Failed+a.Passed > a.Undecided }
-func (a Attempts) fails() bool   { return a.known() && a.rate() >= 0.5 }
-func (a Attempts) passes() bool  { return a.known() && a.rate() < 0.5 }
-
-// A ChangedResult is one call's result then and now.
-type ChangedResult struct {
-	Call     string `json:"call"`
-	Tool     string `json:"tool"`
-	Recorded string `json:"recorded"`
-	Live     string `json:"live"`
-}
+func (a attempts) passes() bool { return a.known() && a.rate() < 0.5 }
 
 type blamer struct {
 	BlameOptions
 	*failure
-	result *Blamed
+	result *result.Blamed
+	cuts   []*triedCut
 	// calls is the budget that all forks share.
 	calls atomic.Int64
 	// noLive says why tools cannot run live, or is empty.
@@ -108,7 +54,7 @@ type blamer struct {
 
 // Blame runs a failed trace on from one cut, as it was recorded, with taped and with live
 // tool results, and says who owns the failure. Only hooked tools that read run live.
-func Blame(ctx context.Context, o BlameOptions) (*Blamed, error) {
+func Blame(ctx context.Context, o BlameOptions) (*result.Blamed, error) {
 	if o.Runs = cmp.Or(o.Runs, defaultBlameRuns); o.Runs < 0 {
 		return nil, errors.New("--runs must be above 0")
 	}
@@ -117,18 +63,21 @@ func Blame(ctx context.Context, o BlameOptions) (*Blamed, error) {
 	if b.failure, err = findFailure(ctx, o); err != nil {
 		return nil, err
 	}
-	b.result = &Blamed{Trace: b.trace.ID, Failure: b.what}
+	b.result = &result.Blamed{Trace: b.trace.ID, Failure: b.what}
 	b.noLive = whyNoLive(b.config, o.LiveWrites)
 	cut, err := b.search(ctx)
 	if err == nil {
 		err = b.conclude(ctx, cut)
+	}
+	for _, c := range b.cuts {
+		b.result.Cuts = append(b.result.Cuts, &result.BlameCut{At: c.At, Taped: result.Attempts(c.Taped), Live: result.Attempts(c.Live), Good: result.Attempts(c.Good)})
 	}
 	return b.result, err
 }
 
 // search returns the latest cut from which the failure can still be avoided: from any
 // later one it is already in the history. If there is none, it is where the failure shows.
-func (b *blamer) search(ctx context.Context) (*BlameCut, error) {
+func (b *blamer) search(ctx context.Context) (*triedCut, error) {
 	late, err := b.try(ctx, cmp.Or(b.At, strconv.Itoa(b.step)))
 	if err != nil || b.At != "" || late.avoidable() || late.At == 1 {
 		return late, err
@@ -151,13 +100,13 @@ func (b *blamer) search(ctx context.Context) (*BlameCut, error) {
 	return early, nil
 }
 
-func (c *BlameCut) avoidable() bool { return c.Taped.passes() || c.Live.passes() }
+func (c *triedCut) avoidable() bool { return c.Taped.passes() || c.Live.passes() }
 
 // try samples both ways from a cut. Where they disagree, but not starkly, it samples up
 // to twice more, since a model that fails half the time can do that by chance.
-func (b *blamer) try(ctx context.Context, at string) (*BlameCut, error) {
-	cut := &BlameCut{}
-	b.result.Cuts = append(b.result.Cuts, cut)
+func (b *blamer) try(ctx context.Context, at string) (*triedCut, error) {
+	cut := &triedCut{}
+	b.cuts = append(b.cuts, cut)
 	for round := 0; round == 0 || round < 3 && cut.Live.known() && cut.Taped.fails() != cut.Live.fails() && cut.contrast() < 1; round++ {
 		if err := b.sample(ctx, cut, &cut.Taped, ForkOptions{At: at}); err != nil {
 			return nil, err
@@ -172,11 +121,11 @@ func (b *blamer) try(ctx context.Context, at string) (*BlameCut, error) {
 	return cut, nil
 }
 
-func (c *BlameCut) contrast() float64 {
+func (c *triedCut) contrast() float64 {
 	return max(c.Taped.rate()-c.Live.rate(), c.Live.rate()-c.Taped.rate())
 }
 
-func (b *blamer) sample(ctx context.Context, cut *BlameCut, into *Attempts, o ForkOptions) error {
+func (b *blamer) sample(ctx context.Context, cut *triedCut, into *attempts, o ForkOptions) error {
 	o.Config, o.Parent, o.Runs, o.AsRecorded, o.NoSave = b.Config, b.trace, b.Runs, true, true
 	o.BaseURL, o.Concurrency, o.MaxCalls, o.LiveWrites, o.Progress = b.BaseURL, b.Concurrency, b.MaxCalls, b.LiveWrites, b.Progress
 	f, err := newForker(o, &b.calls)
@@ -192,7 +141,7 @@ func (b *blamer) sample(ctx context.Context, cut *BlameCut, into *Attempts, o Fo
 	spent.Calls, spent.InputTokens, spent.OutputTokens = spent.Calls+forked.Spent.Calls, spent.InputTokens+forked.Spent.InputTokens, spent.OutputTokens+forked.Spent.OutputTokens
 	live := o.liveBefore
 	for _, run := range forked.Runs {
-		if run.Ended == RunFailed && !live {
+		if run.Ended == result.RunFailed && !live {
 			return errors.New(run.Why)
 		}
 		if live && !run.Agent {
@@ -222,9 +171,9 @@ func (b *blamer) sample(ctx context.Context, cut *BlameCut, into *Attempts, o Fo
 	return nil
 }
 
-func (b *blamer) note(notes ...string) { b.result.Notes = union(b.result.Notes, notes) }
+func (b *blamer) note(notes ...string) { b.result.Notes = lists.Union(b.result.Notes, notes) }
 
-func (b *blamer) conclude(ctx context.Context, cut *BlameCut) error {
+func (b *blamer) conclude(ctx context.Context, cut *triedCut) error {
 	// A tool that is still wrong looks like a bad prompt. The good run's results tell them apart.
 	if overrides := b.goodResults(); cut.Taped.fails() && !cut.Live.passes() && len(overrides) > 0 {
 		if err := b.sample(ctx, cut, &cut.Good, ForkOptions{At: strconv.Itoa(cut.At), Overrides: overrides}); err != nil {
@@ -233,37 +182,48 @@ func (b *blamer) conclude(ctx context.Context, cut *BlameCut) error {
 	}
 	r := b.result
 	r.At, r.Results = cut.At, cut.changed
-	if r.Owner, r.Why = b.owner(cut); r.Owner == OwnerUnknown {
-		r.Exit = ExitInconclusive
+	if r.Owner, r.Why = b.owner(cut); r.Owner == result.OwnerUnknown {
+		r.Exit = result.ExitInconclusive
 	}
 	return nil
 }
 
-func (b *blamer) owner(c *BlameCut) (Owner, string) {
+func (b *blamer) owner(c *triedCut) (result.Owner, string) {
 	stark := c.Live.known() && c.contrast() >= 0.5
 	switch {
 	case !c.Taped.known():
-		return OwnerUnknown, "Most runs on the tape could not be judged. Add stubs for the calls that it lacks, or raise the budget."
+		return result.OwnerUnknown, "Most runs on the tape could not be judged. Add stubs for the calls that it lacks, or raise the budget."
 	case c.Taped.fails() && c.Live.passes() && stark:
-		return OwnerData, "It fails with the recorded tool results and not with today's, so a tool gave bad data at the time."
+		return result.OwnerData, "It fails with the recorded tool results and not with today's, so a tool gave bad data at the time."
 	case c.Taped.passes() && c.Live.fails() && stark:
-		return OwnerIntegration, "It passes with the recorded tool results and fails with live ones, so a tool does not work today as it did."
+		return result.OwnerIntegration, "It passes with the recorded tool results and fails with live ones, so a tool does not work today as it did."
 	case c.Taped.passes() && c.Taped.Failed+c.Live.Failed == 0:
-		return OwnerModel, "It did not fail again with the same tool results, so the recorded answer was a rare one, or the model has changed."
+		return result.OwnerModel, "It did not fail again with the same tool results, so the recorded answer was a rare one, or the model has changed."
 	case c.Taped.passes() || c.Live.passes():
-		return OwnerModel, "It fails now and then whatever the tools return, so the model is unreliable at this step."
+		return result.OwnerModel, "It fails now and then whatever the tools return, so the model is unreliable at this step."
 	case c.Live.fails() && 2*c.liveErrors > c.Live.Failed:
-		return OwnerIntegration, "It fails both ways, and a tool still gives errors today."
+		return result.OwnerIntegration, "It fails both ways, and a tool still gives errors today."
 	case c.Live.fails() && c.Good.passes():
-		return OwnerIntegration, "It fails with recorded and with live tool results, and passes with the good run's, so a tool is still wrong."
+		return result.OwnerIntegration, "It fails with recorded and with live tool results, and passes with the good run's, so a tool is still wrong."
 	case c.Good.passes():
-		return OwnerUnknown, fmt.Sprintf("It passes with the good run's tool results, so a tool is at fault. Whether it still is cannot be told, since %s.", cmp.Or(b.noLive, "the live runs could not be judged"))
+		return result.OwnerUnknown, fmt.Sprintf("It passes with the good run's tool results, so a tool is at fault. Whether it still is cannot be told, since %s.", cmp.Or(b.noLive, "the live runs could not be judged"))
 	case c.Good.fails():
-		return OwnerModel, "It fails even with the good run's tool results."
+		return result.OwnerModel, "It fails even with the good run's tool results."
 	case c.Live.fails() && b.good == nil:
-		return OwnerModel, "It fails with recorded and with live tool results alike. A tool that is still wrong would look the same; --good TRACE rules that out."
+		return result.OwnerModel, "It fails with recorded and with live tool results alike. A tool that is still wrong would look the same; --good TRACE rules that out."
 	case c.Live.fails():
-		return OwnerModel, "It fails with recorded and with live tool results alike."
+		return result.OwnerModel, "It fails with recorded and with live tool results alike."
 	}
-	return OwnerUnknown, fmt.Sprintf("It fails again with the recorded tool results. Whether they are the cause cannot be told, since %s.", cmp.Or(b.noLive, "the live runs could not be judged"))
+	return result.OwnerUnknown, fmt.Sprintf("It fails again with the recorded tool results. Whether they are the cause cannot be told, since %s.", cmp.Or(b.noLive, "the live runs could not be judged"))
 }
+
+// A triedCut counts the runs from one cut.
+type triedCut struct {
+	At                int
+	Taped, Live, Good attempts
+	// liveErrors counts the failed live runs in which a tool gave an error.
+	liveErrors int
+	changed    []result.ChangedResult
+}
+
+type attempts result.Attempts

@@ -11,6 +11,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/redact"
@@ -91,13 +92,13 @@ func (f *failure) harm(ctx context.Context, t *corpus.Trace) ([]outcome.Differen
 
 // shows reports whether a run has the failure. A right write is seldom on the tape of a
 // wrong run, so one that left the tape at a write is judged by what it had done by then.
-func (f *failure) shows(ctx context.Context, run ForkRun) (failed, decided bool, err error) {
-	atWrite := run.Ended == RunOffTape && f.runs.Comparer.IsWrite(run.Off.Name)
+func (f *failure) shows(ctx context.Context, run result.ForkRun) (failed, decided bool, err error) {
+	atWrite := run.Ended == result.RunOffTape && f.runs.Comparer.IsWrite(run.Off.Name)
 	if steps := run.Trace.Steps; atWrite && len(steps) < f.step {
 		// An effect that stops the run ahead of the failure is no choice of the model's.
 		atWrite = len(steps) > 0 && slices.ContainsFunc(steps[len(steps)-1].Output().Calls, func(c corpus.ToolCall) bool { return c.Name == run.Off.Name })
 	}
-	whole := run.Ended == RunFinished || run.Ended == RunCapped
+	whole := run.Ended == result.RunFinished || run.Ended == result.RunCapped
 	if !whole && !atWrite {
 		return false, false, nil
 	}
@@ -143,7 +144,7 @@ func (f *failure) toolFailed(t *corpus.Trace) bool {
 }
 
 // changedResults lists the trace's calls that another run made too, and got another result for.
-func (f *failure) changedResults(other *corpus.Trace) (changed []ChangedResult) {
+func (f *failure) changedResults(other *corpus.Trace) (changed []result.ChangedResult) {
 	type answered struct {
 		corpus.ToolCall
 		place, result string
@@ -167,7 +168,7 @@ func (f *failure) changedResults(other *corpus.Trace) (changed []ChangedResult) 
 			continue
 		}
 		if !jsonx.Equal(jsontext.Value(others[at].result), jsontext.Value(call.result)) {
-			changed = append(changed, ChangedResult{call.place, call.Name, call.result, others[at].result})
+			changed = append(changed, result.ChangedResult{Call: call.place, Tool: call.Name, Recorded: call.result, Live: others[at].result})
 		}
 		others = slices.Delete(others, at, at+1)
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/wire"
 )
@@ -18,7 +19,7 @@ var errNoUsage = errors.New("the provider reports no usage, so a budget in token
 type budget struct{ config.Gate }
 
 // reached names the limit that leaves no room for another call, and its key.
-func (b budget) reached(spent Spent) (limit, key string) {
+func (b budget) reached(spent result.Spent) (limit, key string) {
 	switch {
 	case b.MaxCalls > 0 && spent.Calls >= b.MaxCalls:
 		return fmt.Sprintf("%d calls", b.MaxCalls), "gate.max_calls"
@@ -31,7 +32,7 @@ func (b budget) reached(spent Spent) (limit, key string) {
 }
 
 // charge adds a call's tokens and their cost, and reports whether the model has a price.
-func (b budget) charge(spent *Spent, model string, usage wire.Usage) (priced bool) {
+func (b budget) charge(spent *result.Spent, model string, usage wire.Usage) (priced bool) {
 	price, priced := b.PriceOf(model)
 	spent.InputTokens += usage.Input
 	spent.OutputTokens += usage.Output

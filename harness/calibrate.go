@@ -10,6 +10,8 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/harness/internal/propose"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
@@ -46,6 +48,8 @@ type calibration struct {
 	runs int
 	// sampled is in the order of asked.
 	sampled []sampledStep
+	// further holds the answers that are proposed.
+	further []furtherAnswer
 }
 
 // Calibrate samples the baseline, says how steady each step is, and proposes the rules
@@ -53,7 +57,7 @@ type calibration struct {
 // and no golden changes unless Accept says so.
 //
 // As with Check, an error means that the run could not start, or that nothing was accepted.
-func Calibrate(ctx context.Context, o CalibrateOptions) (*Calibration, error) {
+func Calibrate(ctx context.Context, o CalibrateOptions) (*result.Calibration, error) {
 	started := time.Now()
 	c, err := newCalibration(ctx, o)
 	if err != nil {
@@ -65,7 +69,7 @@ func Calibrate(ctx context.Context, o CalibrateOptions) (*Calibration, error) {
 	r := c.describe(before)
 	if err := c.suggest(ctx, r, before); err != nil {
 		err = c.sampler.scored(ctx, err)
-		r.stop(verdictOn(err), "Nothing could be proposed: "+err.Error())
+		stop(r, verdict.On(err), "Nothing could be proposed: "+err.Error())
 	} else if err := c.accept(r, o.Accept); err != nil {
 		return nil, err
 	}
@@ -111,7 +115,7 @@ func newCalibration(ctx context.Context, o CalibrateOptions) (*calibration, erro
 }
 
 // suggest fills in the proposal and the further answers.
-func (c *calibration) suggest(ctx context.Context, r *Calibration, before []propose.Step) error {
+func (c *calibration) suggest(ctx context.Context, r *result.Calibration, before []propose.Step) error {
 	if r.Baseline.Samples == 0 {
 		return nil
 	}
@@ -128,10 +132,10 @@ func (c *calibration) suggest(ctx context.Context, r *Calibration, before []prop
 	r.YAML, r.Proposed = proposal.YAML(), tallyOf(after...)
 	for _, line := range proposal {
 		key, value := line.Setting()
-		r.Rules = append(r.Rules, ProposedRule{line.Tool, cmp.Or(line.Rule.Path, key), value, line.Evidence, line.Held})
+		r.Rules = append(r.Rules, result.ProposedRule{Tool: line.Tool, Key: cmp.Or(line.Rule.Path, key), Value: value, Evidence: line.Evidence, Warning: line.Held})
 	}
 	scorer := c.plan
-	if slices.ContainsFunc(r.Rules, func(rule ProposedRule) bool { return rule.Warning == "" }) {
+	if slices.ContainsFunc(r.Rules, func(rule result.ProposedRule) bool { return rule.Warning == "" }) {
 		if scorer, err = c.scorerFor(proposal.Apply(c.config)); err != nil {
 			return err
 		}
@@ -141,7 +145,9 @@ func (c *calibration) suggest(ctx context.Context, r *Calibration, before []prop
 		if err != nil {
 			return err
 		}
-		r.Answers = append(r.Answers, answers...)
+		for _, a := range answers {
+			r.Answers, c.further = append(r.Answers, a.ProposedAnswer), append(c.further, a)
+		}
 	}
 	return nil
 }

@@ -9,12 +9,14 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/propose"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/scorers"
 )
 
 // furtherAnswers groups the samples that still miss by whether they match one another.
 // One that breaks a schema or an expect rule is wrong however often it comes.
-func (c *calibration) furtherAnswers(ctx context.Context, scorer *plan, n int, scored propose.Step) (groups []ProposedAnswer, err error) {
+func (c *calibration) furtherAnswers(ctx context.Context, scorer *plan, n int, scored propose.Step) (groups []furtherAnswer, err error) {
 	if tallyOf(scored).Misses < 2 {
 		return nil, nil
 	}
@@ -36,13 +38,13 @@ samples:
 				continue samples
 			}
 		}
-		groups = append(groups, ProposedAnswer{
-			Trace: ref.trace.id, Step: ref.index + 1, Times: sample.Times, asked: n, sample: i,
-			Golden: AnswerOf(scored.Goldens[0]), Answer: AnswerOf(sample.Output), Warning: writeWarning(sample.Misses),
-		})
+		groups = append(groups, furtherAnswer{result.ProposedAnswer{
+			Trace: ref.trace.id, Step: ref.index + 1, Times: sample.Times,
+			Golden: result.AnswerOf(scored.Goldens[0]), Answer: result.AnswerOf(sample.Output), Warning: writeWarning(sample.Misses),
+		}, n, i})
 	}
-	groups = slices.DeleteFunc(groups, func(a ProposedAnswer) bool { return a.Times < 2 })
-	slices.SortStableFunc(groups, func(a, b ProposedAnswer) int { return b.Times - a.Times })
+	groups = slices.DeleteFunc(groups, func(a furtherAnswer) bool { return a.Times < 2 })
+	slices.SortStableFunc(groups, func(a, b furtherAnswer) int { return b.Times - a.Times })
 	for i := range groups {
 		if groups[i].Name = groups[i].stepName(); len(groups) > 1 {
 			groups[i].Name = groups[i].fullName()
@@ -51,17 +53,17 @@ samples:
 	return groups, nil
 }
 
-func (a ProposedAnswer) stepName() string { return fmt.Sprintf("%s:%d", a.Trace, a.Step) }
+func (a furtherAnswer) stepName() string { return fmt.Sprintf("%s:%d", a.Trace, a.Step) }
 
 // fullName counts among all the step's different samples, so that accepting one answer
 // does not pass its name to another.
-func (a ProposedAnswer) fullName() string { return fmt.Sprintf("%s/%d", a.stepName(), a.sample+1) }
+func (a furtherAnswer) fullName() string { return fmt.Sprintf("%s/%d", a.stepName(), a.sample+1) }
 
 func writeWarning(misses []scorers.Miss) string {
 	var paths []string
 	for _, m := range misses {
 		if m.Aspect == scorers.Write || m.Aspect == scorers.WriteText {
-			paths = including(paths, m.Path)
+			paths = lists.Including(paths, m.Path)
 		}
 	}
 	if paths == nil {
@@ -71,11 +73,11 @@ func writeWarning(misses []scorers.Miss) string {
 }
 
 // accept writes the named answers into their goldens, all or none.
-func (c *calibration) accept(r *Calibration, names []string) error {
+func (c *calibration) accept(r *result.Calibration, names []string) error {
 	var ids []string
 	for _, name := range names {
 		found := name == "all"
-		for i, a := range r.Answers {
+		for i, a := range c.further {
 			if name == a.fullName() || name == a.stepName() || name == "all" && a.Warning == "" {
 				r.Answers[i].Accepted, found, ids = true, true, append(ids, a.Trace)
 			}
@@ -89,7 +91,7 @@ func (c *calibration) accept(r *Calibration, names []string) error {
 	}
 	// The steps as they were sampled are read first: under the lock they may be newer.
 	sampled := map[int]string{}
-	for _, a := range r.Answers {
+	for _, a := range c.further {
 		s, err := c.step(a.asked)
 		if err != nil {
 			return err
@@ -97,8 +99,8 @@ func (c *calibration) accept(r *Calibration, names []string) error {
 		sampled[a.asked] = c.sampler.digest(gate.Baseline, s.golden.Request)
 	}
 	err := c.corpus.Update(ids, func(t *corpus.Trace) error {
-		for _, a := range r.Answers {
-			if !a.Accepted || a.Trace != t.ID {
+		for i, a := range c.further {
+			if !r.Answers[i].Accepted || a.Trace != t.ID {
 				continue
 			}
 			if a.Step > len(t.Steps) || c.sampler.digest(gate.Baseline, t.Steps[a.Step-1].Request) != sampled[a.asked] {
@@ -113,4 +115,10 @@ func (c *calibration) accept(r *Calibration, names []string) error {
 		c.notes = append(c.notes, signAgain(c.config)...)
 	}
 	return err
+}
+
+// A furtherAnswer is a proposed one, with the indexes of its step and its sample.
+type furtherAnswer struct {
+	result.ProposedAnswer
+	asked, sample int
 }

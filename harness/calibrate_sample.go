@@ -14,6 +14,8 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/propose"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/scorers"
@@ -113,7 +115,7 @@ func (a sampledAnswer) equal(b sampledAnswer) bool {
 
 // fail keeps the first error, but a failure before a shortfall.
 func (s *sampledStep) fail(err error) {
-	if s.err == nil || verdictOn(s.err) != Error && verdictOn(err) == Error {
+	if s.err == nil || verdict.On(s.err) != result.Error && verdict.On(err) == result.Error {
 		s.err = err
 	}
 }

@@ -10,16 +10,17 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
 var _ = Describe("Calibrate", func() {
 	var p *project
-	try := func(o harness.CalibrateOptions) (*harness.Calibration, error) {
+	try := func(o harness.CalibrateOptions) (*result.Calibration, error) {
 		o.Config = p.path("goldtape.yaml")
 		return harness.Calibrate(GinkgoT().Context(), o)
 	}
-	calibrate := func(o harness.CalibrateOptions) *harness.Calibration {
+	calibrate := func(o harness.CalibrateOptions) *result.Calibration {
 		GinkgoHelper()
 		r, err := try(o)
 		Expect(err).NotTo(HaveOccurred())
@@ -46,7 +47,7 @@ var _ = Describe("Calibrate", func() {
 		p.configure(lookUps + "candidate: {prompt: prompt.md}\nagent: {command: [no-such-program]}")
 		r := calibrate(harness.CalibrateOptions{})
 		Expect(r.Exit).To(BeZero())
-		Expect(r.Steps).To(And(HaveLen(6), HaveEach(HaveField("Verdict", harness.Steady))))
+		Expect(r.Steps).To(And(HaveLen(6), HaveEach(HaveField("Verdict", result.Steady))))
 		Expect(r.YAML).To(BeEmpty())
 		prompts := map[string]bool{}
 		for _, call := range p.server.Calls() {
@@ -60,7 +61,7 @@ var _ = Describe("Calibrate", func() {
 		p.configure("tools: {'*': {effect: read}}")
 		inTurn(map[int][]standin.Reply{2: {refund(1, "20"), refund(1, "20.02")}, 3: {rightReply(1, 1)}})
 		r := calibrate(harness.CalibrateOptions{Runs: 4, Filter: harness.Filter{IDs: []string{"t01"}}})
-		Expect(r.Steps[1]).To(And(HaveField("Verdict", harness.Flaky), HaveField("Fields", ConsistOf(harness.MissedField{Path: "issue_refund $.amount", Misses: 2}))))
+		Expect(r.Steps[1]).To(And(HaveField("Verdict", harness.Flaky), HaveField("Fields", ConsistOf(result.MissedField{Path: "issue_refund $.amount", Misses: 2}))))
 		Expect(r.Steps[2].Verdict).To(Equal(harness.Drift))
 		Expect([]int{r.Baseline.Misses, r.Proposed.Misses}).To(Equal([]int{6, 4}))
 		Expect(r.Answers).To(ConsistOf(HaveField("Name", "t01:3")))

@@ -10,7 +10,9 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/lists"
 )
 
 // A check is one run of the gate.
@@ -39,7 +41,7 @@ type check struct {
 // An error means that the run could not start; it is a *corpus.TamperError if a golden
 // was edited. Once calls have begun there is always a Result, in which a failing
 // provider shows as Error and a cancelled ctx as Inconclusive.
-func Check(ctx context.Context, o CheckOptions) (*Result, error) {
+func Check(ctx context.Context, o CheckOptions) (*result.Result, error) {
 	started := time.Now()
 	cfg, err := o.loadWithBase(ctx)
 	if err != nil {
@@ -57,17 +59,17 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	report := c.run(ctx)
 	c.closeJournal(folder)
 	c.keepForReuse()
-	result := c.result(context.WithoutCancel(ctx), report)
-	result.Base = o.base.report()
-	offers := c.offerApprovals(result)
-	result.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
-	if o.Explain != "" && result.Exit == ExitRegressed {
-		result.Explanation = explain(ctx, o, result)
+	res := c.result(context.WithoutCancel(ctx), report)
+	res.Base = o.base.report()
+	offers := c.offerApprovals(res)
+	res.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	if o.Explain != "" && res.Exit == result.ExitRegressed {
+		res.Explanation = explain(ctx, o, res)
 		if err := c.keepExplained(offers); err != nil {
-			result.Notes = append(result.Notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
+			res.Notes = append(res.Notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
 		}
 	}
-	return result, nil
+	return res, nil
 }
 
 // planCheck does all that comes before a call. Its sampler has no journal yet.
@@ -147,5 +149,5 @@ func (c *check) closeJournal(folder journal.Folder) {
 
 // note says a thing once.
 func (c *check) note(format string, args ...any) {
-	c.notes = union(c.notes, []string{fmt.Sprintf(format, args...)})
+	c.notes = lists.Union(c.notes, []string{fmt.Sprintf(format, args...)})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
@@ -29,9 +30,9 @@ var _ = Describe("Check", func() {
 		Expect(r.Verdict).To(Equal(harness.Unchanged))
 		Expect(r.Exit).To(BeZero())
 		Expect(r.Changed).To(Equal([]string{"prompt"}))
-		Expect(r.Corpus.Guarded).To(Equal(harness.Tally{Samples: 24}))
+		Expect(r.Corpus.Guarded).To(Equal(result.Tally{Samples: 24}))
 		Expect(r.Spent).To(And(HaveField("Calls", len(p.server.Calls())), HaveField("Calls", 48), HaveField("InputTokens", 4800), HaveField("OutputTokens", 480)))
-		Expect(r.Models).To(Equal(harness.Models{Recorded: []string{"stand-in"}, Baseline: []string{standin.Snapshot}, Candidate: []string{standin.Snapshot}}))
+		Expect(r.Models).To(Equal(result.Models{Recorded: []string{"stand-in"}, Baseline: []string{standin.Snapshot}, Candidate: []string{standin.Snapshot}}))
 	})
 
 	It("names a broken step with its evidence, path, values and rule", func() {
@@ -212,7 +213,7 @@ var _ = Describe("Check", func() {
 		r := p.check(defaults)
 		Expect(judged(r, harness.Error)).To(Equal([]string{"t01/1"}))
 		Expect(r.Spent.Retries).To(BeNumerically(">=", 5))
-		Expect(r.Corpus.Candidate).To(Equal(harness.Tally{Samples: 23, Misses: 1}))
+		Expect(r.Corpus.Candidate).To(Equal(result.Tally{Samples: 23, Misses: 1}))
 		Expect(r.Exit).To(Equal(harness.ExitRegressed))
 	})
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -45,7 +46,7 @@ type comparison struct {
 	stopScorers context.CancelCauseFunc
 
 	mu     sync.Mutex
-	result Result
+	result result.Result
 	// gaps has a note for each trace whose source lacked something.
 	gaps []string
 }
@@ -56,13 +57,13 @@ type comparison struct {
 //
 // An error means that the traces could not be read or paired. A failing scorer shows in
 // the Result as Error.
-func Compare(ctx context.Context, good, bad string, o CompareOptions) (*Result, error) {
+func Compare(ctx context.Context, good, bad string, o CompareOptions) (*result.Result, error) {
 	started := time.Now()
 	c, err := newComparison(o)
 	if err != nil {
 		return nil, err
 	}
-	c.result.Compared = &Compared{good, bad, o.Trajectory, o.Strict}
+	c.result.Compared = &result.Compared{Good: good, Bad: bad, Trajectory: o.Trajectory, Strict: o.Strict}
 	scoring, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	c.stopScorers = stop
@@ -119,7 +120,7 @@ func (c *comparison) spend(usage wire.Usage) error {
 	return nil
 }
 
-func (c *comparison) add(t TraceResult) {
+func (c *comparison) add(t result.TraceResult) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.result.Traces = append(c.result.Traces, t)
@@ -142,14 +143,14 @@ func (c *comparison) scorerFailed(ctx context.Context, err error) error {
 	return err
 }
 
-func (c *comparison) exit(v Verdict) int {
+func (c *comparison) exit(v result.Verdict) int {
 	switch {
-	case v == Regressed, c.options.Strict && v == Changed:
-		return ExitRegressed
-	case v == Error:
-		return ExitError
-	case v == Unchecked && !c.config.Gate.AllowUnchecked:
-		return ExitInconclusive
+	case v == result.Regressed, c.options.Strict && v == result.Changed:
+		return result.ExitRegressed
+	case v == result.Error:
+		return result.ExitError
+	case v == result.Unchecked && !c.config.Gate.AllowUnchecked:
+		return result.ExitInconclusive
 	}
-	return ExitPass
+	return result.ExitPass
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // maxWaiting is how many traces of a side are held while their partners are looked for.
@@ -74,7 +75,7 @@ func (p *pairing) run(ctx context.Context) error {
 		return err
 	}
 	return fmt.Errorf("no id is in both %s (%s) and %s (%s); give runs of the same case the same id, or name two single traces",
-		p.good.name, firstFew(p.good.unpaired(nil)), p.bad.name, firstFew(slices.Sorted(maps.Keys(p.bad.seen))))
+		p.good.name, plain.FirstFew(p.good.unpaired(nil)), p.bad.name, plain.FirstFew(slices.Sorted(maps.Keys(p.bad.seen))))
 }
 
 func (p *pairing) pair(good, bad *corpus.Trace) {

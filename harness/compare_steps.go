@@ -8,6 +8,8 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -27,27 +29,27 @@ type runPair struct {
 	place []int
 	// differs has, for each good step, whether a row that it answers for differs.
 	differs []bool
-	result  TraceResult
+	result  result.TraceResult
 }
 
 // align gives every good step the verdict that it has by itself, whatever the outcome.
 func (p *runPair) align(ctx context.Context) {
 	p.rows, p.place, p.differs = outcome.Align(p.good, p.bad), make([]int, len(p.bad)+1), make([]bool, len(p.good)+1)
 	for i := range p.good {
-		p.result.Steps = append(p.result.Steps, StepResult{Step: i + 1, Verdict: Unchanged})
+		p.result.Steps = append(p.result.Steps, result.StepResult{Step: i + 1, Verdict: result.Unchanged})
 	}
-	aligned, next := make([]AlignedStep, len(p.rows)), 1
+	aligned, next := make([]result.AlignedStep, len(p.rows)), 1
 	for i, row := range p.rows {
 		at := min(next, len(p.good))
 		if row.Bad > 0 {
 			p.place[row.Bad] = at
 		}
 		mark, finding := p.compareRow(ctx, row)
-		aligned[i] = AlignedStep{p.brief(p.good, row.Good), p.brief(p.bad, row.Bad), mark}
+		aligned[i] = result.AlignedStep{Good: p.brief(p.good, row.Good), Bad: p.brief(p.bad, row.Bad), Mark: mark}
 		if mark == "?" {
-			p.blame(at, Error, finding)
+			p.blame(at, result.Error, finding)
 		} else if finding != nil {
-			p.blame(at, Changed, finding)
+			p.blame(at, result.Changed, finding)
 			if p.differs[at] = true; p.result.FirstDivergence == nil {
 				p.result.FirstDivergence = new(next)
 			}
@@ -56,13 +58,13 @@ func (p *runPair) align(ctx context.Context) {
 			next++
 		}
 	}
-	if slices.ContainsFunc(aligned, func(s AlignedStep) bool { return s.Mark != "=" }) {
+	if slices.ContainsFunc(aligned, func(s result.AlignedStep) bool { return s.Mark != "=" }) {
 		p.result.Comparison.Aligned = aligned
 	}
 }
 
 // compareRow returns no finding for steps that are the same.
-func (p *runPair) compareRow(ctx context.Context, row outcome.Row) (mark string, f *Finding) {
+func (p *runPair) compareRow(ctx context.Context, row outcome.Row) (mark string, f *result.Finding) {
 	switch {
 	case row.Bad == 0:
 		return "<", p.finding(row, "the bad run lacks this step", nil)
@@ -73,7 +75,7 @@ func (p *runPair) compareRow(ctx context.Context, row outcome.Row) (mark string,
 	good, misses, err := p.rules.Nearest(ctx, p.good[row.Good-1], bad)
 	switch {
 	case err != nil:
-		return "?", &Finding{Evidence: p.scorerFailed(ctx, err).Error()}
+		return "?", &result.Finding{Evidence: p.scorerFailed(ctx, err).Error()}
 	case len(misses) > 0:
 		return "|", p.finding(row, fmt.Sprintf("differs from the bad run's step %d", row.Bad), misses)
 	}
@@ -105,16 +107,16 @@ func (p *runPair) failures(s outcome.Step) (tools []string) {
 	return tools
 }
 
-func (p *runPair) finding(row outcome.Row, evidence string, misses []scorers.Miss) *Finding {
-	f := &Finding{Evidence: evidence, Golden: &Answer{}, Sample: &Answer{}, SampleSide: "bad"}
+func (p *runPair) finding(row outcome.Row, evidence string, misses []scorers.Miss) *result.Finding {
+	f := &result.Finding{Evidence: evidence, Golden: &result.Answer{}, Sample: &result.Answer{}, SampleSide: "bad"}
 	if row.Good > 0 {
-		*f.Golden, f.Input = AnswerOf(p.good[row.Good-1].Output), lastInput(p.good[row.Good-1].Request)
+		*f.Golden, f.Input = result.AnswerOf(p.good[row.Good-1].Output), verdict.LastInput(p.good[row.Good-1].Request)
 	}
 	if row.Bad > 0 {
-		*f.Sample, f.Input = AnswerOf(p.bad[row.Bad-1].Output), lastInput(p.bad[row.Bad-1].Request)
+		*f.Sample, f.Input = result.AnswerOf(p.bad[row.Bad-1].Output), verdict.LastInput(p.bad[row.Bad-1].Request)
 	}
 	for _, m := range misses {
-		f.Misses = append(f.Misses, missOf(m))
+		f.Misses = append(f.Misses, verdict.MissOf(m))
 	}
 	if len(misses) > 0 {
 		f.Aspect = f.Misses[0].Aspect
@@ -124,25 +126,25 @@ func (p *runPair) finding(row outcome.Row, evidence string, misses []scorers.Mis
 
 // blame gives a good step a verdict, unless it has a graver one. A step that regressed
 // in several ways keeps the misses of all.
-func (p *runPair) blame(step int, v Verdict, f *Finding) {
+func (p *runPair) blame(step int, v result.Verdict, f *result.Finding) {
 	if step == 0 {
 		return
 	}
 	s := &p.result.Steps[step-1]
-	if s.Verdict == Regressed && v == Regressed {
+	if s.Verdict == result.Regressed && v == result.Regressed {
 		s.Finding.Misses = append(s.Finding.Misses, f.Misses...)
-	} else if slices.Index(byGravity, v) > slices.Index(byGravity, s.Verdict) {
+	} else if verdict.GraverThan(v, s.Verdict) {
 		s.Verdict, s.Exit, s.Finding = v, p.exit(v), f
 	}
 }
 
-func (p *runPair) brief(steps []outcome.Step, number int) BriefStep {
+func (p *runPair) brief(steps []outcome.Step, number int) result.BriefStep {
 	if number == 0 {
-		return BriefStep{}
+		return result.BriefStep{}
 	}
 	s := steps[number-1]
 	var parts []string
-	for k, call := range AnswerOf(s.Output).ToolCalls {
+	for k, call := range result.AnswerOf(s.Output).ToolCalls {
 		part := call.Name + "(" + string(call.Arguments) + ")"
 		if p.rules.Failed(s, k) {
 			part = "failed: " + part
@@ -152,9 +154,9 @@ func (p *runPair) brief(steps []outcome.Step, number int) BriefStep {
 	if words := strings.Fields(plain.Cut(s.Output.Text, 2*briefRunes)); len(words) > 0 {
 		parts = append(parts, strings.Join(words, " "))
 	}
-	return BriefStep{number, plain.Cut(strings.Join(parts, "; "), briefRunes)}
+	return result.BriefStep{Step: number, Did: plain.Cut(strings.Join(parts, "; "), briefRunes)}
 }
 
-func shownOutcome(t *corpus.Trace, o outcome.Outcome) *Outcome {
-	return &Outcome{t.ID, len(t.Steps), AnswerOf(answerOfOutcome(o))}
+func shownOutcome(t *corpus.Trace, o outcome.Outcome) *result.Outcome {
+	return &result.Outcome{ID: t.ID, Steps: len(t.Steps), Answer: result.AnswerOf(answerOfOutcome(o))}
 }

@@ -10,12 +10,15 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/scorers"
 )
 
 // judge compares two runs of one case.
-func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trace) TraceResult {
+func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trace) result.TraceResult {
 	// A golden has had its secrets removed, so a raw run must too, to be like it.
 	good, bad := *goodTrace, *badTrace
 	good.Redact(c.redactor)
@@ -24,35 +27,35 @@ func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trac
 	c.note(&bad, "bad", &c.result.Models.Candidate)
 
 	p := &runPair{comparison: c, good: c.rules.stepsOf(&good), bad: c.rules.stepsOf(&bad)}
-	p.result = TraceResult{ID: good.ID, Comparison: &Comparison{Good: shownOutcome(&good, c.rules.Of(p.good)), Bad: shownOutcome(&bad, c.rules.Of(p.bad))}}
+	p.result = result.TraceResult{ID: good.ID, Comparison: &result.Comparison{Good: shownOutcome(&good, c.rules.Of(p.good)), Bad: shownOutcome(&bad, c.rules.Of(p.bad))}}
 	p.align(ctx)
 
 	// Both runs answer to the good one's rules.
 	bad.ID, bad.Tags, bad.FailsAt = good.ID, good.Tags, 0
 	before, after := c.expect.broken(&good), c.expect.broken(&bad)
 	mended := notAmong(before, after)
-	verdict, evidence := p.path(&good, mended, after)
-	conclude := func(v Verdict, why string) {
-		if slices.Index(byGravity, v) > slices.Index(byGravity, verdict) {
-			verdict, evidence = v, why
+	found, evidence := p.path(&good, mended, after)
+	raise := func(v result.Verdict, why string) {
+		if verdict.GraverThan(v, found) {
+			found, evidence = v, why
 		}
 	}
 	harms, err := p.harms(ctx, &good, mended)
 	if err != nil {
-		p.blame(len(p.good), Error, &Finding{Evidence: c.scorerFailed(ctx, err).Error()})
-		conclude(Error, c.scorerFailed(ctx, err).Error())
+		p.blame(len(p.good), result.Error, &result.Finding{Evidence: c.scorerFailed(ctx, err).Error()})
+		raise(result.Error, c.scorerFailed(ctx, err).Error())
 	}
 	for _, b := range notAmong(after, before) {
 		harms = append(harms, harm{outcome.Difference{Bad: min(b.step, len(p.bad)), Miss: b.miss}, "the bad run breaks an expect rule that the good one meets"})
 	}
 	for _, h := range harms {
-		p.blame(cmp.Or(h.Good, p.place[h.Bad], len(p.good)), Regressed, p.finding(outcome.Row{Good: h.Good, Bad: h.Bad}, h.why, []scorers.Miss{h.Miss}))
-		conclude(Regressed, h.why)
+		p.blame(cmp.Or(h.Good, p.place[h.Bad], len(p.good)), result.Regressed, p.finding(outcome.Row{Good: h.Good, Bad: h.Bad}, h.why, []scorers.Miss{h.Miss}))
+		raise(result.Regressed, h.why)
 	}
-	if at := slices.IndexFunc(p.result.Steps, func(s StepResult) bool { return s.Verdict == Error }); at >= 0 {
-		conclude(Error, p.result.Steps[at].Finding.Evidence)
+	if at := slices.IndexFunc(p.result.Steps, func(s result.StepResult) bool { return s.Verdict == result.Error }); at >= 0 {
+		raise(result.Error, p.result.Steps[at].Finding.Evidence)
 	}
-	p.settle(verdict, evidence)
+	p.settle(found, evidence)
 	return p.result
 }
 
@@ -64,27 +67,27 @@ func notAmong(some, others []brokenRule) []brokenRule {
 }
 
 // path returns the verdict that holds unless harm is found.
-func (p *runPair) path(good *corpus.Trace, mended, broken []brokenRule) (Verdict, string) {
+func (p *runPair) path(good *corpus.Trace, mended, broken []brokenRule) (result.Verdict, string) {
 	failsAt := good.FailsAt
 	leavesFailure := failsAt > 0 && failsAt < len(p.differs) && p.differs[failsAt]
 	switch {
 	case len(mended) > 0:
-		return Improved, fmt.Sprintf("the bad run meets %s that the good one breaks, as at its step %d: %s: %s",
-			count(len(mended), "expect rule"), mended[0].step, mended[0].miss.Path, mended[0].miss.Reason)
+		return result.Improved, fmt.Sprintf("the bad run meets %s that the good one breaks, as at its step %d: %s: %s",
+			plain.Count(len(mended), "expect rule"), mended[0].step, mended[0].miss.Path, mended[0].miss.Reason)
 	case leavesFailure && !p.expect.apply(good):
-		return Unchecked, fmt.Sprintf("the good run went wrong at step %d and the bad one differs there, but no expect rule says what is right; add one for this trace", failsAt)
+		return result.Unchecked, fmt.Sprintf("the good run went wrong at step %d and the bad one differs there, but no expect rule says what is right; add one for this trace", failsAt)
 	case leavesFailure && len(broken) == 0:
-		return Improved, fmt.Sprintf("the good run went wrong at step %d; the bad one differs there, and meets the expect rules", failsAt)
+		return result.Improved, fmt.Sprintf("the good run went wrong at step %d; the bad one differs there, and meets the expect rules", failsAt)
 	}
-	verdict, evidence := Unchanged, "the same steps"
+	verdict, evidence := result.Unchanged, "the same steps"
 	if p.result.FirstDivergence != nil {
-		verdict, evidence = Changed, "another path to the same outcome"
+		verdict, evidence = result.Changed, "another path to the same outcome"
 	}
 	if failsAt > 0 {
 		return verdict, fmt.Sprintf("the failure at step %d is not mended", failsAt)
 	}
 	if len(broken) > 0 {
-		evidence += "; both runs break " + count(len(broken), "expect rule")
+		evidence += "; both runs break " + plain.Count(len(broken), "expect rule")
 	}
 	return verdict, evidence
 }
@@ -165,18 +168,18 @@ func (p *runPair) repeated(d outcome.Difference) bool {
 
 // settle gives the trace its verdict, and passes one that is not a step's own on to the
 // steps that differ.
-func (p *runPair) settle(verdict Verdict, evidence string) {
+func (p *runPair) settle(verdict result.Verdict, evidence string) {
 	t := &p.result
 	t.Verdict, t.Exit, t.Comparison.Evidence = verdict, p.exit(verdict), evidence
 	for i := range t.Steps {
 		s := &t.Steps[i]
-		if s.Verdict == Changed && (verdict == Improved || verdict == Unchecked) {
+		if s.Verdict == result.Changed && (verdict == result.Improved || verdict == result.Unchecked) {
 			s.Verdict, s.Exit = verdict, cmp.Or(s.Exit, t.Exit)
 		}
-		if s.Exit == ExitRegressed {
-			t.Exit = ExitRegressed
+		if s.Exit == result.ExitRegressed {
+			t.Exit = result.ExitRegressed
 		}
-		if s.Verdict == Regressed && t.FirstDivergence == nil {
+		if s.Verdict == result.Regressed && t.FirstDivergence == nil {
 			t.FirstDivergence = new(s.Step)
 		}
 	}

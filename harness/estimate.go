@@ -11,6 +11,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -26,48 +27,9 @@ const estimateMethod = "The gate was run on made-up answers to a harmless change
 	"one step in 4 gives a second answer half the time, and 8 such runs are averaged. Tokens are as recorded, scaled by the request's size, " +
 	"or else one for 4 bytes. Not counted: a judge's calls, retries, saved samples, and the samples that prove a regression."
 
-// An Estimate is what a Check would spend if the change is harmless.
-type Estimate struct {
-	// Steps counts those of the traces that the filter keeps.
-	Steps int `json:"steps"`
-	// Changed lists the traces with steps whose request differs from the baseline's.
-	Changed []ChangedSteps `json:"changed"`
-	// Unchecked counts the steps whose new request could not be learned.
-	Unchecked int `json:"unchecked"`
-	// Expected is for a noisy model, and Least for one that never varies.
-	Expected Outlay `json:"expected"`
-	Least    Outlay `json:"least"`
-	// Budget is nil if none is set.
-	Budget *BudgetFit `json:"budget,omitzero"`
-	// Method says in plain words how the figures were made.
-	Method string   `json:"method"`
-	Notes  []string `json:"notes,omitzero"`
-}
-
-// ChangedSteps numbers a trace's changed steps, from 1.
-type ChangedSteps struct {
-	ID    string `json:"id"`
-	Steps []int  `json:"steps"`
-}
-
-// An Outlay is an amount of model calls.
-type Outlay struct {
-	Calls        int `json:"calls"`
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
-	// Cost is in the currency of the config's prices, and zero without them.
-	Cost float64 `json:"cost,omitzero"`
-}
-
-// A BudgetFit says whether the budget covers the expected outlay.
-type BudgetFit struct {
-	Suffices bool   `json:"suffices"`
-	Evidence string `json:"evidence"`
-}
-
 // EstimateCheck says what Check would ask and spend. It calls no model and writes no file,
 // but does run agent.command to learn its requests.
-func EstimateCheck(ctx context.Context, o CheckOptions) (*Estimate, error) {
+func EstimateCheck(ctx context.Context, o CheckOptions) (*result.Estimate, error) {
 	cfg, err := o.loadWithBase(ctx)
 	if err != nil {
 		return nil, err
@@ -77,9 +39,9 @@ func EstimateCheck(ctx context.Context, o CheckOptions) (*Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Estimate{Changed: []ChangedSteps{}, Method: estimateMethod}
+	e := &result.Estimate{Changed: []result.ChangedSteps{}, Method: estimateMethod}
 	for _, t := range c.traces {
-		changed := ChangedSteps{ID: t.id}
+		changed := result.ChangedSteps{ID: t.id}
 		for index, parts := range t.changed {
 			if parts != 0 && t.unknown[index] == nil && !t.pastFailure(index) {
 				changed.Steps = append(changed.Steps, index+1)
@@ -97,16 +59,16 @@ func EstimateCheck(ctx context.Context, o CheckOptions) (*Estimate, error) {
 	e.Budget = budget{cfg.Gate}.fit(e)
 	if c.part.count > 0 {
 		c.notes = append(c.notes, fmt.Sprintf("These figures are for shard %d of %d alone.", c.part.index, c.part.count))
-	} else if watch := c.limits.Watch; watch != nil && watch.judge().Exit != ExitPass {
+	} else if watch := c.limits.Watch; watch != nil && watch.judge().Exit != result.ExitPass {
 		c.notes = append(c.notes, "The check would be inconclusive: "+watch.judge().Evidence+".")
 	}
-	e.Notes = c.allNotes(&Result{NoControl: o.NoControl})
+	e.Notes = c.allNotes(&result.Result{NoControl: o.NoControl})
 	return e, nil
 }
 
 // outlayOfDraws returns what one sample spends, by side and by the gate's step.
-func (c *check) outlayOfDraws() (map[gate.Side][]Spent, error) {
-	draws := map[gate.Side][]Spent{gate.Baseline: make([]Spent, len(c.asked)), gate.Candidate: make([]Spent, len(c.asked))}
+func (c *check) outlayOfDraws() (map[gate.Side][]result.Spent, error) {
+	draws := map[gate.Side][]result.Spent{gate.Baseline: make([]result.Spent, len(c.asked)), gate.Candidate: make([]result.Spent, len(c.asked))}
 	return draws, c.eachRequest(func(n int, s step, side gate.Side) error {
 		request := s.request(side)
 		draws[side][n].Calls++
@@ -137,9 +99,9 @@ func likelyUsage(golden *corpus.Step, r corpus.Request) wire.Usage {
 
 // rehearse runs the gate itself, so the figures follow its settings. Its seeds are fixed, so
 // they do not vary from one estimate to the next.
-func (c *check) rehearse(ctx context.Context, draws map[gate.Side][]Spent, noisy bool) Outlay {
+func (c *check) rehearse(ctx context.Context, draws map[gate.Side][]result.Spent, noisy bool) result.Spending {
 	var mu sync.Mutex
-	var sum Spent
+	var sum result.Spent
 	for seed := range uint64(rehearsals) {
 		g := c.gateWith(ctx, seed)
 		g.Workers, g.Progress = 1, nil
@@ -158,7 +120,7 @@ func (c *check) rehearse(ctx context.Context, draws map[gate.Side][]Spent, noisy
 		c.runGate(&g)
 	}
 	mean := func(total int) int { return (total + rehearsals - 1) / rehearsals }
-	return Outlay{mean(sum.Calls), mean(sum.InputTokens), mean(sum.OutputTokens), rounded(sum.Cost / rehearsals)}
+	return result.Spending{Calls: mean(sum.Calls), InputTokens: mean(sum.InputTokens), OutputTokens: mean(sum.OutputTokens), Cost: rounded(sum.Cost / rehearsals)}
 }
 
 func tossed(seed uint64, d gate.Draw) bool {
@@ -167,20 +129,20 @@ func tossed(seed uint64, d gate.Draw) bool {
 	return rand.NewPCG(name.Sum64(), seed).Uint64()&1 == 1
 }
 
-func (b budget) fit(e *Estimate) *BudgetFit {
+func (b budget) fit(e *result.Estimate) *result.BudgetFit {
 	if b.MaxCalls == 0 && b.MaxTokens == 0 && b.MaxCost == 0 {
 		return nil
 	}
 	// A budget that the last call uses up has sufficed.
-	passed := func(o Outlay) string {
-		limit, key := b.reached(Spent{Calls: o.Calls - 1, InputTokens: o.InputTokens - 1, OutputTokens: o.OutputTokens, Cost: math.Nextafter(o.Cost, 0)})
+	passed := func(o result.Spending) string {
+		limit, key := b.reached(result.Spent{Calls: o.Calls - 1, InputTokens: o.InputTokens - 1, OutputTokens: o.OutputTokens, Cost: math.Nextafter(o.Cost, 0)})
 		return strings.TrimSuffix(limit+" ("+key+")", " ()")
 	}
 	if limit := passed(e.Least); limit != "" {
-		return &BudgetFit{Evidence: "the budget of " + limit + " would run out"}
+		return &result.BudgetFit{Evidence: "the budget of " + limit + " would run out"}
 	}
 	if limit := passed(e.Expected); limit != "" {
-		return &BudgetFit{Evidence: "the budget of " + limit + " would run out, unless the model hardly varies"}
+		return &result.BudgetFit{Evidence: "the budget of " + limit + " would run out, unless the model hardly varies"}
 	}
-	return &BudgetFit{Suffices: true, Evidence: "the budget would suffice"}
+	return &result.BudgetFit{Suffices: true, Evidence: "the budget would suffice"}
 }

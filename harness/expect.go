@@ -10,6 +10,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/expect"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/wire"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -103,7 +104,7 @@ func (e *expectations) unseen() (names []string) {
 	for _, rule := range e.rules {
 		for _, name := range []string{rule.Tool, rule.Then} {
 			if _, seen := e.seen.Load(name); !seen {
-				names = including(names, name)
+				names = lists.Including(names, name)
 			}
 		}
 	}

@@ -7,28 +7,17 @@ import (
 	"slices"
 
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // ExplainSinceBase, as CheckOptions.Explain, stands for the merge base if there is a Base,
 // and otherwise for HEAD. No commit can have this name.
 const ExplainSinceBase = ":base"
 
-// An Explanation names the edits, since some commit, that a check's regression comes from.
-type Explanation struct {
-	// Since is the commit as the user named it, or the start of the merge base's hash.
-	Since string `json:"since"`
-	// Hunks is empty if none were found, and then Notes says why.
-	Hunks []Hunk    `json:"hunks"`
-	Steps []Symptom `json:"steps"`
-	Notes []string  `json:"notes,omitempty"`
-	// Spent is beside the check's own.
-	Spent Spent `json:"spent"`
-}
-
 // explain narrows the working tree's changes as Bisect does a commit's. It goes on in the
 // check's journal and budget, and no failure of it alters the verdict.
-func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation {
-	e := &Explanation{Since: o.Explain}
+func explain(ctx context.Context, o CheckOptions, checked *result.Result) *result.Explanation {
+	e := &result.Explanation{Since: o.Explain}
 	if o.Explain == ExplainSinceBase {
 		if e.Since = "HEAD"; o.base != nil {
 			e.Since = fmt.Sprintf("%.12s", o.base.Commit)
@@ -36,10 +25,10 @@ func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation 
 	}
 	var regressed []string
 	for _, t := range checked.Traces {
-		if t.Exit == ExitRegressed {
+		if t.Exit == result.ExitRegressed {
 			regressed = append(regressed, t.ID)
 		}
-		o.Strict = o.Strict || slices.ContainsFunc(t.Steps, func(s StepResult) bool { return s.Verdict == Changed && s.Exit == ExitRegressed })
+		o.Strict = o.Strict || slices.ContainsFunc(t.Steps, func(s result.StepResult) bool { return s.Verdict == result.Changed && s.Exit == result.ExitRegressed })
 	}
 	if regressed != nil {
 		o.Filter = Filter{IDs: regressed}
@@ -52,7 +41,7 @@ func explain(ctx context.Context, o CheckOptions, checked *Result) *Explanation 
 		budget := &b.sampler.budget
 		budget.MaxTokens, budget.MaxCost = cmp.Or(o.MaxTokens, budget.MaxTokens), cmp.Or(o.MaxCost, budget.MaxCost)
 		before := checked.Spent
-		b.sampler.spent = Spent{Calls: before.Calls, InputTokens: before.InputTokens, OutputTokens: before.OutputTokens, Cost: before.Cost}
+		b.sampler.spent = result.Spent{Calls: before.Calls, InputTokens: before.InputTokens, OutputTokens: before.OutputTokens, Cost: before.Cost}
 		offers, _ := journal.ReadOffers(checked.Journal) // the check has said why there are none
 		err = b.explain(ctx, e)
 		b.closeJournal(journal.FolderOf(b.working.Dir))
@@ -89,7 +78,7 @@ func (c *check) keepExplained(offers journal.Offers) error {
 	return err
 }
 
-func (b *bisection) explain(ctx context.Context, e *Explanation) error {
+func (b *bisection) explain(ctx context.Context, e *result.Explanation) error {
 	since, err := b.repo.Resolve(ctx, b.Good)
 	if err != nil {
 		return err

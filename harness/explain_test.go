@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 var _ = Describe("Check with Explain", func() {
@@ -18,7 +19,7 @@ var _ = Describe("Check with Explain", func() {
 		r.add("Be quick.")
 		r.write("prompt.md", r.read("prompt.md")+"Be kind.\nBe generous.\n")
 		r.write("untracked.txt", "A note.\n")
-		guilty := []harness.Hunk{{File: "app/prompt.md", Line: 5, Added: "Be generous."}}
+		guilty := []result.Hunk{{File: "app/prompt.md", Line: 5, Added: "Be generous."}}
 		before := r.state()
 		Expect(r.check(harness.CheckOptions{Explain: "HEAD"}).Explanation.Hunks).To(Equal(guilty))
 		Expect(r.state()).To(Equal(before))
@@ -40,7 +41,7 @@ var _ = Describe("Check with Explain", func() {
 		log := filepath.Join(GinkgoT().TempDir(), "log")
 		o := harness.CheckOptions{Base: "main", Explain: harness.ExplainSinceBase, Setup: "cat prompt.md >>" + log}
 		Expect(r.check(o).Explanation).To(And(
-			HaveField("Since", r.good[:12]), HaveField("Hunks", ConsistOf(harness.Hunk{File: "app/prompt.md", Line: 5, Added: "Be generous."})),
+			HaveField("Since", r.good[:12]), HaveField("Hunks", ConsistOf(result.Hunk{File: "app/prompt.md", Line: 5, Added: "Be generous."})),
 		))
 		Expect(os.ReadFile(log)).To(ContainSubstring("Be generous."))
 		o.Explain = "HEAD"

@@ -11,6 +11,8 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -22,9 +24,9 @@ const (
 
 // A sequel is what became of a difference that the gate confirmed.
 type sequel struct {
-	verdict  Verdict
+	verdict  result.Verdict
 	evidence string
-	followed *Followed
+	followed *result.Followed
 }
 
 // A departure is how an answer leaves the golden's, from the mildest.
@@ -57,7 +59,7 @@ func (c *check) follow(ctx context.Context, g gate.Gate[reply], report *gate.Rep
 		group.Go(func() error {
 			var err error
 			if sequels[i], err = c.settle(ctx, n, report.Findings[n]); err != nil {
-				sequels[i] = sequel{verdict: verdictOn(err), evidence: "it could not be followed: " + err.Error()}
+				sequels[i] = sequel{verdict: verdict.On(err), evidence: "it could not be followed: " + err.Error()}
 			}
 			if g.Progress != nil {
 				g.Progress(followStage, int(done.Add(1)), len(confirmed))
@@ -71,7 +73,7 @@ func (c *check) follow(ctx context.Context, g gate.Gate[reply], report *gate.Rep
 	for i, n := range confirmed {
 		c.sequels[n] = sequels[i]
 		counted := slices.ContainsFunc(report.Findings[n].Novel, func(a gate.Answer[reply]) bool { return a.Missed&g.Swept != 0 })
-		if report.Sweep.Proven && counted && sequels[i].verdict != Regressed {
+		if report.Sweep.Proven && counted && sequels[i].verdict != result.Regressed {
 			g.Changed[n] = false
 			c.unswept++
 		}
@@ -116,16 +118,16 @@ func (c *check) settle(ctx context.Context, n int, f *gate.Finding[reply]) (sequ
 	case err != nil:
 		return sequel{}, err
 	case answers.mostlyWrong():
-		return sequel{verdict: Regressed}, nil
+		return sequel{verdict: result.Regressed}, nil
 	case answers.gravest == inWords:
-		return sequel{verdict: Changed, evidence: "only the words beside the same calls differ"}, nil
+		return sequel{verdict: result.Changed, evidence: "only the words beside the same calls differ"}, nil
 	}
 	t, err := c.turnFrom(n)
 	if err != nil {
 		return sequel{}, err
 	}
 	if at := t.trace.FailsAt; slices.Contains(t.indexes, at-1) {
-		return sequel{verdict: Regressed, evidence: fmt.Sprintf("not followed, since the golden's turn goes wrong at step %d", at)}, nil
+		return sequel{verdict: result.Regressed, evidence: fmt.Sprintf("not followed, since the golden's turn goes wrong at step %d", at)}, nil
 	}
 	return t.judge(ctx)
 }

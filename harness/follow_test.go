@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
@@ -37,7 +38,7 @@ var _ = Describe("Following a difference", func() {
 			return right
 		}
 	}
-	finding := func(r *harness.Result) *harness.Finding { return r.Traces[0].Steps[1].Finding }
+	finding := func(r *harness.Result) *result.Finding { return r.Traces[0].Steps[1].Finding }
 
 	It("calls another path to the same outcome changed, again from saved samples", func() {
 		start(3, reads)
@@ -46,7 +47,7 @@ var _ = Describe("Following a difference", func() {
 		Expect(judged(r, harness.Changed)).To(ConsistOf("t01/2"))
 		Expect(r.Exit).To(BeZero())
 		Expect(r.Traces[0].FirstDivergence).To(HaveValue(Equal(2)))
-		Expect(finding(r).Followed.Candidate).To(Equal(harness.Endings{Runs: 8, Same: 8}))
+		Expect(finding(r).Followed.Candidate).To(Equal(result.FollowedRuns{Runs: 8, Same: 8}))
 		Expect(finding(r).Followed.Baseline).To(BeZero())
 		Expect(finding(r).Followed.Steps).To(HaveLen(3))
 
@@ -125,7 +126,7 @@ var _ = Describe("Following a difference", func() {
 		}
 		r := p.check(defaults)
 		Expect(judged(r, verdict)).To(ConsistOf("t01/2"))
-		Expect(finding(r).Followed.Baseline).To(Equal(harness.Endings{Runs: 8}))
+		Expect(finding(r).Followed.Baseline).To(Equal(result.FollowedRuns{Runs: 8}))
 	},
 		Entry("does not blame the detour", "20", harness.Changed),
 		Entry("still sees a wrong write", "200", harness.Regressed),

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // A turn is followed in batches, with a look at the counts after each.
@@ -36,8 +38,8 @@ func (e ending) leftTape() bool  { return e.off != nil }
 func (e ending) fellShort() bool { return e.didWrong() || e.leftTape() }
 func (e ending) same() bool      { return !e.differs() && !e.leftTape() }
 
-func (all endings) tally() Endings {
-	return Endings{Runs: len(all), Same: all.count(ending.same), OffTape: all.count(ending.leftTape)}
+func (all endings) tally() result.FollowedRuns {
+	return result.FollowedRuns{Runs: len(all), Same: all.count(ending.same), OffTape: all.count(ending.leftTape)}
 }
 
 // moreRuns adds runs of one side until there are so many.
@@ -69,7 +71,7 @@ func (t *turn) judge(ctx context.Context) (sequel, error) {
 
 // followSides follows a turn until its verdict is plain. The baseline, which may be nil, is
 // followed only once a run of the candidate has not come to the golden's outcome.
-func followSides(ofCandidate, ofBaseline moreRuns) (verdict Verdict, candidate, baseline endings, err error) {
+func followSides(ofCandidate, ofBaseline moreRuns) (verdict result.Verdict, candidate, baseline endings, err error) {
 	for n := followBatch; verdict == ""; n += followBatch {
 		if candidate, err = ofCandidate(candidate, n); err != nil {
 			return "", nil, nil, err
@@ -88,7 +90,7 @@ func followSides(ofCandidate, ofBaseline moreRuns) (verdict Verdict, candidate, 
 
 // weighEndings returns "" if more runs are needed. Deeds are also weighed alone, so that
 // a last reply which wanders on both sides hides no wrong write.
-func weighEndings(candidate, baseline endings) Verdict {
+func weighEndings(candidate, baseline endings) result.Verdict {
 	n := len(candidate)
 	last, level := n >= mostFollows, earlyLevel
 	if last {
@@ -101,12 +103,12 @@ func weighEndings(candidate, baseline endings) Verdict {
 	mostlyRight := 2*candidate.count(ending.fellShort) < n
 	switch {
 	case worse(ending.didWrong), worse(ending.differs):
-		return Regressed
+		return result.Regressed
 	case mostlyRight && noMore(ending.didWrong) && noMore(ending.differs) && noMore(ending.leftTape),
 		mostlyRight && last && !worse(ending.leftTape):
-		return Changed
+		return result.Changed
 	case last, candidate.count(ending.leftTape) == n:
-		return Inconclusive
+		return result.Inconclusive
 	}
 	return ""
 }
@@ -127,35 +129,35 @@ func chanceOfSplit(c, b, n int) (p float64) {
 	return p
 }
 
-func sequelOf(verdict Verdict, candidate, baseline endings) sequel {
-	f := &Followed{Candidate: candidate.tally(), Baseline: baseline.tally()}
+func sequelOf(found result.Verdict, candidate, baseline endings) sequel {
+	f := &result.Followed{Candidate: candidate.tally(), Baseline: baseline.tally()}
 	text := fmt.Sprintf("followed to the end of the turn, %d of %d runs came to the golden's outcome", f.Candidate.Same, f.Candidate.Runs)
 	if len(baseline) > 0 {
 		text += fmt.Sprintf(", and %d of %d of the baseline's", f.Baseline.Same, f.Baseline.Runs)
 	}
-	telling := map[Verdict][]func(ending) bool{
-		Changed: {ending.same}, Regressed: {ending.didWrong, ending.differs}, Inconclusive: {ending.leftTape, ending.didWrong},
+	telling := map[result.Verdict][]func(ending) bool{
+		result.Changed: {ending.same}, result.Regressed: {ending.didWrong, ending.differs}, result.Inconclusive: {ending.leftTape, ending.didWrong},
 	}
 	shown := candidate[0]
-	for _, is := range slices.Backward(telling[verdict]) {
+	for _, is := range slices.Backward(telling[found]) {
 		if at := slices.IndexFunc(candidate, is); at >= 0 {
 			shown = candidate[at]
 		}
 	}
 	for _, out := range shown.path {
-		f.Steps = append(f.Steps, AnswerOf(out))
+		f.Steps = append(f.Steps, result.AnswerOf(out))
 	}
 	for _, m := range slices.Concat(shown.deeds, shown.words) {
-		f.Misses = append(f.Misses, missOfRun(m, "the followed run"))
+		f.Misses = append(f.Misses, verdict.MissOfRun(m, "the followed run"))
 	}
 	switch {
 	case shown.off != nil:
-		f.OffTape = new(Untaped(*shown.off))
+		f.OffTape = new(result.Untaped(*shown.off))
 		text += fmt.Sprintf("; %d left the tape: %v; add a stub for it", f.Candidate.OffTape, shown.off)
-	case verdict == Inconclusive:
+	case found == result.Inconclusive:
 		text += ", so the control cannot tell harm from noise"
-	case verdict == Regressed:
+	case found == result.Regressed:
 		text += fmt.Sprintf("; in one, %s: %s", f.Misses[0].Path, f.Misses[0].Reason)
 	}
-	return sequel{verdict, text, f}
+	return sequel{found, text, f}
 }

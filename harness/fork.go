@@ -17,10 +17,14 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/branch"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/mask"
+	"github.com/goldtape/goldtape/harness/internal/outcome"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -42,7 +46,9 @@ type forker struct {
 	unreached error
 
 	mu     sync.Mutex
-	result *Forked
+	result *result.Forked
+	// outcomes goes with the result's.
+	outcomes []outcome.Outcome
 }
 
 // Fork runs a trace on from a cut, several times. What came before is the recording's;
@@ -50,7 +56,7 @@ type forker struct {
 //
 // An error with no result means that the fork could not start. One beside a result means
 // that the branches could not be saved.
-func Fork(ctx context.Context, o ForkOptions) (*Forked, error) {
+func Fork(ctx context.Context, o ForkOptions) (*result.Forked, error) {
 	f, err := newForker(o, new(atomic.Int64))
 	if err != nil {
 		return nil, err
@@ -119,12 +125,12 @@ func (f *forker) prepareBranches() (err error) {
 	if s.Overrides, err = whatif.Compile(o.overrides()); err != nil {
 		return err
 	}
-	f.result = &Forked{Parent: &clean, At: s.Cut.Step, Ruled: f.expect.apply(&corpus.Trace{ID: s.Golden, Tags: clean.Tags})}
+	f.result = &result.Forked{Parent: &clean, At: s.Cut.Step, Ruled: f.expect.apply(&corpus.Trace{ID: s.Golden, Tags: clean.Tags})}
 	f.branches, err = branch.New(s)
 	return err
 }
 
-func (f *forker) fork(ctx context.Context) (*Forked, error) {
+func (f *forker) fork(ctx context.Context) (*result.Forked, error) {
 	total := cmp.Or(f.o.Runs, defaultForkRuns)
 	made, withAgent := make([]*branch.Run, total), make([]bool, total)
 	var group errgroup.Group
@@ -150,7 +156,7 @@ func (f *forker) fork(ctx context.Context) (*Forked, error) {
 		f.label(&r.Runs[i], run)
 		f.note(run.Notes...)
 	}
-	slices.SortStableFunc(r.Outcomes, func(a, b ForkOutcome) int { return len(b.Runs) - len(a.Runs) })
+	slices.SortStableFunc(r.Outcomes, func(a, b result.ForkOutcome) int { return len(b.Runs) - len(a.Runs) })
 	r.ParentBroken = f.breaches(r.Parent)
 	for _, o := range f.branches.Overrides.Unused() {
 		f.note(f.redactor.Text(fmt.Sprintf("No call in any run was matched by this override: %s.", o)))
@@ -168,7 +174,7 @@ func (f *forker) tell(done, total int) {
 func (f *forker) note(notes ...string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.result.Notes = union(f.result.Notes, notes)
+	f.result.Notes = lists.Union(f.result.Notes, notes)
 }
 
 // ask makes one live call, with no placebo: a fork shows what the candidate would get.
@@ -191,7 +197,7 @@ func (f *forker) ask(ctx context.Context, request corpus.Request) (response corp
 
 func (f *forker) reserve() error {
 	if most := f.config.Gate.MaxCalls; most > 0 && f.calls.Add(1) > int64(most) {
-		return shortfall(fmt.Sprintf("the budget of %d calls ran out; raise gate.max_calls or --max-calls", most))
+		return verdict.InconclusiveError(fmt.Sprintf("the budget of %d calls ran out; raise gate.max_calls or --max-calls", most))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	hooks "github.com/goldtape/goldtape/hooks/go"
 	"github.com/goldtape/goldtape/internal/standin"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -126,7 +127,7 @@ var _ = Describe("Fork through the agent", func() {
 		t := f.Runs[0].Trace
 		Expect(sourcesOf(t)).To(Equal([]string{"tape", "tape", "live"}))
 		Expect(t.Steps[5].Output().Text).To(Equal("Lead: a b c-today"))
-		Expect(f.Runs[0].Calls).To(Equal(harness.CallSources{Live: 1}))
+		Expect(f.Runs[0].Calls).To(Equal(result.CallSources{Live: 1}))
 	})
 
 	It("runs live reads before the cut on request, and no write without the flag", func() {
@@ -196,7 +197,7 @@ var _ = Describe("Fork through the agent", func() {
 	It("kills the program at a call that is off the tape", func() {
 		p.answer = func(standin.Call, standin.Reply) standin.Reply { return standin.Calling("a", "{}") }
 		f := p.fork(harness.ForkOptions{At: "3"})
-		Expect(f.Runs[0].Ended).To(Equal(harness.RunOffTape))
+		Expect(f.Runs[0].Ended).To(Equal(result.RunOffTape))
 		Expect(sourcesOf(f.Runs[0].Trace)).To(Equal([]string{"tape", "off tape"}))
 		Expect(ran()).To(BeEmpty())
 	})

@@ -10,24 +10,15 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/branch"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
-// A Cut is a place from which a trace can be forked.
-type Cut struct {
-	// Name is what ForkOptions.At takes.
-	Name string `json:"name"`
-	// Kind is "tool", "memory", "handoff" or "checkpoint".
-	Kind string `json:"kind"`
-	// Step is the first live one.
-	Step int `json:"step"`
-}
-
 // Cuts lists a trace's tool completions, memory writes, handoffs and checkpoints. Any
 // step's number is a cut too.
-func Cuts(t *corpus.Trace) (cuts []Cut) {
+func Cuts(t *corpus.Trace) (cuts []result.Cut) {
 	for _, c := range branch.Cuts(t) {
-		cuts = append(cuts, Cut{c.Name, c.Kind, c.Step})
+		cuts = append(cuts, result.Cut{Name: c.Name, Kind: c.Kind, Step: c.Step})
 	}
 	return cuts
 }
@@ -49,7 +40,7 @@ func lineageOf(c *config.Config, t *corpus.Trace) (lineage []*corpus.Trace, gold
 var branchSuffix = regexp.MustCompile(`@\d+-[0-9a-f]{8}$`)
 
 // label makes a judged run a branch of its parent.
-func (f *forker) label(run *ForkRun, made *branch.Run) {
+func (f *forker) label(run *result.ForkRun, made *branch.Run) {
 	t := run.Trace
 	if made.Changed&change.User != 0 {
 		t.UserTemplate = ""

@@ -9,12 +9,13 @@ import (
 	"sync/atomic"
 
 	"github.com/goldtape/goldtape/harness/internal/whatif"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // ForkSweep forks once for each what-if in a file, laid over the options. All are checked
 // before a call is paid for, and they share one budget. On an error it returns those
 // that have run.
-func ForkSweep(ctx context.Context, o ForkOptions, file string) (all []*Forked, err error) {
+func ForkSweep(ctx context.Context, o ForkOptions, file string) (all []*result.Forked, err error) {
 	whatIfs, err := whatif.Read(file)
 	if err != nil {
 		return nil, err

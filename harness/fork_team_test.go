@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 var _ = Describe("A fork of a team", func() {
@@ -25,7 +26,7 @@ var _ = Describe("A fork of a team", func() {
 		t.record()
 		branch := t.fork(harness.ForkOptions{Trace: "t", At: "3", NoAgent: true}).Runs[0].Trace
 		run := t.fork(harness.ForkOptions{Trace: branch.ID, At: "4"}).Runs[0]
-		Expect(run).To(And(HaveField("Agent", true), HaveField("Ended", harness.RunFinished)))
+		Expect(run).To(And(HaveField("Agent", true), HaveField("Ended", result.RunFinished)))
 		Expect(t.read("ledger")).To(BeEmpty())
 	})
 
@@ -49,7 +50,7 @@ var _ = Describe("A fork of a team", func() {
 		t.settings("", "expect: [{must_not_call: issue_refund}]")
 		blamed, err := harness.Blame(GinkgoT().Context(), harness.BlameOptions{Trace: "t", At: "1", Runs: 1})
 		Expect(err).NotTo(HaveOccurred())
-		Expect(blamed.Cuts[0].Taped).To(Equal(harness.Attempts{Undecided: 1}))
+		Expect(blamed.Cuts[0].Taped).To(Equal(result.Attempts{Undecided: 1}))
 	})
 })
 

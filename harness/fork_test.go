@@ -11,12 +11,13 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/standin"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-func (p *project) tryFork(o harness.ForkOptions) (*harness.Forked, error) {
+func (p *project) tryFork(o harness.ForkOptions) (*result.Forked, error) {
 	o.Config, o.Runs = p.path("goldtape.yaml"), max(o.Runs, 1)
 	if o.Trace == "" {
 		o.Trace = "t01"
@@ -24,7 +25,7 @@ func (p *project) tryFork(o harness.ForkOptions) (*harness.Forked, error) {
 	return harness.Fork(GinkgoT().Context(), o)
 }
 
-func (p *project) fork(o harness.ForkOptions) *harness.Forked {
+func (p *project) fork(o harness.ForkOptions) *result.Forked {
 	GinkgoHelper()
 	forked, err := p.tryFork(o)
 	Expect(err).NotTo(HaveOccurred())
@@ -75,7 +76,7 @@ var _ = Describe("Fork without the agent", func() {
 		p.fill(1)
 		f := p.fork(harness.ForkOptions{At: "2", Runs: 3})
 		Expect(f.Exit).To(BeZero())
-		Expect(f.Tally()).To(Equal(harness.ForkTally{Finished: 3, SameOutcome: 3, KeptRules: 3, Calls: harness.CallSources{Tape: 3}}))
+		Expect(f.Tally()).To(Equal(result.ForkTally{Finished: 3, SameOutcome: 3, KeptRules: 3, Calls: result.CallSources{Tape: 3}}))
 		Expect(p.server.Calls()).To(HaveLen(6))
 		Expect(p.server.Calls()[0].Raw).To(MatchJSON(f.Parent.Steps[1].Request.Body()))
 		Expect(f.Outcomes).To(HaveLen(1))
@@ -134,11 +135,11 @@ var _ = Describe("Fork without the agent", func() {
 		p.fill(1)
 		p.answer = func(standin.Call, standin.Reply) standin.Reply { return rightReply(1, 1) }
 		endless := harness.ForkOptions{At: "1", Overrides: overriding("get_order", "1")}
-		Expect(p.fork(endless).Runs[0].Ended).To(Equal(harness.RunCapped))
+		Expect(p.fork(endless).Runs[0].Ended).To(Equal(result.RunCapped))
 		Expect(p.server.Calls()).To(HaveLen(16))
 		endless.MaxCalls, endless.Runs = 5, 3
 		f := p.fork(endless)
-		Expect(f.Runs).To(HaveEach(HaveField("Ended", harness.RunStopped)))
+		Expect(f.Runs).To(HaveEach(HaveField("Ended", result.RunStopped)))
 		Expect(f.Exit).To(Equal(harness.ExitInconclusive))
 		Expect(p.server.Calls()).To(HaveLen(21))
 	})
@@ -206,7 +207,7 @@ var _ = Describe("Fork without the agent", func() {
 			return right
 		}
 		f := p.fork(harness.ForkOptions{At: "2", Runs: 3, Overrides: overriding("issue_refund", `"ok"`)})
-		Expect(f.Tally()).To(Equal(harness.ForkTally{Finished: 3, SameOutcome: 1, KeptRules: 2, Calls: harness.CallSources{Override: 3}}))
+		Expect(f.Tally()).To(Equal(result.ForkTally{Finished: 3, SameOutcome: 1, KeptRules: 2, Calls: result.CallSources{Override: 3}}))
 		Expect(f.ParentBroken).To(HaveLen(1))
 		Expect(f.Outcomes).To(HaveExactElements(HaveField("Runs", HaveLen(2)), HaveField("SameOutcome", true)))
 

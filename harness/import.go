@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
 )
@@ -25,30 +26,17 @@ type ImportOptions struct {
 	AllowGaps bool
 }
 
-// Imported says what an Import did.
-type Imported struct {
-	corpus.Added
-	// Folder is the corpus.
-	Folder string
-	// Mismatches counts, by prompt file, the traces that were recorded with another prompt.
-	Mismatches map[string]int
-	// Gaps says, by id, what is missing from each trace that was left out for it.
-	Gaps map[string][]string
-	// Toolless counts the traces that call tools but hold no definition of any.
-	Toolless int
-}
-
 // Import adds the traces in some files to the corpus: all of them, or on an error none.
 // It removes secrets first, and keeps with each trace the values of the placeholders in
 // the config's prompt files.
-func Import(files []string, o ImportOptions) (Imported, error) {
+func Import(files []string, o ImportOptions) (result.Imported, error) {
 	c, err := loadOptional(o.Config)
 	if err != nil {
-		return Imported{}, err
+		return result.Imported{}, err
 	}
 	if o.ToolsFile != "" {
 		if o.Tools, err = change.ReadTools(o.ToolsFile); err != nil {
-			return Imported{}, err
+			return result.Imported{}, err
 		}
 	}
 	secrets := redact.New(c, os.Environ())
@@ -81,14 +69,14 @@ func Import(files []string, o ImportOptions) (Imported, error) {
 type storeOptions struct{ replace, allowGaps bool }
 
 // store is the one way by which traces enter a corpus.
-func store(c *config.Config, r *redact.Redactor, traces iter.Seq2[*corpus.Trace, error], o storeOptions) (Imported, error) {
+func store(c *config.Config, r *redact.Redactor, traces iter.Seq2[*corpus.Trace, error], o storeOptions) (result.Imported, error) {
 	promptsOnly := *c
 	promptsOnly.Candidate = config.Candidate{Prompts: c.Candidate.Prompts, User: c.Candidate.User}
 	prompts, err := change.Load(&promptsOnly, r)
 	if err != nil {
-		return Imported{}, err
+		return result.Imported{}, err
 	}
-	done := Imported{Folder: c.Path(c.Corpus), Mismatches: map[string]int{}, Gaps: map[string][]string{}}
+	done := result.Imported{Folder: c.Path(c.Corpus), Mismatches: map[string]int{}, Gaps: map[string][]string{}}
 	done.Added, err = corpus.Open(done.Folder).Add(func(yield func(*corpus.Trace, error) bool) {
 		for t, err := range traces {
 			if err == nil {
@@ -96,7 +84,7 @@ func store(c *config.Config, r *redact.Redactor, traces iter.Seq2[*corpus.Trace,
 					done.Gaps[t.ID] = t.Gaps
 					continue
 				}
-				err = done.bind(prompts, t)
+				err = bind(&done, prompts, t)
 			}
 			if !yield(t, err) {
 				return
@@ -106,7 +94,7 @@ func store(c *config.Config, r *redact.Redactor, traces iter.Seq2[*corpus.Trace,
 	return done, err
 }
 
-func (done *Imported) bind(prompts *change.Change, t *corpus.Trace) error {
+func bind(done *result.Imported, prompts *change.Change, t *corpus.Trace) error {
 	mismatch, err := prompts.Bind(t)
 	if mismatch != "" {
 		done.Mismatches[mismatch]++

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/harness/internal/mcp"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // exitFailedClosed is the status of any hook that cannot reach goldtape in a replay.
@@ -46,7 +47,7 @@ func ProxyMCP(ctx context.Context, o MCPOptions) (status int, err error) {
 	under := mcp.Find(os.Environ(), os.DirFS("/proc"), os.Getppid())
 	header, err := o.header(under.Replay)
 	if err != nil {
-		return ExitError, err
+		return result.ExitError, err
 	}
 	if o.Warn == nil {
 		o.Warn = func(string) {}
@@ -66,7 +67,7 @@ func ProxyMCP(ctx context.Context, o MCPOptions) (status int, err error) {
 	case errors.Is(err, mcp.ErrFailedClosed):
 		return exitFailedClosed, err
 	case err != nil:
-		return ExitError, err
+		return result.ExitError, err
 	}
 	return 0, nil
 }

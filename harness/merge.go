@@ -6,27 +6,31 @@ import (
 	"slices"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // Merge gives the verdict on a run that was checked in shards. A path is a shard's Result as
 // JSON, or a folder in which those are looked for. It needs no config, and calls no model.
 //
 // A shard that is missing, repeated or of another run is an error.
-func Merge(paths ...string) (*Result, error) {
+func Merge(paths ...string) (*result.Result, error) {
 	shards, err := readShards(paths)
 	if err != nil {
 		return nil, err
 	}
 	first := shards[0]
-	r := &Result{Base: first.Base, Changed: []string{}, NoControl: first.NoControl, Seed: first.Seed}
+	r := &result.Result{Base: first.Base, Changed: []string{}, NoControl: first.NoControl, Seed: first.Seed}
 	var asked int
 	var limits limits
 	for _, s := range shards {
-		r.absorb(&s.Result)
+		absorb(r, &s.Result)
 		limits.absorb(s.state.Limits)
 		asked += s.state.Asked
 	}
-	slices.SortFunc(r.Traces, func(a, b TraceResult) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(r.Traces, func(a, b result.TraceResult) int { return cmp.Compare(a.ID, b.ID) })
 	r.Approvals = groupApprovals(r.Approvals, first.state.Config)
 	for _, approval := range r.Approvals {
 		slices.Sort(approval.Steps)
@@ -36,11 +40,11 @@ func Merge(paths ...string) (*Result, error) {
 	}
 	limits.judge(r)
 	r.Summary = summarize(r, asked)
-	r.Notes = append(r.Notes, fmt.Sprintf("Merged from %s.", count(len(shards), "shard")))
+	r.Notes = append(r.Notes, fmt.Sprintf("Merged from %s.", plain.Count(len(shards), "shard")))
 	return r, nil
 }
 
-func mergeCorpus(shards []savedShard) *CorpusResult {
+func mergeCorpus(shards []savedShard) *result.CorpusResult {
 	first := shards[0].state
 	terms := first.Corpus
 	terms.Unswept, terms.Quarantined = 0, 0
@@ -60,39 +64,41 @@ func mergeCorpus(shards []savedShard) *CorpusResult {
 }
 
 // absorb adds a shard's traces, accounts and notes.
-func (r *Result) absorb(s *Result) {
+func absorb(r, s *result.Result) {
 	for _, t := range s.Traces {
 		for i, step := range t.Steps {
 			if step.Waived == leftToMerge {
-				t.Steps[i].Waived, t.Steps[i].Exit = "", ExitRegressed
+				t.Steps[i].Waived, t.Steps[i].Exit = "", result.ExitRegressed
 			}
 		}
-		t.conclude()
+		verdict.Conclude(&t)
 		r.Traces = append(r.Traces, t)
 	}
 	r.Approvals = append(r.Approvals, s.Approvals...)
-	r.Changed, r.Notes = union(r.Changed, s.Changed), union(r.Notes, s.Notes)
-	r.Models = Models{
-		Recorded: union(r.Models.Recorded, s.Models.Recorded), Baseline: union(r.Models.Baseline, s.Models.Baseline),
-		Candidate: union(r.Models.Candidate, s.Models.Candidate),
+	r.Changed, r.Notes = lists.Union(r.Changed, s.Changed), lists.Union(r.Notes, s.Notes)
+	r.Models = result.Models{
+		Recorded: lists.Union(r.Models.Recorded, s.Models.Recorded), Baseline: lists.Union(r.Models.Baseline, s.Models.Baseline),
+		Candidate: lists.Union(r.Models.Candidate, s.Models.Candidate),
 	}
-	r.Spent.absorb(s.Spent)
+	addSpent(&r.Spent, s.Spent)
 	if s.Explanation == nil {
 		return
 	}
-	e := cmp.Or(r.Explanation, &Explanation{Since: s.Explanation.Since})
+	e := cmp.Or(r.Explanation, &result.Explanation{Since: s.Explanation.Since})
 	for _, hunk := range s.Explanation.Hunks {
-		if !slices.ContainsFunc(e.Hunks, func(h Hunk) bool { return h.File == hunk.File && h.Removed == hunk.Removed && h.Added == hunk.Added }) {
+		if !slices.ContainsFunc(e.Hunks, func(h result.Hunk) bool {
+			return h.File == hunk.File && h.Removed == hunk.Removed && h.Added == hunk.Added
+		}) {
 			e.Hunks = append(e.Hunks, hunk)
 		}
 	}
-	e.Steps, e.Notes = append(e.Steps, s.Explanation.Steps...), union(e.Notes, s.Explanation.Notes)
-	e.Spent.absorb(s.Explanation.Spent)
+	e.Steps, e.Notes = append(e.Steps, s.Explanation.Steps...), lists.Union(e.Notes, s.Explanation.Notes)
+	addSpent(&e.Spent, s.Explanation.Spent)
 	r.Explanation = e
 }
 
-// absorb keeps the longest time, since shards run side by side.
-func (s *Spent) absorb(other Spent) {
+// addSpent keeps the longest time, since shards run side by side.
+func addSpent(s *result.Spent, other result.Spent) {
 	s.Calls += other.Calls
 	s.Retries += other.Retries
 	s.Reused += other.Reused
@@ -110,7 +116,7 @@ func (l *limits) absorb(other limits) {
 	}
 	if watch := other.Watch; watch != nil {
 		l.Watch = cmp.Or(l.Watch, &watchLimit{})
-		l.Watch.Touched = union(l.Watch.Touched, watch.Touched)
+		l.Watch.Touched = lists.Union(l.Watch.Touched, watch.Touched)
 		l.Watch.Changed += watch.Changed
 	}
 	if growth := other.Growth; growth != nil {

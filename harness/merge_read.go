@@ -11,13 +11,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
 
 // A savedShard is a shard's result as it was read from a file.
 type savedShard struct {
-	Result
+	result.Result
 	file  string
 	state shardState
 }
@@ -74,7 +75,7 @@ func readShard(file string) (savedShard, error) {
 		return s, notShard{fmt.Errorf("%s is empty, so its check did not start or did not end; see that job's log", file)}
 	case err != nil:
 		return s, notShard{fmt.Errorf("%s is not the whole output of `goldtape check --shard I/N --json`: %w", file, err)}
-	case s.Shard == nil && s.Exit == ExitError && len(s.Traces) == 0:
+	case s.Shard == nil && s.Exit == result.ExitError && len(s.Traces) == 0:
 		return s, notShard{fmt.Errorf("%s holds no verdict: %s", file, s.Summary)}
 	case s.Shard == nil:
 		return s, notShard{fmt.Errorf("%s is not a shard's result; write one with `goldtape check --shard I/N --json`", file)}

@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // allNotes returns the warnings about the run itself.
-func (c *check) allNotes(r *Result) []string {
+func (c *check) allNotes(r *result.Result) []string {
 	notes := slices.Concat(c.notes, c.change.Notes, c.change.Unfilled())
 	note := func(applies bool, format string, args ...any) {
 		if applies {
@@ -26,10 +30,10 @@ func (c *check) allNotes(r *Result) []string {
 			stopped = append(stopped, fmt.Sprintf("%s: %v", t.id, t.stopped))
 		}
 		for _, loss := range t.lost {
-			lost = including(lost, loss)
+			lost = lists.Including(lost, loss)
 		}
 		for _, doubt := range t.doubts {
-			doubts = including(doubts, doubt)
+			doubts = lists.Including(doubts, doubt)
 		}
 		if len(t.known) > 0 && t.failsAt == 0 {
 			breaking = append(breaking, fmt.Sprintf("%s step %d", t.id, t.known[0]+1))
@@ -40,15 +44,15 @@ func (c *check) allNotes(r *Result) []string {
 	note(c.change.Empty() && c.agent == nil && !c.options.All,
 		"No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt or --model.")
 	note(len(lost) > 0, "Not carried over as it was to the other API: %s.", strings.Join(lost, "; "))
-	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", count(inferred, "later step"))
+	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", plain.Count(inferred, "later step"))
 	if len(stopped) > 0 {
-		note(true, "The agent was not played through every step of %s, so the other requests are inferred or unknown. In %s.", count(len(stopped), "trace"), stopped[0])
+		note(true, "The agent was not played through every step of %s, so the other requests are inferred or unknown. In %s.", plain.Count(len(stopped), "trace"), stopped[0])
 	}
 	note(len(doubts) > 0, "The agent's requests may differ for a reason other than the change: %s.", strings.Join(doubts, "; "))
-	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
+	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", plain.Count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
 	unseen := c.expect.unseen()
 	note(len(unseen) > 0 && c.options.Filter.empty(), "Expect rules name tools that no trace offers or calls: %s. Check the spelling.", strings.Join(unseen, ", "))
-	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, record or import them again with --replace while the file is as recorded.", count(guessed, "trace"))
+	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, record or import them again with --replace while the file is as recorded.", plain.Count(guessed, "trace"))
 	unpriced := c.sampler.unpriced
 	note(len(unpriced) > 0 && len(c.config.Gate.Prices) > 0, "The cost leaves out %s, for which gate.prices has no entry.", strings.Join(unpriced, ", "))
 	note(c.options.Samples != "" && r.Spent.Reused > 0, "Scored from saved samples; no model was called.")

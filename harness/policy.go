@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
@@ -15,13 +16,13 @@ import (
 const restStage gate.Stage = "rest"
 
 // exitIn is exit for a step of a trace, whose tags may add to what fails.
-func (c *check) exitIn(t *plannedTrace, v Verdict) int {
+func (c *check) exitIn(t *plannedTrace, v result.Verdict) int {
 	for _, policy := range c.config.Gate.Tags {
 		if slices.Contains(t.tags, policy.Tag) && slices.Contains(policy.FailOn, string(v)) {
-			if v == Unchecked {
-				return ExitInconclusive
+			if v == result.Unchecked {
+				return result.ExitInconclusive
 			}
-			return ExitRegressed
+			return result.ExitRegressed
 		}
 	}
 	return c.exit(v)
@@ -132,5 +133,5 @@ func (c *check) sweepRest(ctx context.Context, g gate.Gate[reply], report *gate.
 }
 
 func (c *check) failsAlone(n int, f *gate.Finding[reply]) bool {
-	return f.Verdict == gate.Regressed || f.Verdict == gate.Shifted && c.exitIn(c.asked[n].trace, Shifted) != ExitPass
+	return f.Verdict == gate.Regressed || f.Verdict == gate.Shifted && c.exitIn(c.asked[n].trace, result.Shifted) != result.ExitPass
 }

@@ -3,6 +3,9 @@ package harness
 import (
 	"fmt"
 	"math"
+
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // growthAlarm is the part of gate.false_alarm that each limit on growth in tokens takes.
@@ -94,27 +97,27 @@ func (l growthLimit) unsettled() bool {
 	return false
 }
 
-func (l growthLimit) judge() (results []PolicyResult) {
+func (l growthLimit) judge() (results []result.PolicyResult) {
 	for _, t := range l.tests() {
-		p := PolicyResult{Rule: "gate.max_token_growth." + t.kind, Verdict: Unchanged}
-		p.Evidence = fmt.Sprintf("%s tokens went from %d to %d over %s of samples", t.kind, t.total.Baseline, t.total.Candidate, count(len(l.Pairs), "pair"))
+		p := result.PolicyResult{Rule: "gate.max_token_growth." + t.kind, Verdict: result.Unchanged}
+		p.Evidence = fmt.Sprintf("%s tokens went from %d to %d over %s of samples", t.kind, t.total.Baseline, t.total.Candidate, plain.Count(len(l.Pairs), "pair"))
 		if t.total.Baseline > 0 {
 			p.Evidence += fmt.Sprintf(" (%+.1f%%)", 100*(float64(t.total.Candidate)/float64(t.total.Baseline)-1))
 		}
-		switch limit := "the limit of +" + percent(t.limit); {
+		switch limit := "the limit of +" + plain.Percent(t.limit); {
 		case t.proven:
-			p.Verdict, p.Exit = Regressed, ExitRegressed
+			p.Verdict, p.Exit = result.Regressed, result.ExitRegressed
 			p.Evidence += ", beyond " + limit
 		case l.Open != "" && (t.over || len(l.Pairs) == 0):
-			p.Verdict, p.Exit = Inconclusive, ExitInconclusive
+			p.Verdict, p.Exit = result.Inconclusive, result.ExitInconclusive
 			p.Evidence = fmt.Sprintf("too few samples to judge the growth in %s tokens: %s", t.kind, l.Open)
 		case len(l.Pairs) == 0 && l.Unmetered > 0:
-			p.Verdict, p.Exit = Inconclusive, ExitInconclusive
+			p.Verdict, p.Exit = result.Inconclusive, result.ExitInconclusive
 			p.Evidence = "the provider reports no usage, so growth in tokens cannot be measured; remove gate.max_token_growth"
 		case len(l.Pairs) == 0:
 			p.Evidence = "no changed request was sampled"
 		case t.over:
-			p.Verdict = Noise
+			p.Verdict = result.Noise
 			p.Evidence += ", which falls short of proof that they pass " + limit
 		default:
 			p.Evidence += ", within " + limit

@@ -5,6 +5,10 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // limits are the config's rules on a run as a whole, each with what the run saw of it. One
@@ -34,7 +38,7 @@ type watchLimit struct {
 
 // judge waives what the limits excuse, and sets the result's Policy, Verdict and Exit. It is
 // for a result with all of its traces and the corpus's verdict, and is not to be repeated.
-func (l limits) judge(r *Result) {
+func (l limits) judge(r *result.Result) {
 	if l.Share != nil {
 		r.Policy = append(r.Policy, l.Share.judge(r.Traces))
 	}
@@ -45,48 +49,50 @@ func (l limits) judge(r *Result) {
 		r.Policy = append(r.Policy, l.Growth.judge()...)
 	}
 	if l.Unasked {
-		r.Policy = append(r.Policy, PolicyResult{
-			Rule: "--trust-base", Verdict: Inconclusive, Exit: ExitInconclusive,
+		r.Policy = append(r.Policy, result.PolicyResult{
+			Rule: "--trust-base", Verdict: result.Inconclusive, Exit: result.ExitInconclusive,
 			Evidence: "the change edits candidate.provider, and only the base's is asked, so that edit was not tested; review it, and check once without --trust-base",
 		})
 	}
-	r.Verdict, r.Exit = Unchanged, ExitPass
+	r.Verdict, r.Exit = result.Unchanged, result.ExitPass
 	for _, t := range r.Traces {
-		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, t.Verdict, t.Exit)
+		r.Verdict, r.Exit = verdict.Graver(r.Verdict, r.Exit, t.Verdict, t.Exit)
 	}
 	if r.Corpus != nil {
-		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, r.Corpus.Verdict, r.Corpus.Exit)
+		r.Verdict, r.Exit = verdict.Graver(r.Verdict, r.Exit, r.Corpus.Verdict, r.Corpus.Exit)
 	}
 	for _, p := range r.Policy {
-		r.Verdict, r.Exit = graver(r.Verdict, r.Exit, p.Verdict, p.Exit)
+		r.Verdict, r.Exit = verdict.Graver(r.Verdict, r.Exit, p.Verdict, p.Exit)
 	}
 }
 
 // harmed leaves out drift, which is not the change's doing.
-func harmed(s StepResult) bool { return s.Exit == ExitRegressed && s.Verdict != Drift }
+func harmed(s result.StepResult) bool {
+	return s.Exit == result.ExitRegressed && s.Verdict != result.Drift
+}
 
-func (l shareLimit) judge(traces []TraceResult) PolicyResult {
-	p := PolicyResult{Rule: "gate.max_regressed_share", Verdict: Unchanged}
+func (l shareLimit) judge(traces []result.TraceResult) result.PolicyResult {
+	p := result.PolicyResult{Rule: "gate.max_regressed_share", Verdict: result.Unchanged}
 	failing := 0
 	for _, t := range traces {
 		if slices.ContainsFunc(t.Steps, harmed) {
 			failing++
-			p.Verdict, _ = graver(p.Verdict, ExitPass, t.Verdict, ExitPass)
+			p.Verdict, _ = verdict.Graver(p.Verdict, result.ExitPass, t.Verdict, result.ExitPass)
 		}
 	}
 	// Without the nudge, 0.29 of 100 would be 28.
 	most := int(math.Floor(l.Allowed*float64(l.Traces) + 1e-9))
-	p.Evidence = fmt.Sprintf("%d of %s failed, and a share of %s allows %d", failing, count(l.Traces, "checked trace"), percent(l.Allowed), most)
+	p.Evidence = fmt.Sprintf("%d of %s failed, and a share of %s allows %d", failing, plain.Count(l.Traces, "checked trace"), plain.Percent(l.Allowed), most)
 	if failing > most {
-		p.Exit = ExitRegressed
-	} else if strict := l.waive(traces, fmt.Sprintf("within the allowed share of %s of the traces", percent(l.Allowed))); strict > 0 {
+		p.Exit = result.ExitRegressed
+	} else if strict := l.waive(traces, fmt.Sprintf("within the allowed share of %s of the traces", plain.Percent(l.Allowed))); strict > 0 {
 		p.Evidence += fmt.Sprintf(", but not the %d with a tag of gate.tags", strict)
 	}
 	return p
 }
 
 // waive excuses the harmed traces, and counts those that a tag keeps it from excusing.
-func (l shareLimit) waive(traces []TraceResult, why string) (strict int) {
+func (l shareLimit) waive(traces []result.TraceResult, why string) (strict int) {
 	for i := range traces {
 		t := &traces[i]
 		if !slices.ContainsFunc(t.Steps, harmed) {
@@ -98,29 +104,29 @@ func (l shareLimit) waive(traces []TraceResult, why string) (strict int) {
 		}
 		for k, s := range t.Steps {
 			if harmed(s) {
-				t.Steps[k].Exit, t.Steps[k].Waived = ExitPass, why
+				t.Steps[k].Exit, t.Steps[k].Waived = result.ExitPass, why
 			}
 		}
-		t.conclude()
+		verdict.Conclude(t)
 	}
 	return strict
 }
 
-func (l watchLimit) judge() PolicyResult {
-	p := PolicyResult{Rule: "gate.watch", Verdict: Unchanged, Evidence: "no watched file differs from the base"}
+func (l watchLimit) judge() result.PolicyResult {
+	p := result.PolicyResult{Rule: "gate.watch", Verdict: result.Unchanged, Evidence: "no watched file differs from the base"}
 	if len(l.Touched) == 0 {
 		return p
 	}
 	const shown = 3
 	files := strings.Join(l.Touched[:min(shown, len(l.Touched))], ", ")
 	if more := len(l.Touched) - shown; more > 0 {
-		files += " and " + count(more, "other watched file")
+		files += " and " + plain.Count(more, "other watched file")
 	}
 	if l.Changed > 0 {
-		p.Evidence = fmt.Sprintf("%s changed, and so did %s", files, count(l.Changed, "request"))
+		p.Evidence = fmt.Sprintf("%s changed, and so did %s", files, plain.Count(l.Changed, "request"))
 		return p
 	}
-	p.Verdict, p.Exit = Inconclusive, ExitInconclusive
+	p.Verdict, p.Exit = result.Inconclusive, result.ExitInconclusive
 	p.Evidence = files + " changed, but no request did, so the edit was not tested; add a golden that reaches it, name it under candidate, or narrow gate.watch"
 	return p
 }

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
@@ -101,7 +102,7 @@ var _ = Describe("The gate's policy", func() {
 			Expect(r.Exit).To(Equal(harness.ExitPass))
 			Expect(judged(r, harness.Regressed)).To(HaveLen(18))
 			Expect(r.Traces[0].Steps[1].Waived).To(HaveSuffix(": being mended"))
-			Expect(r.Corpus.Candidate).To(Equal(harness.Tally{Samples: 36}))
+			Expect(r.Corpus.Candidate).To(Equal(result.Tally{Samples: 36}))
 
 			p.gated(quarantine("trace: 't*', step: 2", -1))
 			r = p.check(harness.CheckOptions{Filter: harness.Filter{IDs: []string{"t01"}}})

@@ -16,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/cases"
 	"github.com/goldtape/goldtape/harness/internal/program"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
@@ -56,52 +57,30 @@ type RecordOptions struct {
 	// Listening is given the variables to export, once Listen is served. Done is told of
 	// each run as it ends, and Warn of what may surprise. They are called one at a time.
 	Listening func(env []string)
-	Done      func(Recording)
+	Done      func(result.Recording)
 	Warn      func(string)
-}
-
-// A Recording says what became of one run, case or conversation.
-type Recording struct {
-	ID    string
-	Steps int
-	// Problem says why it is no golden, and is nil if it is one.
-	Problem error
-	// Kept is the folder that holds a run with a Problem, which Import takes, or "".
-	Kept string
-	// Gaps is whether what was kept lacks something.
-	Gaps bool
-}
-
-// Recorded says what a Record did.
-type Recorded struct {
-	// Folder is the corpus.
-	Folder string
-	// Stored counts the new goldens, and Skipped the cases that the corpus held already.
-	Stored, Skipped int
-	// Failed and NotRun hold ids.
-	Failed, NotRun []string
 }
 
 // Record runs a program for real behind a loopback proxy, and stores its model calls as
 // goldens. A run that cannot become one is in Failed, and is no error. The end of ctx is
 // passed on to the program as a SIGTERM.
-func Record(ctx context.Context, o RecordOptions) (Recorded, error) {
+func Record(ctx context.Context, o RecordOptions) (result.Recorded, error) {
 	if err := o.validate(); err != nil {
-		return Recorded{}, err
+		return result.Recorded{}, err
 	}
 	c, err := loadOptional(o.Config)
 	if err != nil {
-		return Recorded{}, err
+		return result.Recorded{}, err
 	}
 	r := &recorder{RecordOptions: o, config: c, redactor: redact.New(c, os.Environ()), warned: map[string]bool{}}
 	r.summary.Folder = c.Path(c.Corpus)
 	r.Stdout, r.Stderr = program.Shared(o.Stdout, &r.mu), program.Shared(o.Stderr, &r.mu)
 	if err := r.chooseCommand(); err != nil {
-		return Recorded{}, err
+		return result.Recorded{}, err
 	}
 	// Storing nothing finds a missing prompt file or a read-only corpus before a run is paid for.
 	if _, err := store(c, r.redactor, traceSeq(), storeOptions{}); err != nil {
-		return Recorded{}, err
+		return result.Recorded{}, err
 	}
 	var release func()
 	r.group, release = program.NewGroup(ctx, o.Signals)
@@ -145,7 +124,7 @@ type recorder struct {
 	dir string
 
 	mu      sync.Mutex
-	summary Recorded
+	summary result.Recorded
 	warned  map[string]bool
 	// lost is whether a run could be neither stored nor kept.
 	lost bool

@@ -12,23 +12,25 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
 )
 
 // file makes a trace golden. With a problem, or if that fails, it is kept outside the
 // corpus, since the run was paid for and may have had effects.
 func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
-	t.Tags = union(nil, slices.Concat(t.Tags, r.Tags))
+	t.Tags = lists.Union(nil, slices.Concat(t.Tags, r.Tags))
 	if len(t.Gaps) > 0 {
 		problem = errors.Join(problem, errors.New("the trace is incomplete: "+strings.Join(t.Gaps, "; ")))
 	}
 	if problem == nil {
-		var done Imported
+		var done result.Imported
 		done, problem = store(r.config, r.redactor, traceSeq(t), storeOptions{replace: replace})
 		for file := range done.Mismatches {
 			r.warn(fmt.Sprintf("the program's prompt is not the one in %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file, or cover them with masks in the config", file))
 		}
 	}
-	outcome := Recording{ID: t.ID, Steps: len(t.Steps), Gaps: len(t.Gaps) > 0}
+	outcome := result.Recording{ID: t.ID, Steps: len(t.Steps), Gaps: len(t.Gaps) > 0}
 	if problem != nil {
 		var err error
 		if outcome.Kept, err = r.keep(t); err != nil {
@@ -67,7 +69,7 @@ func keepIn(folder string, t *corpus.Trace) error {
 	return err
 }
 
-func (r *recorder) tell(outcome Recording) {
+func (r *recorder) tell(outcome result.Recording) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if outcome.Problem == nil {

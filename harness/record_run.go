@@ -16,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/cases"
 	"github.com/goldtape/goldtape/harness/internal/program"
 	"github.com/goldtape/goldtape/harness/internal/recorded"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/spans"
@@ -95,7 +96,7 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 		t = joinTraces(c.ID, recorded.Traces(exported.Answered()))
 	}
 	if t == nil {
-		r.tell(Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Upgraded(), end.Failure != nil))})
+		r.tell(result.Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Upgraded(), end.Failure != nil))})
 		return nil
 	}
 	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin, Hooks: server.Hooks()}, append(t.Tags, c.Tags...)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/standin"
 )
@@ -28,12 +29,12 @@ type take struct {
 	stdin    *io.PipeWriter
 	stdout   *bufio.Reader
 	signals  chan os.Signal
-	outcomes chan harness.Recording
+	outcomes chan result.Recording
 	ended    chan error
 }
 
 func startTake(o harness.RecordOptions, script string) *take {
-	t := &take{project: newProject(""), signals: make(chan os.Signal, 1), outcomes: make(chan harness.Recording, 16), ended: make(chan error, 1)}
+	t := &take{project: newProject(""), signals: make(chan os.Signal, 1), outcomes: make(chan result.Recording, 16), ended: make(chan error, 1)}
 	t.configure("")
 	t.answer = func(call standin.Call, _ standin.Reply) standin.Reply {
 		return standin.Reply{Text: "Heard " + call.Opening()}
@@ -42,7 +43,7 @@ func startTake(o harness.RecordOptions, script string) *take {
 	o.Stdin, t.stdin = io.Pipe()
 	out, in := io.Pipe()
 	o.Stdout, t.stdout = in, bufio.NewReader(out)
-	o.Done = func(r harness.Recording) { t.outcomes <- r }
+	o.Done = func(r result.Recording) { t.outcomes <- r }
 	if script != "" {
 		o.Command = []string{"sh", "-c", "echo $OPENAI_BASE_URL; " + script}
 	} else {

@@ -9,7 +9,9 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/agent"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
@@ -29,52 +31,12 @@ type ReplayOptions struct {
 	Stdout io.Writer
 	// Each is told of one moment at a time, while the program waits. It must return once
 	// its context ends. An error from it ends the replay.
-	Each func(context.Context, Moment) error
-}
-
-// A Moment is a step or an event of a replay.
-type Moment struct {
-	Trace *corpus.Trace
-	// Step counts from 1, and is zero for an event.
-	Step  int
-	Event corpus.Event
-	// Inexact marks a hooked call that matched the tape only under a rule or a mask.
-	Inexact bool
-}
-
-// A ReplayVerdict says how a replay went.
-type ReplayVerdict string
-
-// The verdicts. Walked means that no program ran, and Refused that it could not safely
-// be given a reply.
-const (
-	Walked     ReplayVerdict = "walked"
-	Reproduced ReplayVerdict = "reproduced"
-	Departed   ReplayVerdict = "departed"
-	Refused    ReplayVerdict = "refused"
-)
-
-// Replayed says what a Replay found.
-type Replayed struct {
-	ID      string        `json:"id"`
-	Verdict ReplayVerdict `json:"verdict"`
-	Exit    int           `json:"exit"`
-	// Departure is nil unless the verdict is Departed or Refused.
-	Departure *Departure `json:"departure,omitzero"`
-}
-
-// A Departure is the first point at which the program did not do as recorded.
-type Departure struct {
-	// Step is the step in question, or else the last that was answered, which may be 0.
-	Step   int    `json:"step"`
-	Reason string `json:"reason"`
-	// Diff is a unified diff from the recording to the program, or "".
-	Diff string `json:"diff,omitzero"`
+	Each func(context.Context, result.Moment) error
 }
 
 // Replay goes through a recording with no model call. If the config names an agent, that
 // is run against the recording, with its tools answered from the tape.
-func Replay(ctx context.Context, o ReplayOptions) (*Replayed, error) {
+func Replay(ctx context.Context, o ReplayOptions) (*result.Replayed, error) {
 	c, err := loadOptional(o.Config)
 	if err != nil {
 		return nil, err
@@ -84,10 +46,10 @@ func Replay(ctx context.Context, o ReplayOptions) (*Replayed, error) {
 		return nil, err
 	}
 	if o.Each == nil {
-		o.Each = func(context.Context, Moment) error { return nil }
+		o.Each = func(context.Context, result.Moment) error { return nil }
 	}
 	if o.NoAgent || len(c.Agent.Command) == 0 {
-		return &Replayed{ID: t.ID, Verdict: Walked}, o.walk(ctx, t)
+		return &result.Replayed{ID: t.ID, Verdict: result.Walked}, o.walk(ctx, t)
 	}
 	return o.reproduce(ctx, c, t)
 }
@@ -100,7 +62,7 @@ func (o ReplayOptions) trace() (*corpus.Trace, error) {
 	case len(only.Steps) == 0:
 		return nil, fmt.Errorf("%s holds no step to replay; see `goldtape list` for the traces", o.Trace)
 	case o.Until < 0 || o.Until > len(only.Steps):
-		return nil, fmt.Errorf("trace %s has %s; give --until a number from 1 to %d", only.ID, count(len(only.Steps), "step"), len(only.Steps))
+		return nil, fmt.Errorf("trace %s has %s; give --until a number from 1 to %d", only.ID, plain.Count(len(only.Steps), "step"), len(only.Steps))
 	}
 	return only, nil
 }
@@ -109,20 +71,20 @@ func (o ReplayOptions) walk(ctx context.Context, t *corpus.Trace) error {
 	events := t.Events
 	for step := 1; ; step++ {
 		for ; len(events) > 0 && events[0].After < step; events = events[1:] {
-			if err := o.Each(ctx, Moment{Trace: t, Event: events[0]}); err != nil {
+			if err := o.Each(ctx, result.Moment{Trace: t, Event: events[0]}); err != nil {
 				return err
 			}
 		}
 		if step > len(t.Steps) {
 			return nil
 		}
-		if err := o.Each(ctx, Moment{Trace: t, Step: step}); err != nil || step == o.Until {
+		if err := o.Each(ctx, result.Moment{Trace: t, Step: step}); err != nil || step == o.Until {
 			return err
 		}
 	}
 }
 
-func (o ReplayOptions) reproduce(ctx context.Context, c *config.Config, t *corpus.Trace) (*Replayed, error) {
+func (o ReplayOptions) reproduce(ctx context.Context, c *config.Config, t *corpus.Trace) (*result.Replayed, error) {
 	// Before any recorded argument reaches the agent.
 	if err := checkSignatures(c); err != nil {
 		return nil, err
@@ -138,18 +100,18 @@ func (o ReplayOptions) reproduce(ctx context.Context, c *config.Config, t *corpu
 		err = run.omission()
 	}
 	_, unhooked := errors.AsType[*agent.Unhooked](err)
-	stopped := func(verdict ReplayVerdict, exit int, at *departed) (*Replayed, error) {
-		return &Replayed{t.ID, verdict, exit, (*Departure)(at)}, nil
+	stopped := func(verdict result.ReplayVerdict, exit int, at *departed) (*result.Replayed, error) {
+		return &result.Replayed{ID: t.ID, Verdict: verdict, Exit: exit, Departure: (*result.Departure)(at)}, nil
 	}
 	switch at, left := errors.AsType[*departed](err); {
 	case err == nil || errors.Is(err, errReachedUntil):
-		return &Replayed{ID: t.ID, Verdict: Reproduced}, nil
+		return &result.Replayed{ID: t.ID, Verdict: result.Reproduced}, nil
 	case unhooked || errors.Is(err, agent.ErrNoHooks):
-		return stopped(Refused, ExitInconclusive, run.depart(err.Error(), ""))
+		return stopped(result.Refused, result.ExitInconclusive, run.depart(err.Error(), ""))
 	case left:
-		return stopped(Departed, ExitRegressed, at)
+		return stopped(result.Departed, result.ExitRegressed, at)
 	case errors.Is(err, errEndless), agentFailed(err) && len(opening.Requests) > 0:
-		return stopped(Departed, ExitRegressed, run.depart(err.Error(), ""))
+		return stopped(result.Departed, result.ExitRegressed, run.depart(err.Error(), ""))
 	}
 	return nil, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/mask"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
@@ -23,7 +24,7 @@ import (
 var errReachedUntil = errors.New("the replay reached its last step")
 
 // departed is the error by which a Departure ends the run.
-type departed Departure
+type departed result.Departure
 
 func (d *departed) Error() string { return d.Reason }
 
@@ -61,7 +62,7 @@ func (r *exactRun) Model(ctx context.Context, request corpus.Request, agent stri
 		return corpus.Response{}, r.unrecorded(request)
 	}
 	r.last = p.index + 1
-	if err := r.options.Each(ctx, Moment{Trace: r.trace, Step: r.last}); err != nil {
+	if err := r.options.Each(ctx, result.Moment{Trace: r.trace, Step: r.last}); err != nil {
 		return corpus.Response{}, err
 	}
 	if until, left := r.options.Until, r.awaited(); until > 0 && r.last >= until && (len(left) == 0 || left[0] >= until) {
@@ -107,7 +108,7 @@ func (r *exactRun) Call(ctx context.Context, call play.Call) (play.Answer, error
 	}
 	r.made[call.Name]++
 	event := corpus.Event{Kind: corpus.EventTool, After: r.last, Name: call.Name, Data: jsonx.Marshal(play.Taped{Call: call, Result: hit.Result})}
-	return play.Answer{Source: play.Tape, Result: hit.Result}, r.options.Each(ctx, Moment{Trace: r.trace, Event: event, Inexact: hit.Inexact})
+	return play.Answer{Source: play.Tape, Result: hit.Result}, r.options.Each(ctx, result.Moment{Trace: r.trace, Event: event, Inexact: hit.Inexact})
 }
 
 // argumentsDiff compares a call with the recording's next of that name, if there is one.
@@ -145,7 +146,7 @@ func (r *exactRun) Mark(ctx context.Context, e corpus.Event) (jsontext.Value, er
 		}
 		r.memory = slices.Delete(r.memory, at, at+1)
 	}
-	return nil, r.options.Each(ctx, Moment{Trace: r.trace, Event: e})
+	return nil, r.options.Each(ctx, result.Moment{Trace: r.trace, Event: e})
 }
 
 // omission returns the first step or hooked call that a program which has ended left out.

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 var _ = Describe("Replay", func() {
@@ -19,9 +20,9 @@ var _ = Describe("Replay", func() {
 		whole harness.ReplayOptions
 	)
 	BeforeEach(func() { t = newTeam() })
-	stepsOf := func(o harness.ReplayOptions, verdict harness.ReplayVerdict) (steps []int) {
+	stepsOf := func(o harness.ReplayOptions, verdict result.ReplayVerdict) (steps []int) {
 		GinkgoHelper()
-		o.Each = func(_ context.Context, m harness.Moment) error {
+		o.Each = func(_ context.Context, m result.Moment) error {
 			if m.Step > 0 {
 				steps = append(steps, m.Step)
 			}
@@ -34,17 +35,17 @@ var _ = Describe("Replay", func() {
 
 	It("walks or reproduces a run, whole or up to a step", func() {
 		t.record()
-		Expect(stepsOf(whole, harness.Reproduced)).To(Equal([]int{1, 2, 3, 4}))
-		Expect(stepsOf(harness.ReplayOptions{Until: 2}, harness.Reproduced)).To(Equal([]int{1, 2}))
+		Expect(stepsOf(whole, result.Reproduced)).To(Equal([]int{1, 2, 3, 4}))
+		Expect(stepsOf(harness.ReplayOptions{Until: 2}, result.Reproduced)).To(Equal([]int{1, 2}))
 		t.code.Fault = "crash"
-		Expect(stepsOf(harness.ReplayOptions{NoAgent: true, Until: 3}, harness.Walked)).To(Equal([]int{1, 2, 3}))
+		Expect(stepsOf(harness.ReplayOptions{NoAgent: true, Until: 3}, result.Walked)).To(Equal([]int{1, 2, 3}))
 	})
 
 	It("tells a chat from a title with the same user text, in whatever order they come", func() {
 		t.code.Title = "Write a title."
 		t.record()
 		for range 5 {
-			Expect(stepsOf(whole, harness.Reproduced)).To(ConsistOf(1, 2, 3, 4, 5))
+			Expect(stepsOf(whole, result.Reproduced)).To(ConsistOf(1, 2, 3, 4, 5))
 		}
 	})
 
@@ -52,7 +53,7 @@ var _ = Describe("Replay", func() {
 		t.code.Chain = true
 		Expect(t.record().Steps[1].Request.Messages).To(HaveLen(3))
 		var printed strings.Builder
-		Expect(stepsOf(harness.ReplayOptions{Stdout: &printed}, harness.Reproduced)).To(Equal([]int{1, 2}))
+		Expect(stepsOf(harness.ReplayOptions{Stdout: &printed}, result.Reproduced)).To(Equal([]int{1, 2}))
 		Expect(strings.Count(printed.String(), "text/event-stream")).To(Equal(2))
 	})
 
@@ -60,7 +61,7 @@ var _ = Describe("Replay", func() {
 		t.record()
 		t.code.Triage, t.code.Refund = strings.Replace(t.code.Triage, "01-05", "02-06", 1), "pay_back"
 		t.settings("", "masks: {today: 'Today is (\\S+)'}\ntools: {pay_back: {was: issue_refund}}")
-		Expect(stepsOf(whole, harness.Reproduced)).To(HaveLen(4))
+		Expect(stepsOf(whole, result.Reproduced)).To(HaveLen(4))
 	})
 
 	DescribeTable("names the first departure",
@@ -93,7 +94,7 @@ var _ = Describe("Replay", func() {
 		It("gives no reply at all once a hook has been removed", func() {
 			t.record()
 			t.code.Bare = []string{"mail"}
-			Expect(stepsOf(whole, harness.Refused)).To(BeEmpty())
+			Expect(stepsOf(whole, result.Refused)).To(BeEmpty())
 		})
 
 		It("gives no reply from a trace that was recorded without hooks", func() {
@@ -108,7 +109,7 @@ var _ = Describe("Replay", func() {
 		It("waits for a hook that races with the first call", func() {
 			t.record()
 			t.code.Late = "mail"
-			Expect(stepsOf(whole, harness.Reproduced)).To(HaveLen(4))
+			Expect(stepsOf(whole, result.Reproduced)).To(HaveLen(4))
 		})
 
 		It("withholds a call to a tool with no hook, unless it is a live read", func() {
@@ -116,7 +117,7 @@ var _ = Describe("Replay", func() {
 			t.record()
 			Expect(t.replay(whole).Departure.Reason).To(ContainSubstring("get_order was withheld"))
 			t.settings("", "tools: {get_order: {live: true, effect: read}}")
-			Expect(harness.Replay(GinkgoT().Context(), harness.ReplayOptions{Trace: "t"})).To(HaveField("Verdict", harness.Reproduced))
+			Expect(harness.Replay(GinkgoT().Context(), harness.ReplayOptions{Trace: "t"})).To(HaveField("Verdict", result.Reproduced))
 			Expect(t.read("ledger")).To(Equal("get_order\n"))
 		})
 
@@ -125,7 +126,7 @@ var _ = Describe("Replay", func() {
 			t.record()
 			Expect(t.replay(whole).Departure.Reason).To(ContainSubstring("without calling its hook"))
 			t.settings("", "tool_errors: done")
-			Expect(harness.Replay(GinkgoT().Context(), harness.ReplayOptions{Trace: "t"})).To(HaveField("Verdict", harness.Reproduced))
+			Expect(harness.Replay(GinkgoT().Context(), harness.ReplayOptions{Trace: "t"})).To(HaveField("Verdict", result.Reproduced))
 		})
 
 		It("lets not even a grandchild's error handler run when goldtape is killed", func() {

@@ -1,267 +1,29 @@
 package harness
 
-import (
-	"strings"
+import "github.com/goldtape/goldtape/harness/result"
 
-	"github.com/go-json-experiment/json/jsontext"
+// A Result is the whole record of a Check, a Compare or a Merge.
+type Result = result.Result
 
-	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/internal/jsonx"
-	"github.com/goldtape/goldtape/scorers"
+// A Verdict is the judgement on a step, a trace or a run.
+type Verdict = result.Verdict
+
+// The verdicts and exit statuses, which package result describes.
+const (
+	Unchanged    = result.Unchanged
+	Noise        = result.Noise
+	Improved     = result.Improved
+	Flaky        = result.Flaky
+	Drift        = result.Drift
+	Shifted      = result.Shifted
+	Changed      = result.Changed
+	Unchecked    = result.Unchecked
+	Inconclusive = result.Inconclusive
+	Error        = result.Error
+	Regressed    = result.Regressed
+
+	ExitPass         = result.ExitPass
+	ExitRegressed    = result.ExitRegressed
+	ExitError        = result.ExitError
+	ExitInconclusive = result.ExitInconclusive
 )
-
-// A Result is the whole record of a run. Every report is made from it alone, and its
-// JSON form is what --json prints. Its strings may hold anything that a user, a model
-// or a provider wrote, so a report must escape all of them.
-type Result struct {
-	// Verdict is the gravest among the traces', the corpus's own and the policy's. One that
-	// is waived still shows, so only Exit says whether the run passed.
-	Verdict Verdict `json:"verdict"`
-	// Exit is the exit status: 0 pass, 1 regressed, 2 error, 3 inconclusive.
-	Exit int `json:"exit"`
-	// Summary is one sentence that says why.
-	Summary string `json:"summary"`
-	// Compared is set if the run is a comparison of finished runs, and not a check.
-	Compared *Compared `json:"compared,omitzero"`
-	// Base is set if the baseline was that of a git commit, and not the recording.
-	Base *Base `json:"base,omitzero"`
-	// Shard is set if the run is one part of a check, which Merge completes.
-	Shard *Shard `json:"shard,omitzero"`
-	// Changed names what differs between the sides, such as "prompt" and "model".
-	Changed []string `json:"changed"`
-	// NoControl means that the baseline was not sampled, so noise may pass for harm.
-	NoControl bool `json:"no_control,omitzero"`
-	// Corpus is the verdict on the corpus as a whole. It is nil if no step was asked, if
-	// there was no control, and in a shard.
-	Corpus *CorpusResult `json:"corpus,omitzero"`
-	// Policy holds a verdict for each of the config's limits on the run as a whole.
-	Policy []PolicyResult `json:"policy,omitzero"`
-	// Approvals groups the differences that `goldtape approve` could accept, the largest first.
-	Approvals []Approval `json:"approvals,omitzero"`
-	// Notes are warnings about the run itself.
-	Notes  []string      `json:"notes,omitzero"`
-	Spent  Spent         `json:"spent"`
-	Models Models        `json:"models"`
-	Seed   uint64        `json:"seed"`
-	Traces []TraceResult `json:"traces"`
-	// Journal is the file that holds the run's samples, if it has any.
-	Journal string `json:"journal,omitzero"`
-	// Explanation is set if one was asked for, and the run regressed.
-	Explanation *Explanation `json:"explanation,omitzero"`
-}
-
-// A CorpusResult is what the sweep found, and how far the run can be trusted.
-type CorpusResult struct {
-	Verdict Verdict `json:"verdict"`
-	// Exit is the exit status that this verdict alone would give.
-	Exit int `json:"exit"`
-	// Evidence is the reason for the verdict in plain words.
-	Evidence string `json:"evidence"`
-	// Candidate and Baseline count the sweep's pairs and the misses among them.
-	Candidate Tally `json:"candidate"`
-	Baseline  Tally `json:"baseline"`
-	// Guarded counts the baseline's samples of randomly chosen steps, and those that
-	// missed in any aspect.
-	Guarded Tally `json:"guarded"`
-	// Reach says in plain words what harm the run could have seen.
-	Reach string `json:"reach"`
-	// FalseAlarm bounds the chance of a red run when both sides answer alike.
-	FalseAlarm float64 `json:"false_alarm"`
-}
-
-// A Base is the commit that a change was checked against.
-type Base struct {
-	// Ref is as the user named it, and Commit the full hash of its merge base with HEAD.
-	Ref    string `json:"ref"`
-	Commit string `json:"commit"`
-	// Edits lists what the change does to its own gate.
-	Edits []GateEdit `json:"edits"`
-	// Trusted means that the run had the base's goldens and settings, in spite of Edits.
-	Trusted bool `json:"trusted,omitzero"`
-}
-
-// A GateEdit is a difference from the base in something that decides the verdict.
-type GateEdit struct {
-	// Kind is "golden", "tolerance", "gate", "provider" or "candidate".
-	Kind string `json:"kind"`
-	// Name is a file or a key of the config, such as "gate.false_alarm".
-	Name string `json:"name"`
-	// Change is in plain words, such as "removed" or "0.01 to 0.2".
-	Change string `json:"change"`
-}
-
-// A PolicyResult is the verdict of one limit on the run as a whole.
-type PolicyResult struct {
-	// Rule is the config's key, such as "gate.watch".
-	Rule    string  `json:"rule"`
-	Verdict Verdict `json:"verdict"`
-	// Exit is the exit status that this verdict alone would give.
-	Exit     int    `json:"exit"`
-	Evidence string `json:"evidence"`
-}
-
-// An Approval is a group of steps that differ from their goldens in the same way.
-type Approval struct {
-	// Difference says in plain words what they share.
-	Difference string `json:"difference"`
-	// Steps names them as TRACE:STEP.
-	Steps []string `json:"steps"`
-	// Command accepts them all. It is quoted for a POSIX shell.
-	Command string `json:"command"`
-}
-
-// A Tally counts samples and the misses among them.
-type Tally struct {
-	Samples int `json:"samples"`
-	Misses  int `json:"misses"`
-}
-
-// Spent is what the run cost.
-type Spent struct {
-	// Calls counts samples asked of the provider, and Retries the further tries.
-	Calls   int `json:"calls"`
-	Retries int `json:"retries"`
-	// Reused counts samples read from a journal. They cost no tokens.
-	Reused       int     `json:"reused"`
-	InputTokens  int     `json:"input_tokens"`
-	OutputTokens int     `json:"output_tokens"`
-	Seconds      float64 `json:"seconds"`
-	// Cost is in the currency of the config's prices, and zero without them.
-	Cost float64 `json:"cost,omitzero"`
-}
-
-// Models lists the model snapshots in the goldens, and those served to each side.
-type Models struct {
-	Recorded  []string `json:"recorded"`
-	Baseline  []string `json:"baseline"`
-	Candidate []string `json:"candidate"`
-}
-
-// A TraceResult is the verdict on one trace: the gravest of its steps'.
-type TraceResult struct {
-	ID      string  `json:"id"`
-	Verdict Verdict `json:"verdict"`
-	// Exit is the exit status that this trace alone would give.
-	Exit int `json:"exit"`
-	// FirstDivergence is the first step that reliably differs, or nil.
-	FirstDivergence *int         `json:"first_divergence"`
-	Steps           []StepResult `json:"steps"`
-	// Comparison is set for each trace of a comparison.
-	Comparison *Comparison `json:"comparison,omitzero"`
-}
-
-// A StepResult is the verdict on one step.
-type StepResult struct {
-	Step    int     `json:"step"`
-	Verdict Verdict `json:"verdict"`
-	// Exit is the exit status that this step alone would give.
-	Exit int `json:"exit,omitzero"`
-	// Waived says why a verdict that would fail the run does not, as under quarantine.
-	Waived string `json:"waived,omitzero"`
-	// Inferred means that the agent was not seen to make this step's request: the change
-	// in its first one was carried over.
-	Inferred bool `json:"inferred,omitzero"`
-	// Finding is nil for an unchanged step.
-	Finding *Finding `json:"finding,omitzero"`
-}
-
-// A Finding is what lies behind a step's verdict.
-type Finding struct {
-	// Evidence is the reason in plain words, such as "missed 9 of 9 with the new
-	// prompt, 0 of 14 with the old", or what kept the step from being judged.
-	Evidence string `json:"evidence"`
-	// Aspect is the part of the answer that the verdict is about.
-	Aspect    string `json:"aspect,omitzero"`
-	Candidate Tally  `json:"candidate,omitzero"`
-	Baseline  Tally  `json:"baseline,omitzero"`
-	// Input is the last thing that the model was told before this step, cut if long.
-	Input string `json:"input,omitzero"`
-	// Golden is the recorded answer and Sample a live one that missed, from the side
-	// that SampleSide names: "candidate" or "baseline". Both are nil if none missed.
-	// In a comparison they are the two runs' answers, and SampleSide is "bad".
-	Golden     *Answer `json:"golden,omitzero"`
-	Sample     *Answer `json:"sample,omitzero"`
-	SampleSide string  `json:"sample_side,omitzero"`
-	// Misses says where Sample differs from Golden.
-	Misses []Miss `json:"misses,omitzero"`
-	// Followed is set if the difference was followed to the end of its turn.
-	Followed *Followed `json:"followed,omitzero"`
-}
-
-// Followed is what came of a step's turn, with the model live and the tools on tape.
-type Followed struct {
-	Candidate Endings `json:"candidate"`
-	// Baseline is zero if no control was needed.
-	Baseline Endings `json:"baseline,omitzero"`
-	// Steps is one of the candidate's runs that bears the verdict out. Misses says where its
-	// outcome differs from the golden's, and OffTape at which call it left the tape.
-	Steps   []Answer `json:"steps"`
-	Misses  []Miss   `json:"misses,omitzero"`
-	OffTape *Untaped `json:"off_tape,omitzero"`
-}
-
-// Endings counts followed runs, those with the golden's outcome, and those that left the tape.
-type Endings struct {
-	Runs    int `json:"runs"`
-	Same    int `json:"same"`
-	OffTape int `json:"off_tape"`
-}
-
-// Untaped is a call that the tape could not answer.
-type Untaped struct {
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-	// Nearest is the entry most like the call, and Stub YAML for the config that would answer it.
-	Nearest string `json:"nearest"`
-	Stub    string `json:"stub"`
-}
-
-// An Answer is what a model said and which tools it called.
-type Answer struct {
-	Text      string `json:"text"`
-	ToolCalls []Call `json:"tool_calls"`
-}
-
-// AnswerOf returns an output as reports show it.
-func AnswerOf(out corpus.Output) Answer {
-	answer := Answer{Text: out.Text, ToolCalls: make([]Call, len(out.Calls))}
-	for i, call := range out.Calls {
-		arguments, err := jsonx.Compact([]byte(call.Arguments))
-		if err != nil {
-			arguments = jsonx.Quote(call.Arguments)
-		}
-		answer.ToolCalls[i] = Call{call.Name, arguments}
-	}
-	return answer
-}
-
-// A Call is one tool call. Arguments is always valid JSON: what a model wrote that
-// was not is held as a string.
-type Call struct {
-	Name      string         `json:"name"`
-	Arguments jsontext.Value `json:"arguments"`
-}
-
-// A Miss is one difference between a golden and a sample.
-type Miss struct {
-	Aspect string `json:"aspect"`
-	// Path is where, such as "issue_refund $.amount" or "text".
-	Path string `json:"path"`
-	// Golden and Candidate are the two values there; one that is absent is empty.
-	Golden    string `json:"golden"`
-	Candidate string `json:"candidate"`
-	// Rule is the comparison that failed, such as "exact" or "abs: 0.01".
-	Rule string `json:"rule"`
-	// Reason says in plain words how it failed.
-	Reason string `json:"reason"`
-}
-
-func missOf(m scorers.Miss) Miss {
-	return Miss{string(m.Aspect), m.Path, m.Golden, m.Candidate, m.Rule, m.Reason}
-}
-
-// missOfRun is for a difference between outcomes, which is worded for compare.
-func missOfRun(m scorers.Miss, run string) Miss {
-	m.Reason = strings.Replace(m.Reason, "the bad run", run, 1)
-	return missOf(m)
-}

@@ -11,6 +11,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // keptForReuse is how many runs' samples a project keeps for --reuse.
@@ -87,7 +88,7 @@ func (c *check) keepForReuse() {
 	case r.found && s.spent.Calls == 0:
 		c.notes = append(c.notes, "Reused the samples of "+same+"; no model was called.")
 	case r.found:
-		c.notes = append(c.notes, fmt.Sprintf("Reused the samples of %s, and made %s.", same, count(s.spent.Calls, "more call")))
+		c.notes = append(c.notes, fmt.Sprintf("Reused the samples of %s, and made %s.", same, plain.Count(s.spent.Calls, "more call")))
 	}
 	if err := copyJournal(s.journal.Path, r.path(!s.lacking)); err != nil {
 		c.notes = append(c.notes, fmt.Sprintf("The samples could not be kept for --reuse: %v.", err))

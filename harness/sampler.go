@@ -16,14 +16,17 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/prompt"
 	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
-const notSaved shortfall = "the saved samples lack one that is needed; they may be of another request, or of other thresholds"
+const notSaved verdict.InconclusiveError = "the saved samples lack one that is needed; they may be of another request, or of other thresholds"
 
 // A sampler gets samples from the journal or the provider, and keeps the accounts.
 type sampler struct {
@@ -45,7 +48,7 @@ type sampler struct {
 	resume string
 
 	mu     sync.Mutex
-	spent  Spent
+	spent  result.Spent
 	served map[gate.Side][]string
 	// fatal, once set, is the answer to every call.
 	fatal error
@@ -95,7 +98,7 @@ func (s *sampler) savedOrFresh(ctx context.Context, ref stepRef, d gate.Draw, re
 	if response, ok := s.journal.Get(key); ok {
 		s.account(func() {
 			s.spent.Reused++
-			s.served[d.Side] = including(s.served[d.Side], response.Model)
+			s.served[d.Side] = lists.Including(s.served[d.Side], response.Model)
 		})
 		return response, nil
 	}
@@ -118,7 +121,7 @@ func (s *sampler) savedOrFresh(ctx context.Context, ref stepRef, d gate.Draw, re
 	s.account(func() {
 		s.fatal = cmp.Or(s.fatal, err)
 		s.bill(&s.spent, request.Model, response.Usage)
-		s.served[d.Side] = including(s.served[d.Side], response.Model)
+		s.served[d.Side] = lists.Including(s.served[d.Side], response.Model)
 	})
 	return response, err
 }
@@ -136,7 +139,7 @@ func (s *sampler) stop(fatal *provider.FatalError, side gate.Side, model string)
 }
 
 func (s *sampler) interrupted() error {
-	return shortfall("the run was interrupted; go on with " + s.resume)
+	return verdict.InconclusiveError("the run was interrupted; go on with " + s.resume)
 }
 
 func (s *sampler) account(update func()) {
@@ -170,13 +173,13 @@ func (s *sampler) outOfBudget() error {
 	if limit == "" {
 		return nil
 	}
-	return shortfall(fmt.Sprintf("the budget of %s ran out; go on with %s, or raise %s", limit, s.resume, key))
+	return verdict.InconclusiveError(fmt.Sprintf("the budget of %s ran out; go on with %s, or raise %s", limit, s.resume, key))
 }
 
 // bill adds a call's tokens and cost. A budget that cannot be kept ends the run.
-func (s *sampler) bill(spent *Spent, model string, usage wire.Usage) {
+func (s *sampler) bill(spent *result.Spent, model string, usage wire.Usage) {
 	if !s.budget.charge(spent, model, usage) {
-		s.unpriced = including(s.unpriced, model)
+		s.unpriced = lists.Including(s.unpriced, model)
 	}
 	if usage == (wire.Usage{}) && (s.budget.MaxTokens > 0 || s.budget.MaxCost > 0) {
 		s.fatal = cmp.Or(s.fatal, errNoUsage)
@@ -225,7 +228,7 @@ func (s *sampler) digest(side gate.Side, r corpus.Request) string {
 }
 
 // total is for when all calls have returned.
-func (s *sampler) total() Spent {
+func (s *sampler) total() result.Spent {
 	spent := s.spent
 	spent.Cost = rounded(spent.Cost)
 	if baseline, candidate := s.clients[gate.Baseline], s.clients[gate.Candidate]; baseline != nil {

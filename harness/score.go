@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -40,25 +41,10 @@ type ScoreOptions struct {
 	Progress func(stage string, done, total int)
 }
 
-// A ScoredPair is the scorer's answer on one pair.
-type ScoredPair struct {
-	// Line is where the pair starts, from 1.
-	Line   int           `json:"line"`
-	Match  bool          `json:"match"`
-	Score  float64       `json:"score"`
-	Reason string        `json:"reason"`
-	Fault  scorers.Fault `json:"fault,omitzero"`
-	Unsure bool          `json:"unsure,omitzero"`
-	// Same is the pair's label, or nil.
-	Same *bool `json:"same,omitzero"`
-	// Firm marks a labelled miss that no threshold would forgive, such as a changed number.
-	Firm bool `json:"-"`
-}
-
 // Score tries a scorer on pairs, and returns its answers in their order. Bad input fails
 // before any pair is scored. If the scorer fails, the leading pairs that were finished
 // come with the error.
-func Score(ctx context.Context, o ScoreOptions) ([]ScoredPair, error) {
+func Score(ctx context.Context, o ScoreOptions) ([]result.ScoredPair, error) {
 	c, err := o.load()
 	if err != nil {
 		return nil, err
@@ -88,7 +74,7 @@ func Score(ctx context.Context, o ScoreOptions) ([]ScoredPair, error) {
 	}
 	progress(0)
 	var done atomic.Int64
-	scored := make([]ScoredPair, len(pairs))
+	scored := make([]result.ScoredPair, len(pairs))
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(c.JudgeProvider().Concurrency)
 	for i, p := range pairs {
@@ -104,13 +90,13 @@ func Score(ctx context.Context, o ScoreOptions) ([]ScoredPair, error) {
 			if err != nil {
 				return fmt.Errorf("%s: %w", p.origin, err)
 			}
-			scored[i] = ScoredPair{p.line, s.Match, s.Score, kit.redactor.Text(s.Reason), s.Fault, s.Unsure, p.same, !loose.Match}
+			scored[i] = result.ScoredPair{Line: p.line, Match: s.Match, Score: s.Score, Reason: kit.redactor.Text(s.Reason), Fault: s.Fault, Unsure: s.Unsure, Same: p.same, Firm: !loose.Match}
 			progress(done.Add(1))
 			return nil
 		})
 	}
 	err = group.Wait()
-	if first := slices.IndexFunc(scored, func(s ScoredPair) bool { return s.Line == 0 }); first >= 0 {
+	if first := slices.IndexFunc(scored, func(s result.ScoredPair) bool { return s.Line == 0 }); first >= 0 {
 		return scored[:first], cmp.Or(err, ctx.Err())
 	}
 	return scored, nil

@@ -12,18 +12,19 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
 var _ = Describe("Score", func() {
 	const pair = `{"golden": "CUST-1234 gets 12.", "candidate": "CUST-1234 gets 21."}`
-	judged := func(api string, reply standin.Reply) (*standin.Server, func(context.Context) ([]harness.ScoredPair, error)) {
+	judged := func(api string, reply standin.Reply) (*standin.Server, func(context.Context) ([]result.ScoredPair, error)) {
 		server := standin.Start(func(standin.Call) standin.Reply { return reply })
 		DeferCleanup(server.Close)
 		path := filepath.Join(GinkgoT().TempDir(), "goldtape.yaml")
 		Expect(os.WriteFile(path, fmt.Appendf(nil, "version: 1\ntext: judge\nredact: ['CUST-\\d+']\n"+
 			"judge: {model: j, rubric: Mind the amounts., params: {seed: 7}, provider: {api: %s, base_url: %q}}", api, server.BaseURL()), 0o600)).To(Succeed())
-		return server, func(ctx context.Context) ([]harness.ScoredPair, error) {
+		return server, func(ctx context.Context) ([]result.ScoredPair, error) {
 			return harness.Score(ctx, harness.ScoreOptions{Config: path, Pairs: strings.NewReader(pair + "\n" + pair)})
 		}
 	}
@@ -72,8 +73,8 @@ var _ = Describe("Score", func() {
 
 	It("finds the best threshold, but not through a miss on other grounds", func() {
 		same, different := new(true), new(false)
-		Expect(harness.AccuracyOf([]harness.ScoredPair{
+		Expect(result.AccuracyOf([]result.ScoredPair{
 			{Match: true, Score: 0.7, Same: same}, {Score: 0.4, Same: same}, {Score: 0.2, Same: different}, {Score: 0.6, Same: different, Firm: true}, {},
-		})).To(Equal(harness.Accuracy{Labelled: 4, Right: 3, FalseMisses: 1, BestThreshold: 0.31, BestRight: 4}))
+		})).To(Equal(result.Accuracy{Labelled: 4, Right: 3, FalseMisses: 1, BestThreshold: 0.31, BestRight: 4}))
 	})
 })

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
@@ -21,17 +21,6 @@ const (
 	leftToMerge = "left to merge, which applies gate.max_regressed_share"
 )
 
-// A Shard marks the result of one part of a run.
-type Shard struct {
-	// Index is from 1 to Count.
-	Index int `json:"index"`
-	Count int `json:"count"`
-	// Run is the same in all shards of one commit, corpus, candidate and config.
-	Run string `json:"run"`
-	// State is what Merge needs, and no other reader should rely on it.
-	State jsontext.Value `json:"state"`
-}
-
 // shardState is all that the verdicts on a whole run need of one shard.
 type shardState struct {
 	Format int `json:"format"`
@@ -43,12 +32,12 @@ type shardState struct {
 	Swept      int     `json:"swept"`
 	SweepAlarm float64 `json:"sweep_alarm"`
 	// Pairs has a digit for each of the sweep's: 1 if the candidate missed, plus 2 if the baseline did.
-	Pairs    string      `json:"pairs"`
-	SweepErr *savedError `json:"sweep_error,omitzero"`
-	Guarded  Tally       `json:"guarded"`
-	GuardErr *savedError `json:"guard_error,omitzero"`
-	Corpus   corpusTerms `json:"corpus"`
-	Limits   limits      `json:"limits"`
+	Pairs    string       `json:"pairs"`
+	SweepErr *savedError  `json:"sweep_error,omitzero"`
+	Guarded  result.Tally `json:"guarded"`
+	GuardErr *savedError  `json:"guard_error,omitzero"`
+	Corpus   corpusTerms  `json:"corpus"`
+	Limits   limits       `json:"limits"`
 }
 
 type savedError struct {
@@ -60,7 +49,7 @@ func saveError(err error) *savedError {
 	if err == nil {
 		return nil
 	}
-	return &savedError{err.Error(), verdictOn(err) == Inconclusive}
+	return &savedError{err.Error(), verdict.On(err) == result.Inconclusive}
 }
 
 func (e *savedError) restore() error {
@@ -68,7 +57,7 @@ func (e *savedError) restore() error {
 	case e == nil:
 		return nil
 	case e.Shortfall:
-		return shortfall(e.Reason)
+		return verdict.InconclusiveError(e.Reason)
 	}
 	return errors.New(e.Reason)
 }
@@ -93,10 +82,10 @@ func parsePart(text string) (p part, _ error) {
 func (p part) has(file int) bool { return p.count == 0 || file%p.count == p.index-1 }
 
 // concludeShard gives a shard the verdict of its own steps, and keeps the rest for Merge.
-func (c *check) concludeShard(r *Result, report gate.Report[reply]) {
+func (c *check) concludeShard(r *result.Result, report gate.Report[reply]) {
 	state := shardState{
 		Format: shardFormat, Config: c.options.Config, Asked: len(c.asked), SweepAlarm: c.gateAlarm(),
-		SweepErr: saveError(report.Sweep.Err), Guarded: Tally(report.Guarded), GuardErr: saveError(report.GuardErr),
+		SweepErr: saveError(report.Sweep.Err), Guarded: result.Tally(report.Guarded), GuardErr: saveError(report.GuardErr),
 		Corpus: c.corpusTerms(), Limits: c.limits,
 	}
 	for _, n := range c.gating {
@@ -125,7 +114,7 @@ func (c *check) concludeShard(r *Result, report gate.Report[reply]) {
 		share.waive(r.Traces, leftToMerge)
 	}
 	limits{}.judge(r)
-	r.Shard = &Shard{Index: c.part.index, Count: c.part.count, Run: c.runID, State: jsonx.Marshal(state)}
+	r.Shard = &result.Shard{Index: c.part.index, Count: c.part.count, Run: c.runID, State: jsonx.Marshal(state)}
 }
 
 // speaksForItself picks the steps that a whole run leaves out when it sweeps again. Merge
@@ -135,7 +124,7 @@ func (c *check) speaksForItself(n int, f *gate.Finding[reply]) bool {
 		return false
 	}
 	sequel, followed := c.sequels[n]
-	return followed && sequel.verdict != Regressed || c.limits.Share != nil && c.failsAlone(n, f)
+	return followed && sequel.verdict != result.Regressed || c.limits.Share != nil && c.failsAlone(n, f)
 }
 
 func (s shardState) sweep() gate.SweepReport {
@@ -146,7 +135,7 @@ func (s shardState) sweep() gate.SweepReport {
 	return report
 }
 
-func shardSummary(r *Result, asked int) string {
+func shardSummary(r *result.Result, asked int) string {
 	summary := "It has no trace."
 	if len(r.Traces) > 0 {
 		summary = summarize(r, asked)

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/standin"
 )
@@ -48,7 +49,7 @@ var _ = Describe("A check in shards", func() {
 		Expect(r).To(And(HaveField("Exit", 0), HaveField("Shard", BeNil()), HaveField("Summary", "No regression in 24 steps of 8 traces.")))
 		Expect(r.Traces).To(Equal(p.check(defaults).Traces))
 		Expect(r.Spent.Calls).To(Equal(48))
-		Expect(r.Corpus).To(And(HaveField("Candidate", harness.Tally{Samples: 24}), HaveField("Guarded", harness.Tally{Samples: 24})))
+		Expect(r.Corpus).To(And(HaveField("Candidate", result.Tally{Samples: 24}), HaveField("Guarded", result.Tally{Samples: 24})))
 	})
 
 	It("fails the shard with a broken step, on more evidence, and groups approvals over all", func() {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
@@ -57,28 +58,21 @@ type SignOptions struct {
 	SecretEnv string
 }
 
-// Signed says what a Sign did.
-type Signed struct {
-	corpus.Signed
-	// Unlisted is whether the config requires a signer that the corpus still lacks.
-	Unlisted bool
-}
-
 // Sign vouches for the corpus as it is.
-func Sign(o SignOptions) (Signed, error) {
+func Sign(o SignOptions) (result.Signed, error) {
 	c, err := loadOptional(o.Config)
 	if err != nil {
-		return Signed{}, err
+		return result.Signed{}, err
 	}
 	key, secret, err := o.credentials(cmp.Or(c.Signatures.SecretEnv, secretVariable))
 	if err != nil {
-		return Signed{}, err
+		return result.Signed{}, err
 	}
 	done, err := corpus.Open(c.Path(c.Corpus)).Sign(key, secret)
 	listed := slices.ContainsFunc(done.Signers, func(signer string) bool {
 		return slices.Contains(c.Signatures.Keys, signer) || signer == corpus.SharedSigner && c.Signatures.SecretEnv != ""
 	})
-	return Signed{done, trust(c).Required && !listed}, err
+	return result.Signed{Signed: done, Unlisted: trust(c).Required && !listed}, err
 }
 
 func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	hooks "github.com/goldtape/goldtape/hooks/go"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -28,7 +29,7 @@ var teamRoles = map[string]func(){
 	},
 	// as-replayer stands for goldtape, and stalls with the first model call open.
 	"as-replayer": func() {
-		_, err := harness.Replay(context.Background(), harness.ReplayOptions{Trace: "t", Each: func(_ context.Context, m harness.Moment) error {
+		_, err := harness.Replay(context.Background(), harness.ReplayOptions{Trace: "t", Each: func(_ context.Context, m result.Moment) error {
 			if m.Step > 0 {
 				appendTo("stalled", "yes")
 				time.Sleep(time.Minute)

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/standin"
 )
@@ -112,7 +113,7 @@ func record(order int) object {
 }
 
 // fill imports the traces t01 to tNN, each after the given changes.
-func (p *project) fill(traces int, changes ...func(object)) harness.Imported {
+func (p *project) fill(traces int, changes ...func(object)) result.Imported {
 	var lines []byte
 	for order := 1; order <= traces; order++ {
 		r := record(order)

@@ -8,18 +8,21 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
-func (c *check) result(ctx context.Context, report gate.Report[reply]) *Result {
-	r := &Result{
+func (c *check) result(ctx context.Context, report gate.Report[reply]) *result.Result {
+	r := &result.Result{
 		Traces: c.judgeTraces(ctx, report.Findings),
 		Spent:  c.sampler.total(), Seed: c.sampler.journal.Seed, NoControl: c.options.NoControl,
-		Models: Models{Baseline: c.sampler.served[gate.Baseline], Candidate: c.sampler.served[gate.Candidate]},
+		Models: result.Models{Baseline: c.sampler.served[gate.Baseline], Candidate: c.sampler.served[gate.Candidate]},
 	}
 	var changed change.Parts
 	for _, t := range c.traces {
 		for _, model := range t.models {
-			r.Models.Recorded = including(r.Models.Recorded, model)
+			r.Models.Recorded = lists.Including(r.Models.Recorded, model)
 		}
 		for _, parts := range t.changed {
 			changed |= parts
@@ -40,14 +43,14 @@ func (c *check) result(ctx context.Context, report gate.Report[reply]) *Result {
 		r.Journal = c.sampler.journal.Path
 	}
 	r.Notes = c.allNotes(r)
-	if model := c.sampler.retired; model != "" && r.Exit == ExitError && changed&(change.Model|change.Provider) != 0 {
+	if model := c.sampler.retired; model != "" && r.Exit == result.ExitError && changed&(change.Model|change.Provider) != 0 {
 		r.Summary = fmt.Sprintf("The baseline's model %s is retired or unknown to the provider, so there is no control; pass --no-control to compare the candidate with the goldens alone.", model)
 	}
 	return r
 }
 
 // summarize says in one sentence why a run, which asked so many steps, has its verdict.
-func summarize(r *Result, asked int) string {
+func summarize(r *result.Result, asked int) string {
 	waived := 0
 	for _, t := range r.Traces {
 		for _, s := range t.Steps {
@@ -57,10 +60,10 @@ func summarize(r *Result, asked int) string {
 		}
 	}
 	summary := cause(r, asked)
-	if waived > 0 && r.Exit == ExitPass {
-		summary = fmt.Sprintf("Passed with %s waived, in a run of %s.", count(waived, "failing step"), count(len(r.Traces), "trace"))
+	if waived > 0 && r.Exit == result.ExitPass {
+		summary = fmt.Sprintf("Passed with %s waived, in a run of %s.", plain.Count(waived, "failing step"), plain.Count(len(r.Traces), "trace"))
 	} else if waived > 0 {
-		summary = fmt.Sprintf("%s (with %s waived).", strings.TrimSuffix(summary, "."), count(waived, "other step"))
+		summary = fmt.Sprintf("%s (with %s waived).", strings.TrimSuffix(summary, "."), plain.Count(waived, "other step"))
 	}
 	if r.NoControl {
 		return "With no control: " + summary
@@ -68,7 +71,7 @@ func summarize(r *Result, asked int) string {
 	return summary
 }
 
-func cause(r *Result, asked int) string {
+func cause(r *result.Result, asked int) string {
 	var steps, found, traces int
 	var first string
 	for _, t := range r.Traces {
@@ -83,25 +86,25 @@ func cause(r *Result, asked int) string {
 		steps += len(t.Steps)
 		traces += min(1, found-before)
 	}
-	some := fmt.Sprintf("%d of %s", found, count(steps, "step"))
-	limit := slices.IndexFunc(r.Policy, func(p PolicyResult) bool { return p.Exit == r.Exit })
+	some := fmt.Sprintf("%d of %s", found, plain.Count(steps, "step"))
+	limit := slices.IndexFunc(r.Policy, func(p result.PolicyResult) bool { return p.Exit == r.Exit })
 	switch {
-	case r.Exit != ExitPass && found == 0 && limit >= 0 && (r.Corpus == nil || r.Corpus.Exit != r.Exit):
+	case r.Exit != result.ExitPass && found == 0 && limit >= 0 && (r.Corpus == nil || r.Corpus.Exit != r.Exit):
 		return fmt.Sprintf("The run does not pass %s: %s.", r.Policy[limit].Rule, r.Policy[limit].Evidence)
-	case r.Verdict == Unchanged && asked == 0:
-		return fmt.Sprintf("No request changed in %s, so no model was called.", count(len(r.Traces), "trace"))
-	case r.Verdict == Unchecked, r.Exit >= ExitError && found > 0:
+	case r.Verdict == result.Unchanged && asked == 0:
+		return fmt.Sprintf("No request changed in %s, so no model was called.", plain.Count(len(r.Traces), "trace"))
+	case r.Verdict == result.Unchecked, r.Exit >= result.ExitError && found > 0:
 		return fmt.Sprintf("%s could not be judged: %s.", some, strings.TrimSuffix(first, "."))
-	case r.Exit == ExitPass && r.Verdict == Changed:
-		return fmt.Sprintf("No regression in %s of %s; %d changed, with the same outcome.", count(asked, "step"), count(len(r.Traces), "trace"), found)
-	case r.Exit == ExitPass:
-		return fmt.Sprintf("No regression in %s of %s.", count(asked, "step"), count(len(r.Traces), "trace"))
-	case found == 0 && r.Verdict == Regressed:
+	case r.Exit == result.ExitPass && r.Verdict == result.Changed:
+		return fmt.Sprintf("No regression in %s of %s; %d changed, with the same outcome.", plain.Count(asked, "step"), plain.Count(len(r.Traces), "trace"), found)
+	case r.Exit == result.ExitPass:
+		return fmt.Sprintf("No regression in %s of %s.", plain.Count(asked, "step"), plain.Count(len(r.Traces), "trace"))
+	case found == 0 && r.Verdict == result.Regressed:
 		return "The corpus as a whole regressed: " + r.Corpus.Evidence + "."
 	case found == 0:
 		return "The run proves nothing: " + strings.TrimSuffix(r.Corpus.Evidence, ".") + "."
-	case r.Verdict == Drift:
-		return fmt.Sprintf("%s drifted, in %s.", some, count(traces, "trace"))
+	case r.Verdict == result.Drift:
+		return fmt.Sprintf("%s drifted, in %s.", some, plain.Count(traces, "trace"))
 	}
-	return fmt.Sprintf("%s %s, in %s.", some, r.Verdict, count(traces, "trace"))
+	return fmt.Sprintf("%s %s, in %s.", some, r.Verdict, plain.Count(traces, "trace"))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/internal/lists"
 )
 
 // survey reads every trace once, and notes what the change does to each step.
@@ -121,9 +122,9 @@ func (t *plannedTrace) note(index int, s step, unknown error) {
 		t.ahead = append(t.ahead, index)
 	}
 	t.guessed = t.guessed || s.candidate.Guessed
-	t.models = including(t.models, cmp.Or(s.golden.Response.Model, s.golden.Request.Model))
+	t.models = lists.Including(t.models, cmp.Or(s.golden.Response.Model, s.golden.Request.Model))
 	for _, loss := range s.candidate.Lost {
-		t.lost = including(t.lost, loss)
+		t.lost = lists.Including(t.lost, loss)
 	}
 	if unknown != nil {
 		t.leaveUnchecked(index, unknown)

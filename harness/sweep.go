@@ -5,6 +5,9 @@ import (
 	"fmt"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // corpusTerms are what the verdict on the corpus needs beside the gate's report.
@@ -27,44 +30,44 @@ func (c *check) corpusTerms() corpusTerms {
 	}
 }
 
-func (t corpusTerms) judge(report gate.Report[reply]) *CorpusResult {
+func (t corpusTerms) judge(report gate.Report[reply]) *result.CorpusResult {
 	sweep, guarded := report.Sweep, report.Guarded
-	r := &CorpusResult{
-		Verdict: Unchanged, Candidate: Tally(sweep.Candidate), Baseline: Tally(sweep.Baseline), Guarded: Tally(guarded),
+	r := &result.CorpusResult{
+		Verdict: result.Unchanged, Candidate: result.Tally(sweep.Candidate), Baseline: result.Tally(sweep.Baseline), Guarded: result.Tally(guarded),
 		Reach: t.reach(sweep), FalseAlarm: t.FalseAlarm,
 		Evidence: fmt.Sprintf("over steps taken at random, missed %d of %d with the change, %d of %d without it",
 			sweep.Candidate.Misses, sweep.Candidate.Samples, sweep.Baseline.Misses, sweep.Baseline.Samples),
 	}
 	switch matched := guarded.Samples - guarded.Misses; {
 	case sweep.Proven:
-		r.Verdict = Regressed
+		r.Verdict = result.Regressed
 	case errors.Is(sweep.Err, notSaved) && t.Filtered:
 		r.Evidence = "the saved samples hold no whole sweep of the filtered traces, so only their steps were judged"
 	case sweep.Err != nil:
-		r.Verdict, r.Evidence = verdictOn(sweep.Err), "the sweep could not finish: "+sweep.Err.Error()
+		r.Verdict, r.Evidence = verdict.On(sweep.Err), "the sweep could not finish: "+sweep.Err.Error()
 	case float64(matched) < t.MinGuarded*float64(guarded.Samples) && report.GuardErr != nil:
-		r.Verdict, r.Evidence = verdictOn(report.GuardErr), "too few baseline samples to tell whether it matches often enough: "+report.GuardErr.Error()
+		r.Verdict, r.Evidence = verdict.On(report.GuardErr), "too few baseline samples to tell whether it matches often enough: "+report.GuardErr.Error()
 	case float64(matched) < t.MinGuarded*float64(guarded.Samples):
-		r.Verdict = Inconclusive
+		r.Verdict = result.Inconclusive
 		r.Evidence = fmt.Sprintf("the baseline itself matched in only %d of %d samples, under gate.min_guarded (%s), so harm could hide in the noise; loosen the rules for what varies, or import newer goldens",
-			matched, guarded.Samples, percent(t.MinGuarded))
+			matched, guarded.Samples, plain.Percent(t.MinGuarded))
 	case sweep.Candidate.Samples == 0 && t.Unswept+t.Quarantined > 0:
 		r.Evidence = "there was nothing to sweep"
 	case sweep.Candidate.Samples == 0:
 		r.Evidence = "no request changed, so there was nothing to sweep"
 	case sweep.Candidate.Misses > 0:
-		r.Verdict = Noise
+		r.Verdict = result.Noise
 		if sweep.Candidate.Misses > sweep.Baseline.Misses {
 			r.Evidence += ", which does not prove harm across the corpus"
 		}
 	}
 	if t.Unswept > 0 {
-		r.Evidence = fmt.Sprintf("apart from %s whose own verdict says more, %s", count(t.Unswept, "step"), r.Evidence)
+		r.Evidence = fmt.Sprintf("apart from %s whose own verdict says more, %s", plain.Count(t.Unswept, "step"), r.Evidence)
 	}
 	if t.Quarantined > 0 {
-		r.Evidence += fmt.Sprintf(" (leaving out %s in quarantine)", count(t.Quarantined, "step"))
+		r.Evidence += fmt.Sprintf(" (leaving out %s in quarantine)", plain.Count(t.Quarantined, "step"))
 	}
-	r.Exit = exitOf(r.Verdict)
+	r.Exit = verdict.Exit(r.Verdict)
 	return r
 }
 
@@ -81,9 +84,9 @@ func (t corpusTerms) reach(sweep gate.SweepReport) string {
 	case sweep.Proven:
 		return steps + ", and it found harm over the corpus as a whole."
 	case sweep.RuledOut:
-		return fmt.Sprintf("%s, and it ruled out a rise in misses of %s of all steps or more.", steps, percent(t.ThinHarm))
+		return fmt.Sprintf("%s, and it ruled out a rise in misses of %s of all steps or more.", steps, plain.Percent(t.ThinHarm))
 	case sweep.Reach > 1:
-		return fmt.Sprintf("%s; with only %s it could not see harm spread thinly.", steps, count(sweep.Candidate.Samples, "pair"))
+		return fmt.Sprintf("%s; with only %s it could not see harm spread thinly.", steps, plain.Count(sweep.Candidate.Samples, "pair"))
 	}
-	return fmt.Sprintf("%s, or a rise in misses of about %s of all steps.", steps, percent(sweep.Reach))
+	return fmt.Sprintf("%s, or a rise in misses of about %s of all steps.", steps, plain.Percent(sweep.Reach))
 }

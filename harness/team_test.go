@@ -10,6 +10,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/standin"
 )
@@ -72,7 +73,7 @@ func (t *team) record() *corpus.Trace {
 }
 
 // replay wants no model call and no effect.
-func (t *team) replay(o harness.ReplayOptions) *harness.Replayed {
+func (t *team) replay(o harness.ReplayOptions) *result.Replayed {
 	GinkgoHelper()
 	t.save()
 	calls := len(t.server.Calls())

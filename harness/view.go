@@ -9,27 +9,12 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/result"
 )
-
-// A View is what the HTML report shows: traces, and the Result that judged them.
-type View struct {
-	// Result is nil if nothing was judged.
-	Result *Result
-	// Traces reads them one at a time, so that a large corpus is never held whole. It may be nil.
-	Traces iter.Seq2[Viewed, error]
-}
-
-// A Viewed is one trace of a View.
-type Viewed struct {
-	*corpus.Trace
-	// Bad marks a run on the bad side of a comparison, which may share its partner's id.
-	Bad     bool
-	Samples []Sample
-}
 
 // ViewResult joins a Result with its traces. The log is the check's, and may be nil. A
 // side of a comparison that was a pipe cannot be read again, and is left out.
-func ViewResult(configFile string, r *Result, log *SampleLog) View {
+func ViewResult(configFile string, r *result.Result, log *SampleLog) result.View {
 	judged, partners := map[string]bool{}, map[string]bool{}
 	for _, t := range r.Traces {
 		judged[t.ID] = true
@@ -38,16 +23,16 @@ func ViewResult(configFile string, r *Result, log *SampleLog) View {
 		}
 	}
 	if len(judged) == 0 {
-		return View{Result: r}
+		return result.View{Result: r}
 	}
-	return View{r, func(yield func(Viewed, error) bool) {
+	return result.View{Result: r, Traces: func(yield func(result.Viewed, error) bool) {
 		pick := func(traces iter.Seq2[*corpus.Trace, error], ids map[string]bool, bad bool) bool {
 			for t, err := range traces {
 				if err != nil {
-					yield(Viewed{}, err)
+					yield(result.Viewed{}, err)
 					return false
 				}
-				if ids[t.ID] && !yield(Viewed{t, bad, log.of(t.ID)}, nil) {
+				if ids[t.ID] && !yield(result.Viewed{Trace: t, Bad: bad, Samples: log.of(t.ID)}, nil) {
 					return false
 				}
 			}
@@ -74,11 +59,11 @@ func allOf(c *corpus.Corpus, err error) iter.Seq2[*corpus.Trace, error] {
 // ViewTraces shows what some names stand for, as in Traces, with the branches that were
 // forked from them and the traces that they were forked from. With no name it shows the
 // corpus and every branch.
-func ViewTraces(configFile string, names ...string) View {
-	return View{Traces: func(yield func(Viewed, error) bool) {
+func ViewTraces(configFile string, names ...string) result.View {
+	return result.View{Traces: func(yield func(result.Viewed, error) bool) {
 		f := family{shown: map[string]bool{}, yield: yield}
 		if err := f.show(configFile, names); err != nil && !errors.Is(err, errEnough) {
-			yield(Viewed{}, err)
+			yield(result.Viewed{}, err)
 		}
 	}}
 }
@@ -87,7 +72,7 @@ var errEnough = errors.New("the reader has stopped")
 
 // A family yields traces and their relatives by forking.
 type family struct {
-	yield func(Viewed, error) bool
+	yield func(result.Viewed, error) bool
 	shown map[string]bool
 	// parents lists the parents of the traces shown so far.
 	parents []string
@@ -100,7 +85,7 @@ func (f *family) add(t *corpus.Trace, err error) error {
 	if f.shown[t.ID] = true; t.Parent != nil {
 		f.parents = append(f.parents, t.Parent.ID)
 	}
-	if !f.yield(Viewed{Trace: t}, nil) {
+	if !f.yield(result.Viewed{Trace: t}, nil) {
 		return errEnough
 	}
 	return nil

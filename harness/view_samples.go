@@ -7,6 +7,7 @@ import (
 	"unique"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // A SampleLog keeps the samples that one check judged, with how each was scored. The
@@ -14,21 +15,7 @@ import (
 // is ready for use.
 type SampleLog struct {
 	mu      sync.Mutex
-	byTrace map[string][]Sample
-}
-
-// A Sample is one live answer to a step.
-type Sample struct {
-	Step int
-	// Side is "candidate" or "baseline". Stage is the part of the gate that drew the
-	// sample, such as "sweep" or "confirm", and N its place there.
-	Side, Stage string
-	N           int
-	// Prompt is the system prompt that was sent, without its placebo.
-	Prompt string
-	Answer Answer
-	// Missed names the aspects in which it differs from the golden.
-	Missed []string
+	byTrace map[string][]result.Sample
 }
 
 // logSample is called for each draw that was scored.
@@ -37,9 +24,9 @@ func (c *check) logSample(d gate.Draw, s step, got reply, missed gate.Aspects) {
 	if log == nil || c.options.NoControl && d.Side == gate.Baseline {
 		return
 	}
-	sample := Sample{
+	sample := result.Sample{
 		Step: s.index + 1, Side: string(d.Side), Stage: string(d.Stage), N: d.N,
-		Prompt: unique.Make(s.request(d.Side).Prompt()).Value(), Answer: AnswerOf(got.Output),
+		Prompt: unique.Make(s.request(d.Side).Prompt()).Value(), Answer: result.AnswerOf(got.Output),
 	}
 	for missed != 0 {
 		aspect := aspectOf(missed)
@@ -50,19 +37,19 @@ func (c *check) logSample(d gate.Draw, s step, got reply, missed gate.Aspects) {
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	if log.byTrace == nil {
-		log.byTrace = map[string][]Sample{}
+		log.byTrace = map[string][]result.Sample{}
 	}
 	log.byTrace[id] = append(log.byTrace[id], sample)
 }
 
 // of returns a trace's samples in an order that does not depend on the concurrency.
-func (l *SampleLog) of(id string) []Sample {
+func (l *SampleLog) of(id string) []result.Sample {
 	if l == nil {
 		return nil
 	}
-	order := func(a, b Sample) int {
+	order := func(a, b result.Sample) int {
 		return cmp.Or(a.Step-b.Step, cmp.Compare(a.Side, b.Side), cmp.Compare(a.Stage, b.Stage), a.N-b.N)
 	}
 	samples := slices.SortedFunc(slices.Values(l.byTrace[id]), order)
-	return slices.CompactFunc(samples, func(a, b Sample) bool { return order(a, b) == 0 })
+	return slices.CompactFunc(samples, func(a, b result.Sample) bool { return order(a, b) == 0 })
 }

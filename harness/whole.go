@@ -12,6 +12,8 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -65,7 +67,7 @@ func (c *check) drawRun(ctx context.Context, d gate.Draw) (got reply, err error)
 		return got, err
 	case c.agent != nil && d.Side == gate.Candidate && !withAgent:
 		// Without the program, the run had the recorded prompt and not the one in its code.
-		return got, shortfall("whole runs of agent.command need hooks, and replies in the recorded API")
+		return got, verdict.InconclusiveError("whole runs of agent.command need hooks, and replies in the recorded API")
 	}
 	got.Output = c.outcomeAnswer(run.Trace)
 	off, left := errors.AsType[*tape.Off](run.Err)
@@ -115,7 +117,7 @@ func (c *check) forkerFor(loaded *loadedTrace, d gate.Draw) (*forker, error) {
 			r = loaded.asRecorded(r)
 		}
 		if err := f.unsafe(step{golden: &corpus.Step{Request: r}, candidate: &change.Step{Request: r}}); err != nil {
-			return corpus.Response{}, shortfall(err.Error())
+			return corpus.Response{}, verdict.InconclusiveError(err.Error())
 		}
 		return c.sampler.sample(ctx, c.asked[d.Step], d, r)
 	}
@@ -137,7 +139,7 @@ func (c *check) settleRuns(findings map[int]*gate.Finding[reply]) {
 	for n, f := range findings {
 		if f.Verdict == gate.Regressed && f.Aspect == bit(scorers.Read) {
 			off := f.Example.strayed
-			c.sequels[n] = sequel{verdict: Inconclusive, evidence: fmt.Sprintf("the runs leave the tape at %s; add this stub:\n%s", off.Name, off.Stub)}
+			c.sequels[n] = sequel{verdict: result.Inconclusive, evidence: fmt.Sprintf("the runs leave the tape at %s; add this stub:\n%s", off.Name, off.Stub)}
 		}
 	}
 }

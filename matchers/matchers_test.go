@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/matchers"
 )
 
@@ -19,9 +20,9 @@ func TestMatchers(t *testing.T) {
 
 // run is a made-up result with that exit status, whose only step has that verdict and status.
 func run(exit int, verdict harness.Verdict, stepExit int) *harness.Result {
-	finding := &harness.Finding{Evidence: "the evidence", Misses: []harness.Miss{{Path: "refund $.amount", Golden: "48", Candidate: "4800"}}}
-	return &harness.Result{Exit: exit, Summary: "the summary", Traces: []harness.TraceResult{{
-		ID: "t", Verdict: verdict, Exit: stepExit, Steps: []harness.StepResult{{Step: 1, Verdict: verdict, Exit: stepExit, Finding: finding}},
+	finding := &result.Finding{Evidence: "the evidence", Misses: []result.Miss{{Path: "refund $.amount", Golden: "48", Candidate: "4800"}}}
+	return &harness.Result{Exit: exit, Summary: "the summary", Traces: []result.TraceResult{{
+		ID: "t", Verdict: verdict, Exit: stepExit, Steps: []result.StepResult{{Step: 1, Verdict: verdict, Exit: stepExit, Finding: finding}},
 	}}}
 }
 

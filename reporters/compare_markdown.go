@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 	"github.com/goldtape/goldtape/reporters/internal/gfm"
 )
@@ -23,9 +23,9 @@ func pairSection(p digest.Pair) string {
 		out.WriteString(gfm.SideBySide("outcome of the good run", digest.Final(c.Good), "outcome of the bad run", digest.Final(c.Bad), maxAnswer) + "\n\n")
 	}
 	if lines, left := p.Lines(maxAligned); len(lines) > 0 {
-		out.WriteString(alignedTable(lines, left, p.Exit != harness.ExitPass))
+		out.WriteString(alignedTable(lines, left, p.Exit != result.ExitPass))
 	}
-	if findings := p.Findings(); p.Exit != harness.ExitPass {
+	if findings := p.Findings(); p.Exit != result.ExitPass {
 		for _, s := range findings[:min(len(findings), maxFindings)] {
 			out.WriteString(failure(s))
 		}

@@ -8,29 +8,29 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
 // compared is a comparison of so many regressed traces, with text in every string.
-func compared(text string, traces int) *harness.Result {
+func compared(text string, traces int) *result.Result {
 	r := everywhere(text)
 	r.Base, r.Policy, r.Approvals, r.Explanation = nil, nil, nil, nil
-	r.Compared, r.Corpus, r.Spent, r.Traces = &harness.Compared{Good: text, Bad: text, Trajectory: text}, nil, harness.Spent{}, nil
-	answer := harness.Answer{Text: text, ToolCalls: []harness.Call{{Name: text, Arguments: []byte("{}")}}}
-	c := &harness.Comparison{Evidence: text, Good: &harness.Outcome{ID: text, Answer: answer}, Bad: &harness.Outcome{ID: text + "2", Answer: answer}}
+	r.Compared, r.Corpus, r.Spent, r.Traces = &result.Compared{Good: text, Bad: text, Trajectory: text}, nil, result.Spent{}, nil
+	answer := result.Answer{Text: text, ToolCalls: []result.Call{{Name: text, Arguments: []byte("{}")}}}
+	c := &result.Comparison{Evidence: text, Good: &result.Outcome{ID: text, Answer: answer}, Bad: &result.Outcome{ID: text + "2", Answer: answer}}
 	for i := range 200 {
-		step := harness.AlignedStep{Good: harness.BriefStep{Step: i + 1, Did: text}, Bad: harness.BriefStep{Step: i + 1, Did: text}, Mark: "="}
+		step := result.AlignedStep{Good: result.BriefStep{Step: i + 1, Did: text}, Bad: result.BriefStep{Step: i + 1, Did: text}, Mark: "="}
 		if i >= 100 {
 			step.Mark = text
 		}
 		c.Aligned = append(c.Aligned, step)
 	}
-	finding := &harness.Finding{Evidence: text, Golden: &answer, Sample: &answer, SampleSide: "bad", Misses: []harness.Miss{{Path: text, Golden: text}}}
+	finding := &result.Finding{Evidence: text, Golden: &answer, Sample: &answer, SampleSide: "bad", Misses: []result.Miss{{Path: text, Golden: text}}}
 	for range traces {
-		r.Traces = append(r.Traces, harness.TraceResult{
-			ID: text, Verdict: harness.Regressed, Exit: 1, FirstDivergence: new(101), Comparison: c,
-			Steps: []harness.StepResult{{Step: 101, Verdict: harness.Regressed, Exit: 1, Finding: finding}},
+		r.Traces = append(r.Traces, result.TraceResult{
+			ID: text, Verdict: result.Regressed, Exit: 1, FirstDivergence: new(101), Comparison: c,
+			Steps: []result.StepResult{{Step: 101, Verdict: result.Regressed, Exit: 1, Finding: finding}},
 		})
 	}
 	return r

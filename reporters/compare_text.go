@@ -7,7 +7,7 @@ import (
 	"github.com/fatih/color"
 	"github.com/rivo/uniseg"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
@@ -26,7 +26,7 @@ func (p *page) pairs(pairs []digest.Pair) {
 	apart := true
 	for i, pair := range pairs[:min(len(pairs), maxDetailed+maxListed)] {
 		// Among many, those that pass get only a line.
-		full := i < maxDetailed && pair.Comparison.Bad != nil && pair.Verdict != harness.Error && (pair.Exit != harness.ExitPass || len(pairs) <= maxFindings)
+		full := i < maxDetailed && pair.Comparison.Bad != nil && pair.Verdict != result.Error && (pair.Exit != result.ExitPass || len(pairs) <= maxFindings)
 		if apart || full {
 			p.gap()
 		}
@@ -82,7 +82,7 @@ func (p *page) aligned(l digest.Line) {
 	p.columns(style, stepNumber(l.Good), fit(l.Good.Did), plain.Cut(l.Mark, 1), stepNumber(l.Bad), fit(l.Bad.Did))
 }
 
-func stepNumber(s harness.BriefStep) string {
+func stepNumber(s result.BriefStep) string {
 	if s.Step == 0 {
 		return ""
 	}
@@ -135,7 +135,7 @@ func wrap(text string) (lines []string) {
 // addPair is a comparison's test case.
 func (s *suite) addPair(pair digest.Pair) {
 	var body page
-	if pair.Verdict != harness.Unchanged || pair.Exit != harness.ExitPass {
+	if pair.Verdict != result.Unchanged || pair.Exit != result.ExitPass {
 		body.pair(pair)
 	}
 	message := name(string(pair.Verdict)) + ": " + plain.Cut(pair.Comparison.Evidence, maxValue)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 	"github.com/goldtape/goldtape/reporters/internal/gfm"
@@ -16,7 +16,7 @@ import (
 const maxStub = 1000
 
 // sequel returns what came of following a step, as labelled lines.
-func sequel(f *harness.Followed) (facts []digest.Fact) {
+func sequel(f *result.Followed) (facts []digest.Fact) {
 	add := func(label, text string) { facts = append(facts, digest.Fact{Label: label, Text: text}) }
 	var path []string
 	for _, answer := range f.Steps {
@@ -42,7 +42,7 @@ func sequel(f *harness.Followed) (facts []digest.Fact) {
 	return facts
 }
 
-func stubOf(f *harness.Followed, indent string) string {
+func stubOf(f *result.Followed, indent string) string {
 	if f.OffTape == nil || f.OffTape.Stub == "" {
 		return ""
 	}
@@ -52,7 +52,7 @@ func stubOf(f *harness.Followed, indent string) string {
 
 const stubHint = "to answer this call, fill in this stub and add it to the config:"
 
-func (p *page) followed(indent string, f *harness.Followed) {
+func (p *page) followed(indent string, f *result.Followed) {
 	if f == nil {
 		return
 	}
@@ -67,7 +67,7 @@ func (p *page) followed(indent string, f *harness.Followed) {
 
 // followedItems returns list items, each after a line break. The stub is an indented
 // block, which unlike a fenced one cannot be closed from within.
-func followedItems(indent string, f *harness.Followed) (items string) {
+func followedItems(indent string, f *result.Followed) (items string) {
 	if f == nil {
 		return ""
 	}

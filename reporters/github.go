@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/github"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
@@ -15,7 +15,7 @@ import (
 // GitHubAnnotations writes the workflow commands that put r on a run's page, and no more
 // than GitHub shows for one step. A regression is also pinned to the lines that r's
 // Explanation names or, if there are none, to the suspects, of which only File and Line are read.
-func GitHubAnnotations(w io.Writer, r *harness.Result, suspects []harness.Hunk) error {
+func GitHubAnnotations(w io.Writer, r *result.Result, suspects []result.Hunk) error {
 	var out strings.Builder
 	for _, level := range [][]github.Annotation{errorAnnotations(r, suspects), warningAnnotations(r)} {
 		for _, a := range level[:min(len(level), github.MaxAnnotations)] {
@@ -26,12 +26,12 @@ func GitHubAnnotations(w io.Writer, r *harness.Result, suspects []harness.Hunk) 
 	return err
 }
 
-func errorAnnotations(r *harness.Result, suspects []harness.Hunk) []github.Annotation {
-	if r.Exit == harness.ExitPass {
+func errorAnnotations(r *result.Result, suspects []result.Hunk) []github.Annotation {
+	if r.Exit == result.ExitPass {
 		return nil
 	}
 	list := []github.Annotation{{Level: "error", Title: "goldtape: " + digest.Headline(r, name), Message: sentence(r.Summary)}}
-	if r.Exit != harness.ExitRegressed {
+	if r.Exit != result.ExitRegressed {
 		return list
 	}
 	title := "goldtape: this file changed, and the agent regressed"
@@ -46,7 +46,7 @@ func errorAnnotations(r *harness.Result, suspects []harness.Hunk) []github.Annot
 }
 
 // failureLines stays under the 4,096 characters at which the runner cuts a message.
-func failureLines(r *harness.Result) string {
+func failureLines(r *result.Result) string {
 	const most = 5
 	failed := digest.Of(r.Traces...).Failed
 	lines := []string{sentence(r.Summary)}
@@ -66,11 +66,11 @@ func failureLines(r *harness.Result) string {
 
 // warningAnnotations flags a change that alters its own gate. Goldens are left to the
 // report, since every approval edits some.
-func warningAnnotations(r *harness.Result) (list []github.Annotation) {
+func warningAnnotations(r *result.Result) (list []github.Annotation) {
 	if r.Base == nil {
 		return nil
 	}
-	for _, e := range slices.DeleteFunc(slices.Clone(r.Base.Edits), func(e harness.GateEdit) bool { return e.Kind == "golden" || e.Kind == "candidate" }) {
+	for _, e := range slices.DeleteFunc(slices.Clone(r.Base.Edits), func(e result.GateEdit) bool { return e.Kind == "golden" || e.Kind == "candidate" }) {
 		list = append(list, github.Annotation{Level: "warning", Title: "goldtape: this change edits its own gate", Message: name(e.Name) + ": " + sentence(e.Change)})
 	}
 	return list

@@ -13,6 +13,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
@@ -35,7 +36,7 @@ func parsed(page string) (elements []string, blocks map[string]string) {
 	return elements, blocks
 }
 
-func pageOf(v harness.View) string {
+func pageOf(v result.View) string {
 	GinkgoHelper()
 	var out strings.Builder
 	Expect(reporters.HTML(&out, v)).To(Succeed())
@@ -44,23 +45,23 @@ func pageOf(v harness.View) string {
 
 var _ = Describe("HTML", func() {
 	It("has the same elements whatever the text", func() {
-		want, _ := parsed(pageOf(harness.View{Result: everywhere("harmless")}))
+		want, _ := parsed(pageOf(result.View{Result: everywhere("harmless")}))
 		for _, text := range awkward {
-			elements, blocks := parsed(pageOf(harness.View{Result: everywhere(text)}))
+			elements, blocks := parsed(pageOf(result.View{Result: everywhere(text)}))
 			Expect(elements).To(Equal(want))
 			Expect(blocks).To(HaveEach(And(ContainSubstring("evil"), Not(ContainSubstring("<")))))
 		}
 	})
 
 	It("passes arguments as strings, which keep their digits", func() {
-		_, blocks := parsed(pageOf(harness.View{Result: mixed()}))
+		_, blocks := parsed(pageOf(result.View{Result: mixed()}))
 		Expect(blocks["trace-0"]).To(ContainSubstring(`"arguments":"{\n  \"amount\": 12.50,\n  \"order\": 12345678901234567890\n}"`))
 	})
 
 	It("keeps the verdicts when a trace cannot be read, and says so", func() {
 		var out strings.Builder
 		gone := errors.New("the file is gone")
-		err := reporters.HTML(&out, harness.View{Result: mixed(), Traces: func(yield func(harness.Viewed, error) bool) { yield(harness.Viewed{}, gone) }})
+		err := reporters.HTML(&out, result.View{Result: mixed(), Traces: func(yield func(result.Viewed, error) bool) { yield(result.Viewed{}, gone) }})
 		Expect(err).To(MatchError(gone))
 		_, blocks := parsed(out.String())
 		Expect(blocks).To(HaveLen(len(mixed().Traces) + 1))
@@ -68,7 +69,7 @@ var _ = Describe("HTML", func() {
 	})
 
 	It("returns the writer's error", func() {
-		Expect(reporters.HTML(fullDisk{}, harness.View{Result: mixed()})).To(MatchError(errFull))
+		Expect(reporters.HTML(fullDisk{}, result.View{Result: mixed()})).To(MatchError(errFull))
 	})
 
 	It("shows a named trace with its branches and ancestors, and no other", func() {

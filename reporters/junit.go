@@ -10,7 +10,7 @@ import (
 	"github.com/fatih/color"
 	"github.com/jstemmer/go-junit-report/v2/junit"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
@@ -25,7 +25,7 @@ const (
 // JUnit writes r as one suite with a test case for each trace, the corpus and each of the
 // policy's limits. Exit status 1 is a failure. Statuses 2 and 3 are errors, whose type is
 // the verdict. A trace that passes with a waived step is skipped.
-func JUnit(w io.Writer, r *harness.Result) error {
+func JUnit(w io.Writer, r *result.Result) error {
 	s := suite{names: map[string]int{}}
 	s.Name, s.Time = "goldtape", fmt.Sprintf("%.3f", r.Spent.Seconds)
 	for _, t := range r.Traces {
@@ -46,7 +46,7 @@ func JUnit(w io.Writer, r *harness.Result) error {
 		evidence := sentence(p.Evidence)
 		s.add("goldtape.policy", p.Rule, p.Exit, p.Verdict, evidence, plain.Line(evidence)+"\n")
 	}
-	if r.Exit != harness.ExitPass && s.Failures+s.Errors == 0 {
+	if r.Exit != result.ExitPass && s.Failures+s.Errors == 0 {
 		s.add("goldtape.corpus", "whole run", r.Exit, r.Verdict, sentence(r.Summary), about.String())
 	}
 	// A case's body may be cut, which a command must never be.
@@ -71,7 +71,7 @@ type suite struct {
 	written int
 }
 
-func (s *suite) addTrace(t harness.TraceResult) {
+func (s *suite) addTrace(t result.TraceResult) {
 	d := digest.Of(t)
 	steps := detailed(t, d)
 	var body page
@@ -84,10 +84,10 @@ func (s *suite) addTrace(t harness.TraceResult) {
 	for _, section := range d.Sections() {
 		body.section(section, maxListed)
 	}
-	if t.Exit == harness.ExitPass && len(d.Waived) > 0 {
+	if t.Exit == result.ExitPass && len(d.Waived) > 0 {
 		w := d.Waived[0]
-		test, result := s.testOf("goldtape.traces", t.ID, w.Verdict, "waived: "+sentence(w.Waived)+"; "+brief(w), body.String())
-		test.Skipped = result
+		test, said := s.testOf("goldtape.traces", t.ID, w.Verdict, "waived: "+sentence(w.Waived)+"; "+brief(w), body.String())
+		test.Skipped = said
 		s.AddTestcase(test)
 		return
 	}
@@ -95,7 +95,7 @@ func (s *suite) addTrace(t harness.TraceResult) {
 }
 
 // detailed returns the failing steps, after the first divergence if that one passes.
-func detailed(t harness.TraceResult, d *digest.Digest) []digest.Step {
+func detailed(t result.TraceResult, d *digest.Digest) []digest.Step {
 	if len(d.Failed) == 0 || t.FirstDivergence == nil {
 		return d.Failed
 	}
@@ -108,14 +108,14 @@ func detailed(t harness.TraceResult, d *digest.Digest) []digest.Step {
 }
 
 // message is all that some CI systems show, so it holds the first miss too.
-func message(t harness.TraceResult, d *digest.Digest, detailed []digest.Step) string {
+func message(t result.TraceResult, d *digest.Digest, detailed []digest.Step) string {
 	var steps []digest.Step
 	switch t.Exit {
-	case harness.ExitPass:
-	case harness.ExitRegressed:
+	case result.ExitPass:
+	case result.ExitRegressed:
 		// From the first divergence to the first failing step.
 		steps = detailed[:len(detailed)-len(d.Failed)+1]
-	case harness.ExitInconclusive:
+	case result.ExitInconclusive:
 		steps = d.Open[:1]
 	default:
 		steps = d.Errors[:1]
@@ -145,7 +145,7 @@ func firstMiss(s digest.Step) string {
 }
 
 // testOf takes a body that is already escaped: the library copies it into CDATA as it is.
-func (s *suite) testOf(class, id string, verdict harness.Verdict, message, body string) (junit.Testcase, *junit.Result) {
+func (s *suite) testOf(class, id string, verdict result.Verdict, message, body string) (junit.Testcase, *junit.Result) {
 	limit := maxBody
 	if s.written > maxBodies {
 		limit = maxValue
@@ -158,15 +158,15 @@ func (s *suite) testOf(class, id string, verdict harness.Verdict, message, body 
 	return test, &junit.Result{Message: plain.Line(message), Type: plain.Line(name(string(verdict))), Data: body}
 }
 
-func (s *suite) add(class, id string, exit int, verdict harness.Verdict, message, body string) {
-	test, result := s.testOf(class, id, verdict, message, body)
+func (s *suite) add(class, id string, exit int, verdict result.Verdict, message, body string) {
+	test, said := s.testOf(class, id, verdict, message, body)
 	switch {
-	case exit == harness.ExitRegressed:
-		test.Failure = result
-	case exit != harness.ExitPass:
-		test.Error = result
+	case exit == result.ExitRegressed:
+		test.Failure = said
+	case exit != result.ExitPass:
+		test.Error = said
 	case body != "":
-		test.SystemOut = &junit.Output{Data: result.Data}
+		test.SystemOut = &junit.Output{Data: said.Data}
 	}
 	s.AddTestcase(test)
 }

@@ -12,11 +12,11 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
-func testCases(r *harness.Result) map[string]junit.Testcase {
+func testCases(r *result.Result) map[string]junit.Testcase {
 	GinkgoHelper()
 	var all junit.Testsuites
 	Expect(xml.Unmarshal([]byte(report(reporters.JUnit, r)), &all)).To(Succeed())
@@ -39,28 +39,28 @@ var _ = Describe("JUnit", func() {
 	})
 
 	DescribeTable("makes an error of what was not judged",
-		func(verdict harness.Verdict, exit int) {
-			c := testCases(many(1, func(int) harness.StepResult { return step(1, verdict, exit, "why") }))["T0000"]
+		func(verdict result.Verdict, exit int) {
+			c := testCases(many(1, func(int) result.StepResult { return step(1, verdict, exit, "why") }))["T0000"]
 			Expect(c.Failure).To(BeNil())
 			Expect(c.Error.Type).To(Equal(string(verdict)))
 			Expect(c.Error.Message).To(HaveSuffix("why"))
 		},
-		Entry("provider trouble", harness.Error, 2),
-		Entry("inconclusive", harness.Inconclusive, 3),
-		Entry("unchecked", harness.Unchecked, 3),
+		Entry("provider trouble", result.Error, 2),
+		Entry("inconclusive", result.Inconclusive, 3),
+		Entry("unchecked", result.Unchecked, 3),
 	)
 
 	It("passes a warning, with its evidence as output", func() {
-		c := testCases(many(1, func(int) harness.StepResult { return step(1, harness.Shifted, 0, "why") }))["T0000"]
+		c := testCases(many(1, func(int) result.StepResult { return step(1, result.Shifted, 0, "why") }))["T0000"]
 		Expect([]*junit.Result{c.Failure, c.Error}).To(HaveEach(BeNil()))
 		Expect(c.SystemOut.Data).To(ContainSubstring("why"))
 	})
 
 	It("never looks like a pass when the run is not one", func() {
 		r := passing()
-		r.Verdict, r.Exit = harness.Inconclusive, 3
+		r.Verdict, r.Exit = result.Inconclusive, 3
 		Expect(testCases(r)["whole run"].Error.Type).To(Equal("inconclusive"))
-		r.Corpus = &harness.CorpusResult{Verdict: harness.Regressed, Exit: 1, Evidence: "thin harm"}
+		r.Corpus = &result.CorpusResult{Verdict: result.Regressed, Exit: 1, Evidence: "thin harm"}
 		Expect(testCases(r)["whole corpus"].Failure.Message).To(Equal("thin harm"))
 	})
 
@@ -75,7 +75,7 @@ var _ = Describe("JUnit", func() {
 
 	It("bounds a body", func() {
 		r := passing()
-		var steps []harness.StepResult
+		var steps []result.StepResult
 		for n := range 200 {
 			steps = append(steps, wrongText(n+1, strings.Repeat("\x00", 2000), strings.Repeat("b ", 1000)))
 		}
@@ -97,7 +97,7 @@ var _ = Describe("JUnit", func() {
 		if _, err := exec.LookPath("xmllint"); err != nil {
 			Skip("xmllint is absent")
 		}
-		for _, r := range []*harness.Result{{}, passing(), mixed(), pullRequest(), everywhere(strings.Join(awkward, " "))} {
+		for _, r := range []*result.Result{{}, passing(), mixed(), pullRequest(), everywhere(strings.Join(awkward, " "))} {
 			lint := exec.Command("xmllint", "--nonet", "--noout", "--schema", schema, "-")
 			lint.Stdin = strings.NewReader(report(reporters.JUnit, r))
 			out, err := lint.CombinedOutput()

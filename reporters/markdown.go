@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 	"github.com/goldtape/goldtape/reporters/internal/gfm"
 )
@@ -27,11 +27,11 @@ const (
 // Markdown writes r as a GitHub comment or job summary, verdict first, in fewer than
 // 65,536 bytes. Where failures do not fit, the first keep their details, the next get
 // a line each and the rest are counted.
-func Markdown(w io.Writer, r *harness.Result) error { return GitHubComment(w, r, maxMarkdown) }
+func Markdown(w io.Writer, r *result.Result) error { return GitHubComment(w, r, maxMarkdown) }
 
 // GitHubComment is Markdown in at most limit bytes, which must be 1,000 or more. The marker
 // and the verdict are written whatever the limit.
-func GitHubComment(w io.Writer, r *harness.Result, limit int) error {
+func GitHubComment(w io.Writer, r *result.Result, limit int) error {
 	const maxVerdict = 30
 	_, asProse := escapes(maxVerdict)
 	head := fmt.Sprintf("%s\n## goldtape: %s\n\n", marker, digest.Headline(r, asProse))
@@ -50,7 +50,7 @@ const (
 )
 
 // partsOf returns the parts that are not empty, in the order in which they are read.
-func partsOf(r *harness.Result) (parts []part) {
+func partsOf(r *result.Result) (parts []part) {
 	add := func(has bool, rank, share int, within func(room int) string) {
 		if has {
 			parts = append(parts, part{rank, share, within})
@@ -60,9 +60,9 @@ func partsOf(r *harness.Result) (parts []part) {
 	add(true, rankWhy, 5, labelled("Summary", r.Summary))
 	add(digest.Edited(r.Base) != "", rankEdits, 4, func(room int) string { return editList(r.Base, room) })
 	if c := r.Corpus; c != nil {
-		add(c.Exit != harness.ExitPass, rankWhy, 8, labelled("The corpus as a whole", string(c.Verdict)+": "+c.Evidence))
+		add(c.Exit != result.ExitPass, rankWhy, 8, labelled("The corpus as a whole", string(c.Verdict)+": "+c.Evidence))
 	}
-	limit := func(p harness.PolicyResult) string { return digest.Limit(p, code, prose) }
+	limit := func(p result.PolicyResult) string { return digest.Limit(p, code, prose) }
 	add(len(r.Policy) > 0, rankWhy, 8, titled("### Policy\n\n", digest.Limits(r), limit))
 	add(r.Explanation != nil, rankRemedy, 8, func(room int) string { return hunkList(r.Explanation, room) })
 	if r.Compared != nil {
@@ -75,8 +75,8 @@ func partsOf(r *harness.Result) (parts []part) {
 	add(len(r.Approvals) > 0, rankRemedy, 8, func(room int) string { return approvalList(r.Approvals, room) })
 	add(len(d.Waived) > 0, rankRest, 8, func(room int) string { return findings("Waived", "Other waived steps", d.Waived, room) })
 	for _, s := range d.Sections() {
-		add(s.Exit != harness.ExitPass, rankSteps, 8, func(room int) string { return sectionList(s, room) })
-		add(s.Exit == harness.ExitPass, rankRest, 16, func(room int) string { return sectionList(s, room) })
+		add(s.Exit != result.ExitPass, rankSteps, 8, func(room int) string { return sectionList(s, room) })
+		add(s.Exit == result.ExitPass, rankRest, 16, func(room int) string { return sectionList(s, room) })
 	}
 	add(len(d.Noise) > 0, rankRest, 16, func(room int) string {
 		const end = "</details>\n\n"
@@ -90,7 +90,7 @@ func partsOf(r *harness.Result) (parts []part) {
 
 func sectionList(s digest.Section, room int) string {
 	title, most := fmt.Sprintf("### %s (%s)\n\n", s.Title, digest.Count(s.Steps, "step")), maxSection
-	if s.Exit == harness.ExitInconclusive {
+	if s.Exit == result.ExitInconclusive {
 		most *= 3 // for stubs
 	}
 	line := func(g []digest.Step) string { return groupLine(g) + followedItems("  ", g[0].Followed) }
@@ -123,7 +123,7 @@ func failure(s digest.Step) string {
 		out.WriteString(gfm.SideBySide(s.Reference(), digest.Answer(s.Golden), s.Side(), digest.Answer(s.Sample), maxAnswer) + "\n\n")
 	}
 	if len(s.Misses) > 0 {
-		out.WriteString(bullets(s.Misses, maxSection, func(m harness.Miss) string { return missLine(m, s) }, one))
+		out.WriteString(bullets(s.Misses, maxSection, func(m result.Miss) string { return missLine(m, s) }, one))
 	}
 	if items := followedItems("", s.Followed); items != "" {
 		out.WriteString("**Followed to the end of the turn:**\n" + items + "\n\n")
@@ -131,7 +131,7 @@ func failure(s digest.Step) string {
 	return out.String()
 }
 
-func missLine(m harness.Miss, s digest.Step) string {
+func missLine(m result.Miss, s digest.Step) string {
 	text := code(m.Path)
 	if m.Reason != "" {
 		text += ": " + gfm.Prose(m.Reason, maxValue)

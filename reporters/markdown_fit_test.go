@@ -8,11 +8,11 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
-func within(r *harness.Result, limit int) string {
+func within(r *result.Result, limit int) string {
 	var out strings.Builder
 	Expect(reporters.GitHubComment(&out, r, limit)).To(Succeed())
 	return out.String()
@@ -36,10 +36,10 @@ var _ = Describe("markdown within a limit", func() {
 		pieces := append([]string{"plain words ", "😀", "\U000e0041", `"`, "` a "}, awkward...)
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
 			text := strings.Repeat(rapid.SampledFrom(pieces).Draw(t, "piece"), rapid.SampledFrom([]int{1, 5, 200}).Draw(t, "times"))
-			r := rapid.SampledFrom([]func() *harness.Result{
-				mixed, pullRequest, func() *harness.Result { return everywhere(text) }, func() *harness.Result { return compared(text, 3) },
-				func() *harness.Result {
-					return many(60, func(int) harness.StepResult { return wrongText(1, "a", text) })
+			r := rapid.SampledFrom([]func() *result.Result{
+				mixed, pullRequest, func() *result.Result { return everywhere(text) }, func() *result.Result { return compared(text, 3) },
+				func() *result.Result {
+					return many(60, func(int) result.StepResult { return wrongText(1, "a", text) })
 				},
 			}).Draw(t, "result")()
 			limit := rapid.OneOf(rapid.IntRange(1000, 4000), rapid.IntRange(1000, 65_000)).Draw(t, "limit")

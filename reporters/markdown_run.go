@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 	"github.com/goldtape/goldtape/reporters/internal/gfm"
 )
@@ -26,7 +26,7 @@ func titled[T any](title string, items []T, line func(T) string) func(room int) 
 	return func(room int) string { return title + bullets(items, min(room-len(title), maxSection), line, one) }
 }
 
-func editList(b *harness.Base, room int) string {
+func editList(b *result.Base, room int) string {
 	lead := "**" + digest.Edited(b) + "**\n\n"
 	if room < len(lead)+ending {
 		return lead
@@ -35,9 +35,9 @@ func editList(b *harness.Base, room int) string {
 	return lead + bullets(digest.Edits(b, code, prose), min(room-len(lead), 2*maxSection), text, count)
 }
 
-func hunkList(e *harness.Explanation, room int) string {
+func hunkList(e *result.Explanation, room int) string {
 	lead := "### Cause\n\n" + digest.Explained(e, code) + "\n\n"
-	hunk := func(h harness.Hunk, room int) string {
+	hunk := func(h result.Hunk, room int) string {
 		return shrunk(room, func(runes int) string {
 			// No line starts with a backtick, so none closes the fence.
 			lines := strings.Join(digest.HunkLines(h, maxHunkLines, runes), "\n")
@@ -52,9 +52,9 @@ func hunkList(e *harness.Explanation, room int) string {
 	return out
 }
 
-func approvalList(all []harness.Approval, room int) string {
+func approvalList(all []result.Approval, room int) string {
 	const title = "### If a difference is intended, approve it\n\n"
-	approval := func(a harness.Approval, room int) (text string) {
+	approval := func(a result.Approval, room int) (text string) {
 		for _, most := range []int{room, 0} { // with its own command, or else the bare one
 			text = shrunk(room, func(runes int) string {
 				_, asProse := escapes(runes)
@@ -82,7 +82,7 @@ func paragraphs[T any](items []T, room int, text func(item T, room int) string) 
 func noteLine(note string) string { return "**Note:** " + prose(note) }
 
 // factList shortens the facts' strings, and then leaves out the last facts.
-func factList(d *digest.Digest, r *harness.Result, room int) string {
+func factList(d *digest.Digest, r *result.Result, room int) string {
 	out := shrunk(room, func(runes int) string {
 		var out strings.Builder
 		out.WriteString("### Run\n\n")

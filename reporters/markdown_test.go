@@ -13,13 +13,13 @@ import (
 	rawhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
 // rendered returns the tags that lie outside code, in order, and the text outside and
 // inside it. Raw HTML is let through, so that a breakout would show.
-func rendered(r *harness.Result) (tags []string, prose, code string) {
+func rendered(r *result.Result) (tags []string, prose, code string) {
 	GinkgoHelper()
 	return render(report(reporters.Markdown, r))
 }
@@ -59,12 +59,12 @@ var _ = Describe("Markdown", func() {
 
 	It("shows the characters that a model wrote", func() {
 		const text = "a <b> &amp; `c` | *d* \\"
-		_, _, code := rendered(many(1, func(int) harness.StepResult { return wrongText(1, "other", text) }))
+		_, _, code := rendered(many(1, func(int) result.StepResult { return wrongText(1, "other", text) }))
 		Expect(strings.Count(code, text)).To(Equal(2), "in the table and in the miss")
 	})
 
 	It("fits 500 failures with 2 KB diffs: details, then lines, then a count", func() {
-		got := report(reporters.Markdown, many(500, func(int) harness.StepResult {
+		got := report(reporters.Markdown, many(500, func(int) result.StepResult {
 			return wrongText(1, strings.Repeat("a <b> ", 350), strings.Repeat("返金 ", 300))
 		}))
 		Expect(len(got)).To(BeNumerically("<", 65536))
@@ -106,6 +106,6 @@ var _ = Describe("Markdown", func() {
 
 var _ = It("keeps a sentence's stop out of the flag that markdown sets as code", func() {
 	var out strings.Builder
-	Expect(reporters.Markdown(&out, &harness.Result{Verdict: harness.Inconclusive, Exit: harness.ExitInconclusive, Summary: "Go on with --resume."})).To(Succeed())
+	Expect(reporters.Markdown(&out, &result.Result{Verdict: result.Inconclusive, Exit: result.ExitInconclusive, Summary: "Go on with --resume."})).To(Succeed())
 	Expect(out.String()).To(ContainSubstring("`--resume`."))
 })

@@ -10,33 +10,33 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
-func suiteOutput(r *harness.Result) string {
+func suiteOutput(r *result.Result) string {
 	GinkgoHelper()
 	var all junit.Testsuites
 	Expect(xml.Unmarshal([]byte(report(reporters.JUnit, r)), &all)).To(Succeed())
 	return all.Suites[0].SystemOut.Data
 }
 
-func markdownText(r *harness.Result) string {
+func markdownText(r *result.Result) string {
 	_, prose, code := rendered(r)
 	return prose + code
 }
 
 // pageText is the text in what the page's script draws at the top.
-func pageText(r *harness.Result) string {
+func pageText(r *result.Result) string {
 	GinkgoHelper()
-	_, blocks := parsed(pageOf(harness.View{Result: r}))
+	_, blocks := parsed(pageOf(result.View{Result: r}))
 	var index struct{ Run any }
 	Expect(json.Unmarshal([]byte(blocks["index"]), &index)).To(Succeed())
 	return fmt.Sprint(index.Run)
 }
 
 var _ = DescribeTableSubtree("a pull request's report",
-	func(text func(*harness.Result) string) {
+	func(text func(*result.Result) string) {
 		It("says whose goldens and settings the run used", func() {
 			r := pullRequest()
 			Expect(text(r)).To(ContainSubstring("2 settings and 2 goldens. The run used the change's own"))
@@ -50,10 +50,10 @@ var _ = DescribeTableSubtree("a pull request's report",
 			r := pullRequest()
 			for i := range 5000 {
 				r.Base.Edits = append(r.Base.Edits,
-					harness.GateEdit{Kind: "golden", Name: fmt.Sprint("golden/", i), Change: "changed"},
-					harness.GateEdit{Kind: "tolerance", Name: fmt.Sprint("tools.", i), Change: "added"})
+					result.GateEdit{Kind: "golden", Name: fmt.Sprint("golden/", i), Change: "changed"},
+					result.GateEdit{Kind: "tolerance", Name: fmt.Sprint("tools.", i), Change: "added"})
 			}
-			r.Base.Edits = append(r.Base.Edits, harness.GateEdit{Kind: "provider", Name: "provider.base_url", Change: "changed"})
+			r.Base.Edits = append(r.Base.Edits, result.GateEdit{Kind: "provider", Name: "provider.base_url", Change: "changed"})
 			got := text(r)
 			Expect(got).To(MatchRegexp(`(?s)provider\.base_url.*gate\.false_alarm.*tools\.0.*golden/0`))
 			Expect(got).To(And(ContainSubstring("5,002 goldens"), ContainSubstring("and 4,997 more (golden): changed"), ContainSubstring("and 4,991 more (tolerance)")))
@@ -84,7 +84,7 @@ var _ = DescribeTableSubtree("a pull request's report",
 			Entry("too long to paste", "goldtape approve"+strings.Repeat(" odd:1", 1000)),
 		)
 	},
-	Entry("in the terminal", func(r *harness.Result) string { return report(terminal, r) }),
+	Entry("in the terminal", func(r *result.Result) string { return report(terminal, r) }),
 	Entry("in JUnit", suiteOutput),
 	Entry("in markdown", markdownText),
 	Entry("in HTML", pageText),
@@ -93,7 +93,7 @@ var _ = DescribeTableSubtree("a pull request's report",
 var _ = Describe("JUnit, for a pull request", func() {
 	It("has a case for each limit, which fails by its exit status", func() {
 		r := pullRequest()
-		r.Policy = append(r.Policy, harness.PolicyResult{Rule: "open", Verdict: harness.Inconclusive, Exit: 3}, harness.PolicyResult{Rule: "allowed", Verdict: harness.Regressed})
+		r.Policy = append(r.Policy, result.PolicyResult{Rule: "open", Verdict: result.Inconclusive, Exit: 3}, result.PolicyResult{Rule: "allowed", Verdict: result.Regressed})
 		cases := testCases(r)
 		Expect(cases["gate.tokens"]).To(And(HaveField("Classname", "goldtape.policy"), HaveField("Failure.Message", "output tokens grew by 80%")))
 		Expect(cases["open"].Error.Type).To(Equal("inconclusive"))
@@ -109,7 +109,7 @@ var _ = Describe("JUnit, for a pull request", func() {
 
 	It("fails a trace of which only another step is waived", func() {
 		r := pullRequest()
-		r.Traces = []harness.TraceResult{trace("both", r.Traces[2].Steps[0], wrongAmount(2))}
+		r.Traces = []result.TraceResult{trace("both", r.Traces[2].Steps[0], wrongAmount(2))}
 		c := testCases(r)["both"]
 		Expect(c.Skipped).To(BeNil())
 		Expect(c.Failure.Message).To(HavePrefix("regressed at step 2"))

@@ -1,4 +1,4 @@
-// Package reporters writes a harness.Result as terminal text, JSON, JUnit XML, markdown,
+// Package reporters writes a result.Result as terminal text, JSON, JUnit XML, markdown,
 // GitHub's annotations or a web page. It imports harness and corpus for their types alone,
 // and the module's internal packages.
 //
@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
 )
@@ -24,7 +24,7 @@ const (
 )
 
 // JSON streams r as one line of JSON. It is the only report that leaves nothing out.
-func JSON(w io.Writer, r *harness.Result) error {
+func JSON(w io.Writer, r *result.Result) error {
 	if err := json.MarshalWrite(plain.JSON(w), r, jsonx.Lenient, json.Deterministic(true)); err != nil {
 		return err
 	}

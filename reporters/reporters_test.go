@@ -16,7 +16,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
@@ -27,11 +27,11 @@ func TestReporters(t *testing.T) {
 	RunSpecs(t, "reporters")
 }
 
-type reporter func(io.Writer, *harness.Result) error
+type reporter func(io.Writer, *result.Result) error
 
-func terminal(w io.Writer, r *harness.Result) error { return reporters.Terminal(w, r, false) }
+func terminal(w io.Writer, r *result.Result) error { return reporters.Terminal(w, r, false) }
 
-func report(write reporter, r *harness.Result) string {
+func report(write reporter, r *result.Result) string {
 	GinkgoHelper()
 	var out strings.Builder
 	Expect(write(&out, r)).To(Succeed())
@@ -47,7 +47,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 var _ = DescribeTableSubtree("every format",
 	func(write reporter, ext string) {
 		DescribeTable("matches its golden file",
-			func(base string, r *harness.Result) {
+			func(base string, r *result.Result) {
 				got, file := report(write, r), filepath.Join("testdata", base+ext)
 				if *update {
 					Expect(os.WriteFile(file, []byte(got), 0o644)).To(Succeed())
@@ -72,7 +72,7 @@ var _ = DescribeTableSubtree("every format",
 
 		It("names a trace that fails with no step to blame", func() {
 			for exit := 1; exit <= 3; exit++ {
-				r := &harness.Result{Exit: exit, Traces: []harness.TraceResult{{ID: "stepless", Exit: exit}}}
+				r := &result.Result{Exit: exit, Traces: []result.TraceResult{{ID: "stepless", Exit: exit}}}
 				Expect(report(write, r)).To(ContainSubstring("stepless"))
 			}
 		})
@@ -96,8 +96,8 @@ var _ = Describe("Terminal", func() {
 	})
 
 	It("gives like errors once, and keeps statuses apart", func() {
-		got := report(terminal, many(500, func(i int) harness.StepResult {
-			return step(1, harness.Error, 2, fmt.Sprintf("HTTP %d: request req_%x", 500+i%2, i*16))
+		got := report(terminal, many(500, func(i int) result.StepResult {
+			return step(1, result.Error, 2, fmt.Sprintf("HTTP %d: request req_%x", 500+i%2, i*16))
 		}))
 		Expect(strings.Count(got, "HTTP 500")).To(Equal(1))
 		Expect(strings.Count(got, "HTTP 501")).To(Equal(1))
@@ -105,14 +105,14 @@ var _ = Describe("Terminal", func() {
 	})
 
 	It("caps a long list of failures and ends with the verdict", func() {
-		got := report(terminal, many(500, func(int) harness.StepResult { return wrongAmount(1) }))
+		got := report(terminal, many(500, func(int) result.StepResult { return wrongAmount(1) }))
 		Expect(got).To(ContainSubstring("\nand 480 more\n"))
 		Expect(got).To(HaveSuffix("FAIL (regressed): 2 steps regressed.\n"))
 	})
 
 	It("fails a step by its exit status, not its verdict", func() {
 		shifted := func(exit int) string {
-			return report(terminal, many(1, func(int) harness.StepResult { return step(1, harness.Shifted, exit, "why") }))
+			return report(terminal, many(1, func(int) result.StepResult { return step(1, result.Shifted, exit, "why") }))
 		}
 		Expect(shifted(0)).To(HavePrefix("Warnings"))
 		Expect(shifted(1)).To(HavePrefix("Failures"))
@@ -122,7 +122,7 @@ var _ = Describe("Terminal", func() {
 var _ = DescribeTable("a difference at the end of a long text is shown",
 	func(write reporter) {
 		long := strings.Repeat("Größe 返金 ", 5000)
-		got := report(write, many(1, func(int) harness.StepResult { return wrongText(1, long+"approved", long+"refused") }))
+		got := report(write, many(1, func(int) result.StepResult { return wrongText(1, long+"approved", long+"refused") }))
 		Expect(got).To(And(ContainSubstring("approved"), ContainSubstring("refused")))
 		Expect(len(got)).To(BeNumerically("<", 4000))
 	},
@@ -133,7 +133,7 @@ var _ = DescribeTable("a difference at the end of a long text is shown",
 
 var _ = Describe("JSON", func() {
 	It("gives empty lists, not null", func() {
-		got := report(reporters.JSON, &harness.Result{})
+		got := report(reporters.JSON, &result.Result{})
 		Expect(got).To(ContainSubstring(`"traces":[]`))
 		Expect(got).NotTo(ContainSubstring("null"))
 	})
@@ -154,7 +154,7 @@ var _ = Describe("JSON", func() {
 })
 
 func BenchmarkJSON100000Steps(b *testing.B) {
-	r := many(100_000, func(int) harness.StepResult { return step(1, harness.Unchanged, 0, "") })
+	r := many(100_000, func(int) result.StepResult { return step(1, result.Unchanged, 0, "") })
 	b.ReportAllocs()
 	for b.Loop() {
 		if err := reporters.JSON(io.Discard, r); err != nil {

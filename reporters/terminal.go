@@ -6,7 +6,7 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
 
@@ -18,7 +18,7 @@ const (
 
 // Terminal writes r for a person at a terminal or reading a CI log: failures first and
 // the verdict last, where the eye lands. It uses ANSI colours only if colored is set.
-func Terminal(w io.Writer, r *harness.Result, colored bool) error {
+func Terminal(w io.Writer, r *result.Result, colored bool) error {
 	d, p := digest.Of(r.Traces...), &page{color: colored}
 	p.edits(r)
 	if r.Compared != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters/internal/diff"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
@@ -85,7 +85,7 @@ func (p *page) finding(s digest.Step) {
 	p.followed("  ", s.Followed)
 }
 
-func describe(m harness.Miss) string {
+func describe(m result.Miss) string {
 	text := name(m.Path)
 	if m.Reason != "" {
 		text += ": " + plain.Cut(m.Reason, maxValue)
@@ -169,7 +169,7 @@ func (p *page) section(s digest.Section, most int) {
 	p.more("  ", left)
 }
 
-func (p *page) facts(d *digest.Digest, r *harness.Result) {
+func (p *page) facts(d *digest.Digest, r *result.Result) {
 	p.gap()
 	for _, f := range d.Facts(r, sentence, sentence) {
 		p.WriteString(p.paint(color.Faint, fmt.Sprintf("%-9s", f.Label)) + " ")
@@ -189,9 +189,9 @@ func (p *page) notes(notes []string) {
 
 func outcomeColor(exit int, pass color.Attribute) color.Attribute {
 	switch exit {
-	case harness.ExitPass:
+	case result.ExitPass:
 		return pass
-	case harness.ExitInconclusive:
+	case result.ExitInconclusive:
 		return color.FgYellow
 	}
 	return color.FgRed

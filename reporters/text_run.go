@@ -3,7 +3,7 @@ package reporters
 import (
 	"github.com/fatih/color"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
 
@@ -11,7 +11,7 @@ import (
 const maxHunkLines = 12
 
 // run ends a report with what concerns the run as a whole, and last the verdict.
-func (p *page) run(d *digest.Digest, r *harness.Result) {
+func (p *page) run(d *digest.Digest, r *result.Result) {
 	p.policy(r)
 	p.explanation(r.Explanation)
 	p.approvals(r.Approvals)
@@ -22,7 +22,7 @@ func (p *page) run(d *digest.Digest, r *harness.Result) {
 }
 
 // edits opens a report with the verdict and what the change does to its own gate, if anything.
-func (p *page) edits(r *harness.Result) {
+func (p *page) edits(r *result.Result) {
 	edited := digest.Edited(r.Base)
 	if edited == "" {
 		return
@@ -34,7 +34,7 @@ func (p *page) edits(r *harness.Result) {
 	}
 }
 
-func (p *page) policy(r *harness.Result) {
+func (p *page) policy(r *result.Result) {
 	if len(r.Policy) == 0 {
 		return
 	}
@@ -45,7 +45,7 @@ func (p *page) policy(r *harness.Result) {
 	}
 }
 
-func (p *page) explanation(e *harness.Explanation) {
+func (p *page) explanation(e *result.Explanation) {
 	if e == nil {
 		return
 	}
@@ -61,7 +61,7 @@ func (p *page) explanation(e *harness.Explanation) {
 	p.notes(e.Notes)
 }
 
-func (p *page) approvals(all []harness.Approval) {
+func (p *page) approvals(all []result.Approval) {
 	if len(all) == 0 {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -57,7 +58,7 @@ Given a fork's branch, it puts that in place of the golden that it descends from
 	return cmd
 }
 
-func (a *app) printApprovedBranch(done harness.Approved) {
+func (a *app) printApprovedBranch(done result.Approved) {
 	switch id := plain.Line(done.ID); {
 	case done.Replaced > 0:
 		a.say("Replaced the golden %s in %s.", id, done.Folder)
@@ -68,7 +69,7 @@ func (a *app) printApprovedBranch(done harness.Approved) {
 	}
 }
 
-func (a *app) printOffered(groups []harness.Approval) {
+func (a *app) printOffered(groups []result.Approval) {
 	if len(groups) == 0 {
 		a.say("The run proved no difference at any step, or did not finish, so there is nothing to approve. --from names another run, or a folder of shards.")
 		return
@@ -79,7 +80,7 @@ func (a *app) printOffered(groups []harness.Approval) {
 	a.say("Nothing was changed. Add --dry-run to a command to see its answers first.")
 }
 
-func (a *app) printApprovedSteps(done harness.Approved, dry bool) {
+func (a *app) printApprovedSteps(done result.Approved, dry bool) {
 	var fresh []string
 	for _, s := range done.Steps {
 		name, old := plain.Line(s.Name), "-"
@@ -114,7 +115,7 @@ func firstNames(names []string) string {
 	return plain.Line(text)
 }
 
-func (a *app) printSigned(sign string, answer harness.Answer) {
+func (a *app) printSigned(sign string, answer result.Answer) {
 	if answer.Text != "" || len(answer.ToolCalls) == 0 {
 		a.say("  %s %q", sign, plain.Cut(answer.Text, approvedRunes))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -62,7 +63,7 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 	return cmd
 }
 
-func (a *app) sayBisected(r *harness.BisectResult) {
+func (a *app) sayBisected(r *result.BisectResult) {
 	a.say("%s  %s", strings.ToUpper(r.Verdict), plain.Line(r.Summary))
 	for _, c := range r.Culprits {
 		// Rounded down, so that a doubt never reads as none.
@@ -100,7 +101,7 @@ func (a *app) sayBisected(r *harness.BisectResult) {
 	}
 }
 
-func (a *app) sayHunks(hunks []harness.Hunk) {
+func (a *app) sayHunks(hunks []result.Hunk) {
 	for _, h := range hunks {
 		a.say("\n  %s:%d", plain.Line(h.File), h.Line)
 		if h.Removed != "" {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -38,11 +39,11 @@ Exit status: 0 an owner is named, 2 error, 3 it cannot be told.`,
 	return cmd
 }
 
-var owners = map[harness.Owner]string{
-	harness.OwnerModel:       "the prompt or model",
-	harness.OwnerData:        "the tool's data at the time",
-	harness.OwnerIntegration: "the integration",
-	harness.OwnerUnknown:     "not known",
+var owners = map[result.Owner]string{
+	result.OwnerModel:       "the prompt or model",
+	result.OwnerData:        "the tool's data at the time",
+	result.OwnerIntegration: "the integration",
+	result.OwnerUnknown:     "not known",
 }
 
 func (a *app) blame(o harness.BlameOptions, asJSON bool) error {
@@ -77,8 +78,8 @@ func (a *app) blame(o harness.BlameOptions, asJSON bool) error {
 	return nil
 }
 
-func attempts(n harness.Attempts) string {
-	if n == (harness.Attempts{}) {
+func attempts(n result.Attempts) string {
+	if n == (result.Attempts{}) {
 		return "-"
 	}
 	text := fmt.Sprintf("%d of %d fail", n.Failed, n.Failed+n.Passed)

@@ -8,12 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
 // calibrated is what --json prints.
 type calibrated struct {
-	*harness.Calibration `json:",inline"`
+	*result.Calibration `json:",inline"`
 	// AcceptCommands has one for all the answers with no warning, and then one for each of the others.
 	AcceptCommands []string `json:"accept_commands"`
 }
@@ -61,17 +62,17 @@ func (a *app) calibrate(o harness.CalibrateOptions, dir string, asJSON bool) err
 	defer stop()
 	progress := newProgress(a.stderr)
 	o.Progress = progress.update
-	result, err := harness.Calibrate(ctx, o)
+	res, err := harness.Calibrate(ctx, o)
 	progress.clear()
 	if err != nil {
 		return err
 	}
-	if a.exit = result.Exit; result.Exit == harness.ExitError {
-		a.warn("goldtape: %s", result.Problem)
+	if a.exit = res.Exit; res.Exit == result.ExitError {
+		a.warn("goldtape: %s", res.Problem)
 	}
-	report := calibrated{Calibration: result}
-	for _, name := range acceptable(result.Answers) {
-		report.AcceptCommands = append(report.AcceptCommands, acceptCommand(o, dir, result, name))
+	report := calibrated{Calibration: res}
+	for _, name := range acceptable(res.Answers) {
+		report.AcceptCommands = append(report.AcceptCommands, acceptCommand(o, dir, res, name))
 	}
 	if asJSON {
 		return a.printJSON(report)
@@ -81,7 +82,7 @@ func (a *app) calibrate(o harness.CalibrateOptions, dir string, asJSON bool) err
 }
 
 // acceptable returns the values of --accept that would change something.
-func acceptable(answers []harness.ProposedAnswer) []string {
+func acceptable(answers []result.ProposedAnswer) []string {
 	var all, warned []string
 	for _, answer := range answers {
 		switch {
@@ -96,7 +97,7 @@ func acceptable(answers []harness.ProposedAnswer) []string {
 }
 
 // acceptCommand repeats every flag that decides which answers are proposed.
-func acceptCommand(o harness.CalibrateOptions, dir string, result *harness.Calibration, name string) string {
+func acceptCommand(o harness.CalibrateOptions, dir string, res *result.Calibration, name string) string {
 	words := []string{"goldtape"}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
@@ -121,7 +122,7 @@ func acceptCommand(o harness.CalibrateOptions, dir string, result *harness.Calib
 	if o.LiveWrites {
 		words = append(words, "--live-writes")
 	}
-	add("--samples", result.Journal)
+	add("--samples", res.Journal)
 	add("--accept", name)
 	for i, word := range words {
 		words[i] = printableWord(word)

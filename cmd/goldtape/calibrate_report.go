@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -45,13 +45,13 @@ func (a *app) printCalibration(r calibrated, accepting bool) {
 	}
 }
 
-func matched(t harness.Tally) string {
+func matched(t result.Tally) string {
 	hits := t.Samples - t.Misses
 	return fmt.Sprintf("%d of %d times (%d%%)", hits, t.Samples, 100*hits/max(1, t.Samples))
 }
 
 // printUnsteady gives each problem once, since a spent budget is the same at every step.
-func (a *app) printUnsteady(steps []harness.CalibratedStep) {
+func (a *app) printUnsteady(steps []result.CalibratedStep) {
 	told := map[string]bool{}
 	for _, s := range steps {
 		switch {
@@ -68,13 +68,13 @@ func (a *app) printUnsteady(steps []harness.CalibratedStep) {
 }
 
 // printFurther cuts nothing, since the user approves what it shows.
-func (a *app) printFurther(answer harness.ProposedAnswer, runs int) {
+func (a *app) printFurther(answer result.ProposedAnswer, runs int) {
 	state := "Further answer"
 	if answer.Accepted {
 		state = "Accepted"
 	}
 	a.say("\n%s %s, given %d of %d times", state, plain.Line(answer.Name), answer.Times, runs)
-	show := func(label string, shown harness.Answer) {
+	show := func(label string, shown result.Answer) {
 		if shown.Text != "" || len(shown.ToolCalls) == 0 {
 			a.say("%s", plain.Block(shown.Text, label))
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -30,7 +31,7 @@ func (a *app) estimate(o harness.CheckOptions, asJSON bool) error {
 	return err
 }
 
-func estimateLines(e *harness.Estimate) []string {
+func estimateLines(e *result.Estimate) []string {
 	var traces []string
 	changed := 0
 	for i, t := range e.Changed {
@@ -58,7 +59,7 @@ func estimateLines(e *harness.Estimate) []string {
 	return lines
 }
 
-func outlay(o harness.Outlay) string {
+func outlay(o result.Spending) string {
 	text := fmt.Sprintf("%d calls, %d input and %d output tokens", o.Calls, o.InputTokens, o.OutputTokens)
 	if o.Cost > 0 {
 		text += ", costing " + strconv.FormatFloat(o.Cost, 'f', 4, 64)

@@ -13,7 +13,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/standin"
 )
@@ -24,7 +24,7 @@ func checking(prompt string, more ...string) []string {
 	return append([]string{"check", "--prompt", prompt, "--json", "--seed", "7"}, more...)
 }
 
-func (p process) result(status int) (r harness.Result) {
+func (p process) result(status int) (r result.Result) {
 	p.site.t.Helper()
 	p.ends(status)
 	p.site.Expect(jsonx.Unmarshal(p.Out.Contents(), &r)).To(Succeed())
@@ -58,7 +58,7 @@ func (s *site) bodies() (all []string) {
 	return all
 }
 
-func (s *site) expectSameVerdicts(got, want harness.Result) {
+func (s *site) expectSameVerdicts(got, want result.Result) {
 	s.t.Helper()
 	s.Expect([]any{got.Traces, got.Corpus, got.Approvals}).To(Equal([]any{want.Traces, want.Corpus, want.Approvals}))
 }
@@ -93,7 +93,7 @@ func TestCheckInterrupted(t *testing.T) {
 			s := newSite(t).fill(someOrders...)
 			p := s.stuck(5, checking("harmless.md", "--junit", "junit.xml", "--markdown", "report.md", "--html", "report.html")...)
 			p.Signal(signal)
-			s.Expect(p.result(3).Verdict).To(Equal(harness.Inconclusive))
+			s.Expect(p.result(3).Verdict).To(Equal(result.Inconclusive))
 			for _, report := range []string{"junit.xml", "report.md", "report.html"} {
 				s.Expect(s.read(report)).To(ContainSubstring("the run was interrupted"), report)
 			}

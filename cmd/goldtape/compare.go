@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -54,12 +55,12 @@ func (a *app) compare(good, bad string, o harness.CompareOptions, reports report
 	defer stop()
 	progress := newProgress(a.stderr)
 	o.Progress = progress.update
-	result, err := harness.Compare(ctx, good, bad, o)
+	res, err := harness.Compare(ctx, good, bad, o)
 	progress.clear()
 	if err != nil {
 		failed := output.Failure("The comparison could not be made", err)
-		failed.Compared = &harness.Compared{Good: good, Bad: bad}
+		failed.Compared = &result.Compared{Good: good, Bad: bad}
 		return errors.Join(err, a.writeFiles(failed, reports))
 	}
-	return a.conclude(result, reports)
+	return a.conclude(res, reports)
 }

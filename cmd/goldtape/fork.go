@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
@@ -119,11 +120,11 @@ func (a *app) fork(o harness.ForkOptions, f forkFlags) (err error) {
 	defer stop()
 	progress := newProgress(a.stderr)
 	o.Progress = progress.update
-	var all []*harness.Forked
+	var all []*result.Forked
 	if f.sweep != "" {
 		all, err = harness.ForkSweep(ctx, o, f.sweep)
 	} else {
-		var forked *harness.Forked
+		var forked *result.Forked
 		if forked, err = harness.Fork(ctx, o); forked != nil {
 			all = append(all, forked)
 		}
@@ -141,7 +142,7 @@ func (a *app) fork(o harness.ForkOptions, f forkFlags) (err error) {
 	}
 	a.printForkNotes(all)
 	for _, forked := range all {
-		if a.exit != harness.ExitError && forked.Exit != harness.ExitPass {
+		if a.exit != result.ExitError && forked.Exit != result.ExitPass {
 			a.exit = forked.Exit
 		}
 	}

@@ -6,28 +6,28 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
 type shownRun struct {
 	shownTrace
-	WhatIf      string           `json:"what_if,omitzero"`
-	Saved       bool             `json:"saved"`
-	Agent       bool             `json:"agent"`
-	Ended       harness.Ending   `json:"ended"`
-	Why         string           `json:"why,omitzero"`
-	Nearest     string           `json:"nearest,omitzero"`
-	Stub        string           `json:"stub,omitzero"`
-	SameOutcome bool             `json:"same_outcome"`
-	Differences []harness.Miss   `json:"differences,omitempty"`
-	Broken      []harness.Breach `json:"broken,omitempty"`
+	WhatIf      string              `json:"what_if,omitzero"`
+	Saved       bool                `json:"saved"`
+	Agent       bool                `json:"agent"`
+	Ended       result.RunStatus    `json:"ended"`
+	Why         string              `json:"why,omitzero"`
+	Nearest     string              `json:"nearest,omitzero"`
+	Stub        string              `json:"stub,omitzero"`
+	SameOutcome bool                `json:"same_outcome"`
+	Differences []result.Miss       `json:"differences,omitempty"`
+	Broken      []result.BrokenRule `json:"broken,omitempty"`
 }
 
-func (a *app) printRuns(all []*harness.Forked) error {
+func (a *app) printRuns(all []*result.Forked) error {
 	for _, f := range all {
 		for _, run := range f.Runs {
-			off := cmp.Or(run.Off, &harness.Untaped{})
+			off := cmp.Or(run.Off, &result.Untaped{})
 			err := a.printJSON(shownRun{
 				shownOf(run.Trace), f.Name, run.Saved, run.Agent, run.Ended, run.Why, off.Nearest, off.Stub, run.SameOutcome, run.Differences, run.Broken,
 			})
@@ -40,7 +40,7 @@ func (a *app) printRuns(all []*harness.Forked) error {
 }
 
 // printFork shows the first run of each outcome, and of each other ending, from the cut on.
-func (a *app) printFork(f *harness.Forked) {
+func (a *app) printFork(f *result.Forked) {
 	stage := "without the agent's code"
 	if f.Runs[0].Agent {
 		stage = "through the agent"
@@ -65,9 +65,9 @@ func (a *app) printFork(f *harness.Forked) {
 	a.say("model calls        %d", f.Spent.Calls)
 }
 
-func outOf(n int, f *harness.Forked) string { return fmt.Sprintf("%d of %d", n, len(f.Runs)) }
+func outOf(n int, f *result.Forked) string { return fmt.Sprintf("%d of %d", n, len(f.Runs)) }
 
-func outcomeName(o harness.ForkOutcome) string {
+func outcomeName(o result.ForkOutcome) string {
 	if o.SameOutcome {
 		return "the parent's outcome"
 	}
@@ -75,10 +75,10 @@ func outcomeName(o harness.ForkOutcome) string {
 }
 
 // unfinished groups the runs that ended early for one reason.
-func unfinished(f *harness.Forked) (groups [][]int) {
+func unfinished(f *result.Forked) (groups [][]int) {
 	place := map[string]int{}
 	for i, run := range f.Runs {
-		if run.Ended == harness.RunFinished {
+		if run.Ended == result.RunFinished {
 			continue
 		}
 		if _, seen := place[run.Why]; !seen {
@@ -89,14 +89,14 @@ func unfinished(f *harness.Forked) (groups [][]int) {
 	return groups
 }
 
-func branchID(run harness.ForkRun) string {
+func branchID(run result.ForkRun) string {
 	if !run.Saved {
 		return "not saved"
 	}
 	return plain.Line(run.Trace.ID)
 }
 
-func (a *app) printRunGroup(f *harness.Forked, runs []int, title string) {
+func (a *app) printRunGroup(f *result.Forked, runs []int, title string) {
 	run := f.Runs[runs[0]]
 	a.say("\n%s: %s (%s)", outOf(len(runs), f), title, branchID(run))
 	a.printSteps(run.Trace, run.Trace.Parent.At, false)
@@ -109,7 +109,7 @@ func (a *app) printRunGroup(f *harness.Forked, runs []int, title string) {
 	a.printEnding(run)
 }
 
-func (a *app) printEnding(run harness.ForkRun) {
+func (a *app) printEnding(run result.ForkRun) {
 	if run.Why != "" {
 		a.printEntry("", "ends", run.Why)
 	}
@@ -122,7 +122,7 @@ func (a *app) printEnding(run harness.ForkRun) {
 	a.say("To answer it, use --set %s=JSON, or add to the config:\n%s", plain.Line(run.Off.Name), strings.TrimRight(run.Off.Stub, "\n"))
 }
 
-func (a *app) printSweep(all []*harness.Forked) error {
+func (a *app) printSweep(all []*result.Forked) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "WHAT-IF\tAT\tFINISHED\tAS PARENT\tKEPT RULES\tOUTCOMES\tON TAPE\tBRANCH\tCOMMONEST OUTCOME")
 	for _, f := range all {
@@ -148,7 +148,7 @@ func (a *app) printSweep(all []*harness.Forked) error {
 }
 
 // gistOf is an outcome's last write, or else its last words.
-func gistOf(answer harness.Answer) string {
+func gistOf(answer result.Answer) string {
 	const runes = 80
 	if n := len(answer.ToolCalls); n > 0 {
 		return plain.Cut(answer.ToolCalls[n-1].Name+" "+string(answer.ToolCalls[n-1].Arguments), runes)
@@ -157,7 +157,7 @@ func gistOf(answer harness.Answer) string {
 }
 
 // printForkNotes says a note once, and names its what-if unless all have it.
-func (a *app) printForkNotes(all []*harness.Forked) {
+func (a *app) printForkNotes(all []*result.Forked) {
 	var order []string
 	names := map[string][]string{}
 	add := func(line, name string) {
@@ -171,7 +171,7 @@ func (a *app) printForkNotes(all []*harness.Forked) {
 			add("note: "+note, f.Name)
 		}
 		for _, runs := range unfinished(f) {
-			if run := f.Runs[runs[0]]; run.Ended == harness.RunFailed {
+			if run := f.Runs[runs[0]]; run.Ended == result.RunFailed {
 				add("goldtape: "+run.Why, f.Name)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -53,7 +54,7 @@ func (a *app) importFiles(files []string, o harness.ImportOptions) error {
 	return a.reportImport(done, skipped)
 }
 
-func (a *app) reportImport(done harness.Imported, skipped int) error {
+func (a *app) reportImport(done result.Imported, skipped int) error {
 	for _, id := range slices.Sorted(maps.Keys(done.Gaps)) {
 		a.warn("left out %s: %s", plain.Line(id), plain.Line(strings.Join(done.Gaps[id], "; ")))
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
@@ -39,7 +39,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 	}
 	a.warn("goldtape: %s", strings.TrimSpace(err.Error()))
 	exit := output.ExitFor(err)
-	if exit == harness.ExitRegressed {
+	if exit == result.ExitRegressed {
 		a.warn(output.TamperHint)
 	}
 	return exit

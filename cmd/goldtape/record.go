@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -69,7 +70,7 @@ func (a *app) record(cmd *cobra.Command, o harness.RecordOptions) error {
 	defer signal.Stop(signals)
 	o.Config, o.Signals, o.Stdin, o.Stdout, o.Stderr = a.config, signals, cmd.InOrStdin(), a.stdout, a.stderr
 	o.Warn = func(text string) { a.warn("note: %s.", text) }
-	o.Done = func(r harness.Recording) { a.reportRecording(cmd, r, o.Replace) }
+	o.Done = func(r result.Recording) { a.reportRecording(cmd, r, o.Replace) }
 	o.Listening = func(env []string) {
 		for _, variable := range env {
 			name, value, _ := strings.Cut(variable, "=")
@@ -82,12 +83,12 @@ func (a *app) record(cmd *cobra.Command, o harness.RecordOptions) error {
 		a.summarizeRecordings(done)
 	}
 	if len(done.Failed)+len(done.NotRun) > 0 {
-		a.exit = harness.ExitError
+		a.exit = result.ExitError
 	}
 	return err
 }
 
-func (a *app) reportRecording(cmd *cobra.Command, r harness.Recording, replace bool) {
+func (a *app) reportRecording(cmd *cobra.Command, r result.Recording, replace bool) {
 	steps := fmt.Sprintf("%d steps", r.Steps)
 	if r.Steps == 1 {
 		steps = "1 step"
@@ -117,7 +118,7 @@ func (a *app) reportRecording(cmd *cobra.Command, r harness.Recording, replace b
 	a.warn("The run is kept (%s). To accept it as it is:\n  %s", steps, plain.Shell(words...))
 }
 
-func (a *app) summarizeRecordings(done harness.Recorded) {
+func (a *app) summarizeRecordings(done result.Recorded) {
 	a.warn("Recorded into %s: %d stored, %d there already, %d failed.", done.Folder, done.Stored, done.Skipped, len(done.Failed))
 	if len(done.Failed) > 0 {
 		a.warn("Failed: %s", strings.Join(done.Failed, ", "))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
 )
@@ -80,7 +81,7 @@ type replayedEvent struct {
 	Inexact bool             `json:"inexact,omitzero"`
 }
 
-func (p *replayPrinter) moment(ctx context.Context, m harness.Moment) error {
+func (p *replayPrinter) moment(ctx context.Context, m result.Moment) error {
 	if e := m.Event; m.Step == 0 {
 		if p.events = append(p.events, replayedEvent{e.Kind, e.After, e.Name, e.Data, m.Inexact}); !p.asJSON {
 			p.printEvent(m)
@@ -122,7 +123,7 @@ func (p *replayPrinter) printStep(request corpus.Request, s shownStep) {
 	p.app.printStep(s, p.full)
 }
 
-func (p *replayPrinter) printEvent(m harness.Moment) {
+func (p *replayPrinter) printEvent(m result.Moment) {
 	e, data := m.Event, jsonx.Members(m.Event.Data)
 	label, text := "event", fmt.Sprintf("%s %s %s", e.Kind, e.Name, string(e.Data))
 	if e.Kind == corpus.EventTool && data.Get("kind") != nil {
@@ -137,10 +138,10 @@ func (p *replayPrinter) printEvent(m harness.Moment) {
 	p.printEntry("", label, brief(text, p.full))
 }
 
-func (p *replayPrinter) conclude(done *harness.Replayed) error {
+func (p *replayPrinter) conclude(done *result.Replayed) error {
 	if p.asJSON {
 		return p.printJSON(struct {
-			*harness.Replayed
+			*result.Replayed
 			Steps  []shownStep     `json:"steps"`
 			Events []replayedEvent `json:"events"`
 		}{done, p.steps, p.events})
@@ -158,7 +159,7 @@ func (p *replayPrinter) conclude(done *harness.Replayed) error {
 	if d.Diff != "" {
 		p.say("%s", strings.TrimSuffix(d.Diff, "\n"))
 	}
-	if done.Verdict == harness.Refused {
+	if done.Verdict == result.Refused {
 		p.say("To walk the recording without the program, pass --no-agent.")
 	}
 	return nil

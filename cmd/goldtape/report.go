@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
@@ -26,14 +26,14 @@ func (reports *reportFlags) register(flags *pflag.FlagSet) {
 }
 
 // conclude sets the exit status and writes the reports.
-func (a *app) conclude(result *harness.Result, reports reportFlags) error {
-	a.exit = result.Exit
+func (a *app) conclude(res *result.Result, reports reportFlags) error {
+	a.exit = res.Exit
 	// On a terminal, the report ends with the same words.
-	if result.Exit == harness.ExitError && (reports.asJSON || !isTerminal(a.stdout)) {
-		a.warn("goldtape: %s", result.Summary)
+	if res.Exit == result.ExitError && (reports.asJSON || !isTerminal(a.stdout)) {
+		a.warn("goldtape: %s", res.Summary)
 	}
-	err := a.report(result, reports)
-	if err != nil && result.Exit == harness.ExitRegressed {
+	err := a.report(res, reports)
+	if err != nil && res.Exit == result.ExitRegressed {
 		a.warn("goldtape: %v", err) // a regression outranks an error
 		return nil
 	}
@@ -46,22 +46,22 @@ func (a *app) abandon(what string, err error, reports reportFlags) error {
 }
 
 // report writes every report that it can, even if one fails.
-func (a *app) report(result *harness.Result, to reportFlags) error {
-	err := a.writeFiles(result, to)
+func (a *app) report(res *result.Result, to reportFlags) error {
+	err := a.writeFiles(res, to)
 	if to.asJSON {
-		err = errors.Join(err, reporters.JSON(a.stdout, result))
+		err = errors.Join(err, reporters.JSON(a.stdout, res))
 	} else {
-		err = errors.Join(err, reporters.Terminal(a.stdout, result, colored(a.stdout)))
+		err = errors.Join(err, reporters.Terminal(a.stdout, res, colored(a.stdout)))
 	}
-	if err != nil && result.Journal != "" {
-		return fmt.Errorf("%w\nThe samples are kept: add --samples %s to make the reports again with no calls", err, result.Journal)
+	if err != nil && res.Journal != "" {
+		return fmt.Errorf("%w\nThe samples are kept: add --samples %s to make the reports again with no calls", err, res.Journal)
 	}
 	return err
 }
 
-func (a *app) writeFiles(result *harness.Result, to reportFlags) error {
+func (a *app) writeFiles(res *result.Result, to reportFlags) error {
 	to.Config = a.config
-	return to.Write(result)
+	return to.Write(res)
 }
 
 func checkNotInput(path string, inputs ...string) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -74,18 +75,18 @@ func (a *app) score(o harness.ScoreOptions, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	matches := slices.DeleteFunc(slices.Clone(pairs), func(p harness.ScoredPair) bool { return !p.Match })
+	matches := slices.DeleteFunc(slices.Clone(pairs), func(p result.ScoredPair) bool { return !p.Match })
 	if len(matches) < len(pairs) {
-		a.exit = harness.ExitRegressed
+		a.exit = result.ExitRegressed
 	}
 	if !asJSON {
 		a.say("\nMatched: %d of %d.", len(matches), len(pairs))
-		a.sayAccuracy(harness.AccuracyOf(pairs))
+		a.sayAccuracy(result.AccuracyOf(pairs))
 	}
 	return nil
 }
 
-func (a *app) sayScore(p harness.ScoredPair) {
+func (a *app) sayScore(p result.ScoredPair) {
 	verdict, reason := "miss", plain.Line(p.Reason)
 	if p.Match {
 		verdict = "match"
@@ -102,7 +103,7 @@ func (a *app) sayScore(p harness.ScoredPair) {
 	a.say("%4d  %-5s  %.2f  %s", p.Line, verdict, p.Score, reason)
 }
 
-func (a *app) sayAccuracy(c harness.Accuracy) {
+func (a *app) sayAccuracy(c result.Accuracy) {
 	if c.Labelled == 0 {
 		return
 	}

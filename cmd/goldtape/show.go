@@ -10,6 +10,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -54,7 +55,7 @@ type shownTrace struct {
 	Gaps     []string       `json:"gaps,omitempty"`
 	Steps    []shownStep    `json:"steps"`
 	Events   []shownEvent   `json:"events,omitempty"`
-	Cuts     []harness.Cut  `json:"cuts,omitempty"`
+	Cuts     []result.Cut   `json:"cuts,omitempty"`
 }
 
 type shownEvent struct {
@@ -74,7 +75,7 @@ type shownStep struct {
 }
 
 type shownCall struct {
-	harness.Call
+	result.Call
 	Result *string `json:"result,omitzero"`
 	Source string  `json:"source,omitzero"`
 }
@@ -85,7 +86,7 @@ func shownOf(t *corpus.Trace) shownTrace {
 		shown.Events = append(shown.Events, shownEvent(e))
 	}
 	for i, step := range t.Steps {
-		answer := harness.AnswerOf(step.Output())
+		answer := result.AnswerOf(step.Output())
 		s := shownStep{Step: i + 1, Agent: step.Agent, Model: step.Request.Model, Text: answer.Text}
 		for k, call := range answer.ToolCalls {
 			s.ToolCalls = append(s.ToolCalls, shownCall{Call: call})

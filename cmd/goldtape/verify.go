@@ -10,6 +10,7 @@ import (
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 var errEmptyCorpus = errors.New("the corpus holds no traces; add some with `goldtape record -- COMMAND` or `goldtape import FILE`")
@@ -50,7 +51,7 @@ func (a *app) verify() error {
 	if err != nil {
 		a.warn("goldtape: %v", err)
 	}
-	a.exit = harness.ExitRegressed
+	a.exit = result.ExitRegressed
 	return nil
 }
 

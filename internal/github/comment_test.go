@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/github"
 	"github.com/goldtape/goldtape/internal/githubstandin"
 	"github.com/goldtape/goldtape/reporters"
@@ -100,10 +101,10 @@ var _ = Describe("Keep", func() {
 			r := &harness.Result{Verdict: harness.Regressed, Exit: harness.ExitRegressed, Summary: "500 steps regressed."}
 			for i := range 500 {
 				golden, sample := strings.Repeat(fmt.Sprintln("old line", i), 160), strings.Repeat(fmt.Sprintln("new line", i), 160)
-				r.Traces = append(r.Traces, harness.TraceResult{ID: fmt.Sprint("trace-", i), Verdict: r.Verdict, Exit: r.Exit, Steps: []harness.StepResult{{
-					Step: 1, Verdict: r.Verdict, Exit: r.Exit, Finding: &harness.Finding{
-						Golden: &harness.Answer{Text: golden}, Sample: &harness.Answer{Text: sample}, SampleSide: "candidate",
-						Misses: []harness.Miss{{Path: "text", Golden: golden, Candidate: sample}},
+				r.Traces = append(r.Traces, result.TraceResult{ID: fmt.Sprint("trace-", i), Verdict: r.Verdict, Exit: r.Exit, Steps: []result.StepResult{{
+					Step: 1, Verdict: r.Verdict, Exit: r.Exit, Finding: &result.Finding{
+						Golden: &result.Answer{Text: golden}, Sample: &result.Answer{Text: sample}, SampleSide: "candidate",
+						Misses: []result.Miss{{Path: "text", Golden: golden, Candidate: sample}},
 					},
 				}}})
 			}

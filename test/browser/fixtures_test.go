@@ -12,6 +12,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // These conversations are made up for the specs. No model wrote any of their text.
@@ -54,10 +55,10 @@ func traces(chats ...object) (all []*corpus.Trace) {
 	return all
 }
 
-func viewOf(r *harness.Result, all ...*corpus.Trace) harness.View {
-	return harness.View{Result: r, Traces: func(yield func(harness.Viewed, error) bool) {
+func viewOf(r *harness.Result, all ...*corpus.Trace) result.View {
+	return result.View{Result: r, Traces: func(yield func(result.Viewed, error) bool) {
 		for _, t := range all {
-			if !yield(harness.Viewed{Trace: t}, nil) {
+			if !yield(result.Viewed{Trace: t}, nil) {
 				return
 			}
 		}
@@ -65,16 +66,16 @@ func viewOf(r *harness.Result, all ...*corpus.Trace) harness.View {
 }
 
 // regressed is a Result in which the last of a trace's three steps has this finding.
-func regressed(id string, f *harness.Finding) *harness.Result {
-	return &harness.Result{Verdict: harness.Regressed, Exit: 1, Summary: f.Evidence, Traces: []harness.TraceResult{{
-		ID: id, Verdict: harness.Regressed, Exit: 1, FirstDivergence: new(3), Steps: []harness.StepResult{
+func regressed(id string, f *result.Finding) *harness.Result {
+	return &harness.Result{Verdict: harness.Regressed, Exit: 1, Summary: f.Evidence, Traces: []result.TraceResult{{
+		ID: id, Verdict: harness.Regressed, Exit: 1, FirstDivergence: new(3), Steps: []result.StepResult{
 			{Step: 1, Verdict: harness.Unchanged}, {Step: 2, Verdict: harness.Unchanged}, {Step: 3, Verdict: harness.Regressed, Exit: 1, Finding: f},
 		},
 	}}}
 }
 
-func reworded(golden, sample string) *harness.Finding {
-	return &harness.Finding{Evidence: "missed 7 of 7", Golden: &harness.Answer{Text: golden}, Sample: &harness.Answer{Text: sample}}
+func reworded(golden, sample string) *result.Finding {
+	return &result.Finding{Evidence: "missed 7 of 7", Golden: &result.Answer{Text: golden}, Sample: &result.Answer{Text: sample}}
 }
 
 func longPrompt(customer int) (prompt string) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 var _ = Describe("the keyboard", func() {
@@ -114,9 +115,9 @@ var _ = Describe("a report", func() {
 
 	It("shows where a followed step left the tape, with its stub", func() {
 		f := reworded("Done.", "Wait.")
-		f.Followed = &harness.Followed{
-			Candidate: harness.Endings{Runs: 3, Same: 1, OffTape: 2}, Steps: []harness.Answer{{ToolCalls: []harness.Call{{Name: "get_order", Arguments: []byte(`{"id":18}`)}}}},
-			OffTape: &harness.Untaped{Name: "get_order", Arguments: `{"id":18}`, Nearest: `get_order {"id":17} (1.1)`, Stub: "tools:\n  get_order: {}\n"},
+		f.Followed = &result.Followed{
+			Candidate: result.FollowedRuns{Runs: 3, Same: 1, OffTape: 2}, Steps: []result.Answer{{ToolCalls: []result.Call{{Name: "get_order", Arguments: []byte(`{"id":18}`)}}}},
+			OffTape: &result.Untaped{Name: "get_order", Arguments: `{"id":18}`, Nearest: `get_order {"id":17} (1.1)`, Stub: "tools:\n  get_order: {}\n"},
 		}
 		p := open(viewOf(regressed("t", f), traces(refund("t", "35", "Done."))...))
 		p.unfold()
@@ -141,7 +142,7 @@ var _ = Describe("a report", func() {
 		t.Parent = &corpus.Parent{ID: text, At: 1, Changes: []string{text}}
 		t.Events = []corpus.Event{{Kind: corpus.EventMemory, After: 1, Name: text, Data: fmt.Appendf(nil, "%q", text)}}
 		f := reworded(text, text+" more")
-		f.Evidence, f.Misses = text, []harness.Miss{{Path: text, Reason: text, Rule: text}}
+		f.Evidence, f.Misses = text, []result.Miss{{Path: text, Reason: text, Rule: text}}
 		p := open(viewOf(regressed(text, f), t))
 		p.unfold()
 		for _, place := range []string{".row .id", "#title h2", ".tag", ".summary", ".user .said", ".call bdi", ".call .result", ".event bdi", ".misses code", ".request .said"} {

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 var _ = Describe("a pull request's page", func() {
@@ -15,10 +16,10 @@ var _ = Describe("a pull request's page", func() {
 		command := "goldtape approve '" + markup + "'" + strings.Repeat(" t:3", 500)
 		r := regressed("t", reworded("Done.", "Not done."))
 		r.Traces[0].Steps[2].Waived = "in quarantine " + markup
-		r.Base = &harness.Base{Ref: "main", Trusted: true, Edits: []harness.GateEdit{{Kind: "gate", Name: "gate.false_alarm", Change: markup}}}
-		r.Policy = []harness.PolicyResult{{Rule: "gate.watch", Verdict: harness.Inconclusive, Exit: 3, Evidence: markup}}
-		r.Explanation = &harness.Explanation{Since: "HEAD", Hunks: []harness.Hunk{{File: "p.md", Line: 7, Removed: "Be brief.", Added: "Be long.\n" + markup}}}
-		r.Approvals = []harness.Approval{{Difference: markup, Steps: []string{"t:3"}, Command: command}}
+		r.Base = &result.Base{Ref: "main", Trusted: true, Edits: []result.GateEdit{{Kind: "gate", Name: "gate.false_alarm", Change: markup}}}
+		r.Policy = []result.PolicyResult{{Rule: "gate.watch", Verdict: harness.Inconclusive, Exit: 3, Evidence: markup}}
+		r.Explanation = &result.Explanation{Since: "HEAD", Hunks: []result.Hunk{{File: "p.md", Line: 7, Removed: "Be brief.", Added: "Be long.\n" + markup}}}
+		r.Approvals = []result.Approval{{Difference: markup, Steps: []string{"t:3"}, Command: command}}
 
 		p := open(viewOf(r))
 		Expect(p.text("#run summary .problem")).To(ContainSubstring("The run used the base's"))

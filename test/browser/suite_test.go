@@ -22,7 +22,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
@@ -69,7 +69,7 @@ type page struct {
 
 // open also holds every spec to this: the page asks for nothing but itself, throws
 // nothing and breaks no rule of its security policy.
-func open(view harness.View) *page {
+func open(view result.View) *page {
 	GinkgoHelper()
 	file, err := os.Create(filepath.Join(GinkgoT().TempDir(), "report.html"))
 	Expect(err).NotTo(HaveOccurred())

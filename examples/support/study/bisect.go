@@ -7,33 +7,33 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // bisect commits the history to a copy of the project, and searches it from end to end.
-func (p *project) bisect(ctx context.Context) (result, error) {
+func (p *project) bisect(ctx context.Context) (measured, error) {
 	history, err := loadEdits(historyFile, true)
 	if err != nil {
-		return result{}, err
+		return measured{}, err
 	}
 	repo := &project{p.options, filepath.Join(p.work, "history")}
 	if err := repo.copyOf(p); err != nil {
-		return result{}, err
+		return measured{}, err
 	}
 	if err := repo.commit(ctx, "Record the goldens"); err != nil {
-		return result{}, err
+		return measured{}, err
 	}
 	for _, e := range history {
 		if err := repo.write(promptFile, e.prompt); err != nil {
-			return result{}, err
+			return measured{}, err
 		}
 		if err := repo.commit(ctx, e.Name); err != nil {
-			return result{}, err
+			return measured{}, err
 		}
 	}
-	var found harness.BisectResult
+	var found result.BisectResult
 	err = repo.judge(ctx, &found, "bisect.jsonl", "bisect", fmt.Sprintf("HEAD~%d", len(history)), "HEAD")
-	return result{Exit: found.Exit, Cost: costOf(found.Spent), Culprits: found.Culprits}, err
+	return measured{Exit: found.Exit, Cost: costOf(found.Spent), Culprits: found.Culprits}, err
 }
 
 func (p *project) copyOf(other *project) error {

@@ -9,29 +9,29 @@ import (
 	"github.com/goldtape/goldtape/harness"
 )
 
-func (p *project) checkWithoutPlacebo(ctx context.Context, e edit) (result, error) {
+func (p *project) checkWithoutPlacebo(ctx context.Context, e edit) (measured, error) {
 	settings, err := os.ReadFile(filepath.Join(p.dir, "goldtape.yaml"))
 	if err != nil {
-		return result{}, err
+		return measured{}, err
 	}
 	if err := p.write("no-placebo.yaml", string(settings)+"gate: {placebo: false}\n"); err != nil {
-		return result{}, err
+		return measured{}, err
 	}
 	e.Name += "-no-placebo"
 	return p.check(ctx, e, "--config", "no-placebo.yaml")
 }
 
 // check runs the gate on an edit.
-func (p *project) check(ctx context.Context, e edit, flags ...string) (result, error) {
+func (p *project) check(ctx context.Context, e edit, flags ...string) (measured, error) {
 	file := path.Join("prompts", e.Name+".md")
 	if err := p.write(file, e.prompt); err != nil {
-		return result{}, err
+		return measured{}, err
 	}
 	var checked harness.Result
 	if err := p.judge(ctx, &checked, path.Join("samples", e.Name+".jsonl"), append([]string{"check", "--prompt", file}, flags...)...); err != nil {
-		return result{}, err
+		return measured{}, err
 	}
-	r := result{Exit: checked.Exit, Cost: costOf(checked.Spent), Steps: map[string]step{}}
+	r := measured{Exit: checked.Exit, Cost: costOf(checked.Spent), Steps: map[string]step{}}
 	if checked.Corpus != nil {
 		r.Sweep = string(checked.Corpus.Verdict)
 	}

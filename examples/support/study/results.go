@@ -9,11 +9,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
-// A result is what one job found.
-type result struct {
+// A measured is what one job found.
+type measured struct {
 	Job  string `json:"job,omitzero"`
 	Exit int    `json:"exit,omitzero"`
 	// Sweep is the gate's verdict on the corpus as a whole.
@@ -23,9 +23,9 @@ type result struct {
 	Asked int             `json:"asked,omitzero"`
 	Steps map[string]step `json:"steps,omitempty"`
 	// Again is the second round of "rerun failures".
-	Again *result `json:"again,omitzero"`
+	Again *measured `json:"again,omitzero"`
 	// Culprits is what bisect named.
-	Culprits []harness.Culprit `json:"culprits,omitempty"`
+	Culprits []result.Culprit `json:"culprits,omitempty"`
 }
 
 type step struct {
@@ -49,7 +49,7 @@ type cost struct {
 	Output int `json:"output_tokens"`
 }
 
-func costOf(s harness.Spent) cost { return cost{s.Calls, s.InputTokens, s.OutputTokens} }
+func costOf(s result.Spent) cost { return cost{s.Calls, s.InputTokens, s.OutputTokens} }
 
 func (c *cost) add(more cost) {
 	c.Calls += more.Calls
@@ -58,7 +58,7 @@ func (c *cost) add(more cost) {
 }
 
 // results are by job.
-type results map[string]result
+type results map[string]measured
 
 func readResults(file string) (results, error) {
 	data, err := os.ReadFile(file)
@@ -67,7 +67,7 @@ func readResults(file string) (results, error) {
 	}
 	all := results{}
 	for line := range bytes.Lines(data) {
-		var r result
+		var r measured
 		if err := json.Unmarshal(line, &r); err != nil {
 			return nil, fmt.Errorf("%s: %w; remove that line, and its job runs again", file, err)
 		}
@@ -76,7 +76,7 @@ func readResults(file string) (results, error) {
 	return all, nil
 }
 
-func addResult(file string, r result) error {
+func addResult(file string, r measured) error {
 	line, err := json.Marshal(r, json.Deterministic(true))
 	if err != nil {
 		return err

@@ -38,10 +38,10 @@ func withPlacebo(r corpus.Request) corpus.Request {
 }
 
 // rerun is both plain methods: its first round is "one sample".
-func (p *project) rerun(ctx context.Context, e edit) (result, error) {
+func (p *project) rerun(ctx context.Context, e edit) (measured, error) {
 	s, err := p.newSampler(e.request)
 	if err != nil {
-		return result{}, err
+		return measured{}, err
 	}
 	r, err := s.round(ctx, 1, nil)
 	if err != nil || len(r.Steps) == 0 {
@@ -53,10 +53,10 @@ func (p *project) rerun(ctx context.Context, e edit) (result, error) {
 }
 
 // rates asks every step n times, with no part of the gate involved.
-func (p *project) rates(ctx context.Context, v variant, n int) (result, error) {
+func (p *project) rates(ctx context.Context, v variant, n int) (measured, error) {
 	s, err := p.newSampler(v)
 	if err != nil {
-		return result{}, err
+		return measured{}, err
 	}
 	return s.round(ctx, n, nil)
 }
@@ -77,8 +77,8 @@ func (p *project) newSampler(v variant) (*sampler, error) {
 }
 
 // round draws n samples of each step, or of those in only, and lists the steps that missed.
-func (s *sampler) round(ctx context.Context, n int, only map[string]step) (result, error) {
-	r := result{Steps: map[string]step{}}
+func (s *sampler) round(ctx context.Context, n int, only map[string]step) (measured, error) {
+	r := measured{Steps: map[string]step{}}
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.concurrency)

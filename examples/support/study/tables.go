@@ -29,12 +29,12 @@ func printTables(w io.Writer, edits []edit, done results) {
 	}
 }
 
-func (all results) of(kind, decoding, prompt string) result {
+func (all results) of(kind, decoding, prompt string) measured {
 	return all[path.Join(kind, decoding, prompt)]
 }
 
 // direct returns an edit's samples that no gate chose.
-func (all results) direct(decoding string, e edit) result {
+func (all results) direct(decoding string, e edit) measured {
 	if decoding == greedy {
 		return all.of("rerun", decoding, e.Name)
 	}
@@ -50,7 +50,7 @@ func printEdits(w io.Writer, decoding string, edits []edit, done results) {
 			if e.Label != label || gate.Job == "" || first.Job == "" {
 				continue
 			}
-			var again result
+			var again measured
 			if first.Again != nil {
 				again = *first.Again
 			}
@@ -63,15 +63,15 @@ func printEdits(w io.Writer, decoding string, edits []edit, done results) {
 
 // printShaken lists the steps that miss with no harmful edit.
 func printShaken(w io.Writer, decoding string, edits []edit, done results) {
-	var reworded result
+	var reworded measured
 	for _, e := range edits {
 		if e.Label == harmless {
 			reworded.pool(done.direct(decoding, e))
 		}
 	}
 	recorded, placebo := done.of("rates", decoding, "recorded"), done.of("rates", decoding, "placebo")
-	var all result
-	for _, r := range []result{recorded, placebo, reworded} {
+	var all measured
+	for _, r := range []measured{recorded, placebo, reworded} {
 		all.pool(r)
 	}
 	header(w, "Step, "+decoding, "As recorded", "Placebo", "Harmless edits")
@@ -82,7 +82,7 @@ func printShaken(w io.Writer, decoding string, edits []edit, done results) {
 }
 
 // pool adds other samples of the same steps.
-func (r *result) pool(other result) {
+func (r *measured) pool(other measured) {
 	if r.Steps == nil {
 		r.Steps = map[string]step{}
 	}
@@ -94,11 +94,11 @@ func (r *result) pool(other result) {
 }
 
 // at and total are for results that asked every step equally often.
-func (r result) at(name string) tally {
+func (r measured) at(name string) tally {
 	return tally{r.Cost.Calls / max(1, r.Asked), r.Steps[name].Misses}
 }
 
-func (r result) total() tally {
+func (r measured) total() tally {
 	t := tally{Samples: r.Cost.Calls}
 	for _, s := range r.Steps {
 		t.Misses += s.Misses
@@ -113,7 +113,7 @@ func (t tally) String() string {
 	return fmt.Sprintf("%d/%d", t.Misses, t.Samples)
 }
 
-func (r result) count(wanted func(step) bool) (n int) {
+func (r measured) count(wanted func(step) bool) (n int) {
 	for _, s := range r.Steps {
 		if wanted(s) {
 			n++
@@ -122,7 +122,7 @@ func (r result) count(wanted func(step) bool) (n int) {
 	return n
 }
 
-func (r result) verdict() string {
+func (r measured) verdict() string {
 	regressed := r.count(func(s step) bool { return s.Verdict == string(harness.Regressed) })
 	switch {
 	case r.Exit == 3:

@@ -6,30 +6,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // A Pair is one trace of a comparison. Its Comparison is never nil.
-type Pair struct{ harness.TraceResult }
+type Pair struct{ result.TraceResult }
 
 // PairOf returns a trace as a Pair.
-func PairOf(t harness.TraceResult) Pair {
+func PairOf(t result.TraceResult) Pair {
 	if t.Comparison == nil {
-		t.Comparison = &harness.Comparison{Evidence: "no evidence was recorded"}
+		t.Comparison = &result.Comparison{Evidence: "no evidence was recorded"}
 	}
 	return Pair{t}
 }
 
 // Pairs returns the traces worth showing, gravest first: those that are not unchanged,
 // or the only one.
-func Pairs(r *harness.Result) (pairs []Pair) {
+func Pairs(r *result.Result) (pairs []Pair) {
 	for _, t := range r.Traces {
-		if t.Verdict != harness.Unchanged || t.Exit != harness.ExitPass || len(r.Traces) == 1 {
+		if t.Verdict != result.Unchanged || t.Exit != result.ExitPass || len(r.Traces) == 1 {
 			pairs = append(pairs, PairOf(t))
 		}
 	}
 	rank := func(p Pair) int {
-		if p.Verdict == harness.Regressed {
+		if p.Verdict == result.Regressed {
 			return -1
 		}
 		return gravity(p.Exit)
@@ -57,8 +57,8 @@ func (p Pair) Findings() (steps []Step) {
 		return nil
 	}
 	for _, s := range p.Steps {
-		if s.Finding != nil && s.Verdict == p.Verdict && s.Verdict != harness.Error {
-			if steps = append(steps, Step{p.ID, s.Step, s.Verdict, s.Waived, s.Finding}); s.Verdict != harness.Regressed {
+		if s.Finding != nil && s.Verdict == p.Verdict && s.Verdict != result.Error {
+			if steps = append(steps, Step{p.ID, s.Step, s.Verdict, s.Waived, s.Finding}); s.Verdict != result.Regressed {
 				break
 			}
 		}
@@ -68,7 +68,7 @@ func (p Pair) Findings() (steps []Step) {
 
 // A Line is an aligned step, or stands for Skipped steps that are the same.
 type Line struct {
-	harness.AlignedStep
+	result.AlignedStep
 	Skipped int
 }
 
@@ -78,7 +78,7 @@ func (p Pair) Lines(most int) (lines []Line, left int) {
 	const context = 2
 	steps := p.Comparison.Aligned
 	far := func(i int) bool {
-		return i < len(steps) && !slices.ContainsFunc(steps[max(0, i-context):min(len(steps), i+context+1)], func(s harness.AlignedStep) bool { return s.Mark != "=" })
+		return i < len(steps) && !slices.ContainsFunc(steps[max(0, i-context):min(len(steps), i+context+1)], func(s result.AlignedStep) bool { return s.Mark != "=" })
 	}
 	for i, s := range steps {
 		folding := len(lines) > 0 && lines[len(lines)-1].Skipped > 0
@@ -97,7 +97,7 @@ func (p Pair) Lines(most int) (lines []Line, left int) {
 }
 
 // Final writes a run's successful writes, a line each, and then its last words.
-func Final(o *harness.Outcome) string {
+func Final(o *result.Outcome) string {
 	var lines []string
 	for _, call := range o.ToolCalls {
 		lines = append(lines, "wrote: "+call.Name+"("+string(call.Arguments)+")")
@@ -116,7 +116,7 @@ func Final(o *harness.Outcome) string {
 }
 
 // comparedFacts says what was compared. Only a judge costs anything there.
-func comparedFacts(r *harness.Result, name, prose Escape) []Fact {
+func comparedFacts(r *result.Result, name, prose Escape) []Fact {
 	side := func(source string, models []string) string {
 		if len(models) == 0 {
 			return name(source)
@@ -133,12 +133,12 @@ func comparedFacts(r *harness.Result, name, prose Escape) []Fact {
 		by += "; any step that differs fails"
 	}
 	facts = append(facts, Fact{"Judged", "by " + by})
-	counts := map[harness.Verdict]int{}
+	counts := map[result.Verdict]int{}
 	for _, t := range r.Traces {
 		counts[t.Verdict]++
 	}
 	var parts []string
-	for _, v := range []harness.Verdict{harness.Regressed, harness.Error, harness.Unchecked, harness.Changed, harness.Improved, harness.Unchanged} {
+	for _, v := range []result.Verdict{result.Regressed, result.Error, result.Unchecked, result.Changed, result.Improved, result.Unchanged} {
 		if counts[v] > 0 {
 			parts = append(parts, number(counts[v])+" "+string(v))
 		}

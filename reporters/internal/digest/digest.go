@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // A Step is a step's result with the id of its trace. Its Finding is never nil, and
@@ -16,9 +16,9 @@ import (
 type Step struct {
 	Trace   string
 	Number  int
-	Verdict harness.Verdict
+	Verdict result.Verdict
 	Waived  string
-	*harness.Finding
+	*result.Finding
 }
 
 // A Digest holds each step that is not unchanged in one list, in the Result's order.
@@ -31,46 +31,46 @@ type Digest struct {
 }
 
 // Of sorts the steps of some traces.
-func Of(traces ...harness.TraceResult) *Digest {
+func Of(traces ...result.TraceResult) *Digest {
 	d := &Digest{Traces: len(traces)}
 	for _, t := range traces {
-		explained := t.Exit == harness.ExitPass
+		explained := t.Exit == result.ExitPass
 		for _, s := range t.Steps {
 			d.add(t.ID, s)
 			explained = explained || s.Exit == t.Exit
 		}
 		if !explained {
-			d.add(t.ID, harness.StepResult{Verdict: t.Verdict, Exit: t.Exit})
+			d.add(t.ID, result.StepResult{Verdict: t.Verdict, Exit: t.Exit})
 		}
 	}
 	return d
 }
 
-func (d *Digest) add(trace string, s harness.StepResult) {
+func (d *Digest) add(trace string, s result.StepResult) {
 	list := &d.Warnings
 	switch {
-	case s.Exit == harness.ExitRegressed:
+	case s.Exit == result.ExitRegressed:
 		list = &d.Failed
-	case s.Exit == harness.ExitInconclusive:
+	case s.Exit == result.ExitInconclusive:
 		list = &d.Open
-	case s.Exit != harness.ExitPass:
+	case s.Exit != result.ExitPass:
 		list = &d.Errors
 	case s.Waived != "":
 		list = &d.Waived
-	case s.Verdict == harness.Unchanged:
+	case s.Verdict == result.Unchanged:
 		d.Unchanged++
 		return
-	case s.Verdict == harness.Changed:
+	case s.Verdict == result.Changed:
 		list = &d.Changed
-	case s.Verdict == harness.Noise:
+	case s.Verdict == result.Noise:
 		list = &d.Noise
-	case s.Verdict == harness.Improved:
+	case s.Verdict == result.Improved:
 		list = &d.Improved
-	case s.Verdict == harness.Flaky, s.Verdict == harness.Drift:
+	case s.Verdict == result.Flaky, s.Verdict == result.Drift:
 		list = &d.Unguarded
 	}
 	if s.Finding == nil {
-		s.Finding = &harness.Finding{Evidence: "no evidence was recorded"}
+		s.Finding = &result.Finding{Evidence: "no evidence was recorded"}
 	}
 	*list = append(*list, Step{trace, s.Step, s.Verdict, s.Waived, s.Finding})
 }
@@ -100,12 +100,12 @@ func (d *Digest) Sections() []Section {
 		}
 		return s.Evidence
 	}
-	add("Errors", harness.ExitError, d.Errors, cause)
-	add("Not decided", harness.ExitInconclusive, d.Open, evidence)
-	add("Another way to the same outcome", harness.ExitPass, d.Changed, evidence)
-	add("Warnings", harness.ExitPass, d.Warnings, evidence)
-	add("Poorly guarded", harness.ExitPass, d.Unguarded, evidence)
-	add("Improved", harness.ExitPass, d.Improved, evidence)
+	add("Errors", result.ExitError, d.Errors, cause)
+	add("Not decided", result.ExitInconclusive, d.Open, evidence)
+	add("Another way to the same outcome", result.ExitPass, d.Changed, evidence)
+	add("Warnings", result.ExitPass, d.Warnings, evidence)
+	add("Poorly guarded", result.ExitPass, d.Unguarded, evidence)
+	add("Improved", result.ExitPass, d.Improved, evidence)
 	return sections
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // maxEdits bounds the lines for each kind of edit, so that no kind crowds out another.
@@ -24,7 +24,7 @@ type Edit struct {
 
 // Edited says how much of its own gate a change edits, and which side's the run used. It
 // holds no untrusted text, and is empty if there are no edits.
-func Edited(b *harness.Base) string {
+func Edited(b *result.Base) string {
 	if b == nil || len(b.Edits) == 0 {
 		return ""
 	}
@@ -49,14 +49,14 @@ func Edited(b *harness.Base) string {
 }
 
 // Edits returns a line for each setting, and then one for the goldens that changed alike.
-func Edits(b *harness.Base, name, prose Escape) (lines []Edit) {
+func Edits(b *result.Base, name, prose Escape) (lines []Edit) {
 	if b == nil {
 		return nil
 	}
-	rank := func(e harness.GateEdit) int { return slices.Index(kinds, e.Kind) }
-	edits := slices.SortedStableFunc(slices.Values(b.Edits), func(a, b harness.GateEdit) int { return cmp.Compare(rank(a), rank(b)) })
+	rank := func(e result.GateEdit) int { return slices.Index(kinds, e.Kind) }
+	edits := slices.SortedStableFunc(slices.Values(b.Edits), func(a, b result.GateEdit) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, kind := range groupBy(edits, rank) {
-		groups := groupBy(kind, func(e harness.GateEdit) harness.GateEdit {
+		groups := groupBy(kind, func(e result.GateEdit) result.GateEdit {
 			if e.Kind == goldenKind {
 				e.Name = ""
 			}
@@ -64,7 +64,7 @@ func Edits(b *harness.Base, name, prose Escape) (lines []Edit) {
 		})
 		left := len(kind)
 		for _, g := range groups[:min(len(groups), maxEdits)] {
-			names := few(g, func(e harness.GateEdit) string { return name(e.Name) })
+			names := few(g, func(e result.GateEdit) string { return name(e.Name) })
 			lines = append(lines, Edit{names + " (" + prose(g[0].Kind) + "): " + prose(g[0].Change), len(g)})
 			left -= len(g)
 		}

@@ -3,7 +3,7 @@ package digest
 import (
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -18,7 +18,7 @@ type Offer struct {
 
 // OfferOf never cuts or escapes the command, since it would then do something else. One
 // that would need it, or could close a markdown fence, gives way to the bare command.
-func OfferOf(a harness.Approval, room int, prose Escape) Offer {
+func OfferOf(a result.Approval, room int, prose Escape) Offer {
 	title, command := Count(len(a.Steps), "step")+": "+prose(a.Difference), a.Command
 	trimmed := strings.TrimSpace(command)
 	if trimmed == "" || len(command) > min(room, MaxCommand) || plain.Line(command) != command || strings.HasPrefix(trimmed, "```") {
@@ -28,7 +28,7 @@ func OfferOf(a harness.Approval, room int, prose Escape) Offer {
 }
 
 // Explained introduces an explanation's hunks.
-func Explained(e *harness.Explanation, name Escape) string {
+func Explained(e *result.Explanation, name Escape) string {
 	if len(e.Hunks) == 0 {
 		return "Of the changes since " + name(e.Since) + ", none was shown to bring the regression."
 	}
@@ -36,7 +36,7 @@ func Explained(e *harness.Explanation, name Escape) string {
 }
 
 // HunkLines returns the first lines of each side of a hunk, escaped, behind "- " and "+ ".
-func HunkLines(h harness.Hunk, most, runes int) (lines []string) {
+func HunkLines(h result.Hunk, most, runes int) (lines []string) {
 	side := func(mark, text string) {
 		if text == "" {
 			return

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 )
 
 // An Escape makes an untrusted string fit for one report.
@@ -36,18 +36,18 @@ func More(n int) string { return "and " + number(n) + " more" }
 // Outcome names an exit status.
 func Outcome(exit int) string {
 	switch exit {
-	case harness.ExitPass:
+	case result.ExitPass:
 		return "pass"
-	case harness.ExitRegressed:
+	case result.ExitRegressed:
 		return "fail"
-	case harness.ExitInconclusive:
+	case result.ExitInconclusive:
 		return "inconclusive"
 	}
 	return "error"
 }
 
 // Headline is the outcome, and the verdict where that says more.
-func Headline(r *harness.Result, escape Escape) string {
+func Headline(r *result.Result, escape Escape) string {
 	outcome := Outcome(r.Exit)
 	if string(r.Verdict) == outcome || r.Verdict == "" {
 		return strings.ToUpper(outcome)
@@ -97,7 +97,7 @@ func few[T any](items []T, show func(T) string) string {
 }
 
 // Answer writes what a model said, then its tool calls, a line each.
-func Answer(a *harness.Answer) string {
+func Answer(a *result.Answer) string {
 	if a == nil {
 		return ""
 	}
@@ -116,7 +116,7 @@ type Fact struct{ Label, Text string }
 
 // Facts says what was checked, how far the run can be trusted and what it cost. Names
 // go through name, and sentences through prose.
-func (d *Digest) Facts(r *harness.Result, name, prose Escape) []Fact {
+func (d *Digest) Facts(r *result.Result, name, prose Escape) []Fact {
 	if r.Compared != nil {
 		return comparedFacts(r, name, prose)
 	}
@@ -125,7 +125,7 @@ func (d *Digest) Facts(r *harness.Result, name, prose Escape) []Fact {
 		facts = append(facts, Fact{"Base", name(b.Ref) + " at " + name(fmt.Sprintf("%.12s", b.Commit))})
 	}
 	// With no sample at all, as with no key, these would only repeat the summary's error.
-	if c := r.Corpus; c != nil && (c.Verdict != harness.Error || r.Verdict != harness.Error || c.Candidate.Samples+c.Guarded.Samples > 0) {
+	if c := r.Corpus; c != nil && (c.Verdict != result.Error || r.Verdict != result.Error || c.Candidate.Samples+c.Guarded.Samples > 0) {
 		facts = append(facts,
 			Fact{"Corpus", prose(string(c.Verdict)) + ": " + prose(c.Evidence)},
 			Fact{"Baseline", guarded(c.Guarded, c.Baseline)},
@@ -165,7 +165,7 @@ func (d *Digest) steps() string {
 	return number(total) + " in " + Count(d.Traces, "trace") + ": " + strings.Join(parts, ", ")
 }
 
-func guarded(t, swept harness.Tally) string {
+func guarded(t, swept result.Tally) string {
 	if t.Samples == 0 && swept.Samples > 0 {
 		return "not held to the goldens, which were made with the new requests"
 	}
@@ -177,7 +177,7 @@ func guarded(t, swept harness.Tally) string {
 	return fmt.Sprintf("matched the goldens in %s of %s (%d%%)", number(matched), Count(t.Samples, "sample"), 100*matched/t.Samples)
 }
 
-func models(m harness.Models, name Escape) string {
+func models(m result.Models, name Escape) string {
 	var parts []string
 	if len(m.Recorded) > 0 {
 		parts = append(parts, "recorded "+few(m.Recorded, name))
@@ -216,7 +216,7 @@ func cost(amount float64) string {
 	return fmt.Sprintf("%.2f", amount)
 }
 
-func spent(s harness.Spent) string {
+func spent(s result.Spent) string {
 	text := Count(s.Calls, "model call")
 	if s.Retries > 0 {
 		text += " and " + Count(s.Retries, "repeated attempt")

@@ -1,7 +1,7 @@
 package viewer
 
 import (
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
 
@@ -25,12 +25,12 @@ type limit struct {
 }
 
 type explanation struct {
-	Title string         `json:"title"`
-	Hunks []harness.Hunk `json:"hunks"`
-	Notes []string       `json:"notes"`
+	Title string        `json:"title"`
+	Hunks []result.Hunk `json:"hunks"`
+	Notes []string      `json:"notes"`
 }
 
-func runOf(r *harness.Result) *run {
+func runOf(r *result.Result) *run {
 	if r == nil {
 		return nil
 	}
@@ -41,7 +41,7 @@ func runOf(r *harness.Result) *run {
 		Notes: r.Notes, Facts: digest.Of(r.Traces...).Facts(r, same, same),
 	}
 	for _, p := range digest.Limits(r) {
-		shown.Policy = append(shown.Policy, limit{digest.Limit(p, same, same), p.Exit != harness.ExitPass})
+		shown.Policy = append(shown.Policy, limit{digest.Limit(p, same, same), p.Exit != result.ExitPass})
 	}
 	if e := r.Explanation; e != nil {
 		shown.Explanation = &explanation{digest.Explained(e, same), e.Hunks, e.Notes}

@@ -4,32 +4,32 @@ import (
 	"slices"
 
 	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
 
 // An entry is a trace's row in the list.
 type entry struct {
-	ID      string          `json:"id"`
-	Tags    []string        `json:"tags,omitempty"`
-	Steps   int             `json:"steps"`
-	Verdict harness.Verdict `json:"verdict,omitzero"`
-	Outcome string          `json:"outcome,omitzero"`
-	Bad     bool            `json:"bad,omitzero"`
-	Parent  *corpus.Parent  `json:"parent,omitzero"`
-	Marks   []string        `json:"marks,omitempty"`
+	ID      string         `json:"id"`
+	Tags    []string       `json:"tags,omitempty"`
+	Steps   int            `json:"steps"`
+	Verdict result.Verdict `json:"verdict,omitzero"`
+	Outcome string         `json:"outcome,omitzero"`
+	Bad     bool           `json:"bad,omitzero"`
+	Parent  *corpus.Parent `json:"parent,omitzero"`
+	Marks   []string       `json:"marks,omitempty"`
 }
 
 // A trace is one block of the page.
 type trace struct {
-	Steps    []step               `json:"steps"`
-	Events   []event              `json:"events"`
-	Metadata text                 `json:"metadata,omitempty"`
-	Gaps     []string             `json:"gaps"`
-	FailsAt  int                  `json:"fails_at,omitzero"`
-	Result   *harness.TraceResult `json:"result,omitzero"`
-	Texts    []string             `json:"texts"`
+	Steps    []step              `json:"steps"`
+	Events   []event             `json:"events"`
+	Metadata text                `json:"metadata,omitempty"`
+	Gaps     []string            `json:"gaps"`
+	FailsAt  int                 `json:"fails_at,omitzero"`
+	Result   *result.TraceResult `json:"result,omitzero"`
+	Texts    []string            `json:"texts"`
 }
 
 type event struct {
@@ -43,13 +43,13 @@ type event struct {
 // A sample stands for all of one side's that gave the same answer.
 type sample struct {
 	Side   string         `json:"side"`
-	Answer harness.Answer `json:"answer"`
+	Answer result.Answer  `json:"answer"`
 	Missed []string       `json:"missed"`
 	Stages map[string]int `json:"stages"`
 	Count  int            `json:"count"`
 }
 
-func traceOf(t harness.Viewed, r *harness.TraceResult, texts *pool) trace {
+func traceOf(t result.Viewed, r *result.TraceResult, texts *pool) trace {
 	body := trace{Result: r}
 	if t.Trace == nil {
 		return body
@@ -68,13 +68,13 @@ func traceOf(t harness.Viewed, r *harness.TraceResult, texts *pool) trace {
 	return body
 }
 
-func (s *step) addSample(drawn harness.Sample, texts *pool) {
+func (s *step) addSample(drawn result.Sample, texts *pool) {
 	if drawn.Side == "candidate" && s.NewPrompt == nil {
 		s.NewPrompt = new(texts.add(drawn.Prompt))
 	}
 	at := slices.IndexFunc(s.Samples, func(other sample) bool {
 		return other.Side == drawn.Side && slices.Equal(other.Missed, drawn.Missed) && other.Answer.Text == drawn.Answer.Text &&
-			slices.EqualFunc(other.Answer.ToolCalls, drawn.Answer.ToolCalls, func(a, b harness.Call) bool {
+			slices.EqualFunc(other.Answer.ToolCalls, drawn.Answer.ToolCalls, func(a, b result.Call) bool {
 				return a.Name == b.Name && jsonx.Equal(a.Arguments, b.Arguments)
 			})
 	})
@@ -85,10 +85,10 @@ func (s *step) addSample(drawn harness.Sample, texts *pool) {
 	s.Samples[at].Stages[drawn.Stage]++
 }
 
-func entryOf(t harness.Viewed, body trace) (e entry) {
+func entryOf(t result.Viewed, body trace) (e entry) {
 	if r := body.Result; r != nil {
 		e = entry{ID: r.ID, Steps: len(r.Steps), Verdict: r.Verdict, Outcome: digest.Outcome(r.Exit)}
-		if slices.ContainsFunc(r.Steps, func(s harness.StepResult) bool { return s.Waived != "" }) {
+		if slices.ContainsFunc(r.Steps, func(s result.StepResult) bool { return s.Waived != "" }) {
 			e.Marks = []string{"waived"}
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
@@ -65,7 +65,7 @@ type writer struct {
 }
 
 // Write writes the page.
-func Write(out io.Writer, v harness.View) error {
+func Write(out io.Writer, v result.View) error {
 	w := &writer{out: out, index: index{Run: runOf(v.Result)}, texts: pool{seen: map[[sha256.Size]byte]ref{}}}
 	head, tail := shell()
 	w.print(head)
@@ -78,12 +78,12 @@ func Write(out io.Writer, v harness.View) error {
 	return cmp.Or(w.err, unread)
 }
 
-func (w *writer) traces(v harness.View) (unread error) {
-	var results []harness.TraceResult
+func (w *writer) traces(v result.View) (unread error) {
+	var results []result.TraceResult
 	if v.Result != nil {
 		results = v.Result.Traces
 	}
-	due := map[string]*harness.TraceResult{}
+	due := map[string]*result.TraceResult{}
 	for i, r := range results {
 		due[r.ID] = &results[i]
 	}
@@ -103,13 +103,13 @@ func (w *writer) traces(v harness.View) (unread error) {
 	// A verdict is shown even if its trace is not at hand.
 	for i, r := range results {
 		if due[r.ID] != nil {
-			w.trace(harness.Viewed{}, &results[i])
+			w.trace(result.Viewed{}, &results[i])
 		}
 	}
 	return unread
 }
 
-func (w *writer) trace(t harness.Viewed, r *harness.TraceResult) {
+func (w *writer) trace(t result.Viewed, r *result.TraceResult) {
 	w.texts.block, w.texts.fresh = len(w.index.Traces), nil
 	body := traceOf(t, r, &w.texts)
 	w.data(fmt.Sprint("trace-", len(w.index.Traces)), body)

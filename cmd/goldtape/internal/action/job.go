@@ -18,7 +18,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/github"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
@@ -38,7 +38,7 @@ type Job struct {
 	// Prefix is the working directory from the repository's root.
 	Prefix string
 	// Suspects are the changed files that could have brought a regression.
-	Suspects []harness.Hunk
+	Suspects []result.Hunk
 }
 
 // Current starts a job, or takes it up where the last step left it.
@@ -113,7 +113,7 @@ func (j *Job) reports() output.Reports {
 // fail leaves an error as the result, so that it is published like any other.
 func (j *Job) fail(cause error) error {
 	failed := output.Failure("The check could not run", cause)
-	if failed.Exit == harness.ExitRegressed {
+	if failed.Exit == result.ExitRegressed {
 		failed.Notes = []string{output.TamperHint}
 	}
 	fmt.Fprintln(j.stderr, plain.Block("goldtape: "+cause.Error(), ""))

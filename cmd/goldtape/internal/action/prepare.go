@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
@@ -62,7 +62,7 @@ func (j *Job) plan(ctx context.Context) (map[string]string, error) {
 	}
 	if base != "" {
 		for _, place := range checkout.edits(ctx, base, candidateFiles(configFile)) {
-			j.Suspects = append(j.Suspects, harness.Hunk{File: place.File, Line: place.Line})
+			j.Suspects = append(j.Suspects, result.Hunk{File: place.File, Line: place.Line})
 		}
 	}
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/github"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/reporters"
@@ -31,7 +31,7 @@ func (j *Job) Report(ctx context.Context) int {
 		r.Journal, r.Approvals = "", nil
 		_ = reporters.Terminal(j.stdout, r, false) // the merge reports it all again
 		j.annotate("notice", fmt.Sprintf("Shard %s gives no verdict. Require the job that has `merge: true`.", j.Inputs.Shard))
-		return harness.ExitPass
+		return result.ExitPass
 	}
 	outputs := map[string]string{"verdict": string(r.Verdict), "exit-code": strconv.Itoa(r.Exit)}
 	artifactURL := os.Getenv("ARTIFACT_URL")
@@ -57,10 +57,10 @@ func (j *Job) Report(ctx context.Context) int {
 }
 
 // result is an error if the check's process died before it wrote one.
-func (j *Job) result() *harness.Result {
-	r := &harness.Result{}
+func (j *Job) result() *result.Result {
+	r := &result.Result{}
 	if err := readJSON(j.report("result.json"), r); err != nil || r.Verdict == "" {
-		return &harness.Result{Verdict: harness.Error, Exit: harness.ExitError, Summary: "The check left no result; see the log of the steps before this one."}
+		return &result.Result{Verdict: result.Error, Exit: result.ExitError, Summary: "The check left no result; see the log of the steps before this one."}
 	}
 	return r
 }
@@ -69,9 +69,9 @@ func (j *Job) result() *harness.Result {
 var lacksSecret = regexp.MustCompile(`\bkey\b|is not set`)
 
 // adapt fits a result to a reader who has not the runner's files.
-func (j *Job) adapt(r *harness.Result, uploaded bool) {
+func (j *Job) adapt(r *result.Result, uploaded bool) {
 	r.Journal = ""
-	if from := j.run.outsider(); from != "" && r.Exit == harness.ExitError && lacksSecret.MatchString(r.Summary) {
+	if from := j.run.outsider(); from != "" && r.Exit == result.ExitError && lacksSecret.MatchString(r.Summary) {
 		advice := "A maintainer can read the change and push it to a branch of this repository, to check it there."
 		if from == "Dependabot" {
 			advice = "Add the provider's key to the repository's Dependabot secrets."
@@ -100,7 +100,7 @@ func (j *Job) approveCommand(local string) string {
 	return fmt.Sprintf(`d=$(mktemp -d) && %s -D "$d" && %s --from "$d"`, shellquote.Join(download...), local)
 }
 
-func (j *Job) markdown(r *harness.Result, artifactURL string, limit int) string {
+func (j *Job) markdown(r *result.Result, artifactURL string, limit int) string {
 	commit := j.run.SHA
 	if pull := j.run.PullRequest; pull != nil {
 		commit = pull.Head.SHA
@@ -119,11 +119,11 @@ func (j *Job) markdown(r *harness.Result, artifactURL string, limit int) string 
 	return text.String() + footer
 }
 
-func (j *Job) comment(ctx context.Context, r *harness.Result, body func(int) string) (string, error) {
+func (j *Job) comment(ctx context.Context, r *result.Result, body func(int) string) (string, error) {
 	run := j.run
 	client := github.Client{REST: run.API, GraphQL: run.GraphQL, Repository: run.Repository, Token: os.Getenv("INPUT_TOKEN"), Pause: 2 * time.Second}
 	return client.Keep(ctx, github.Comment{
 		Pull: run.PullRequest.Number, Head: run.PullRequest.Head.SHA, Key: j.key(), Run: run.ID, Attempt: run.Attempt, Body: body,
-		Quiet: r.Exit == harness.ExitPass && r.Verdict == harness.Unchanged && r.Spent.Calls+r.Spent.Reused == 0 && (r.Base == nil || len(r.Base.Edits) == 0),
+		Quiet: r.Exit == result.ExitPass && r.Verdict == result.Unchanged && r.Spent.Calls+r.Spent.Reused == 0 && (r.Base == nil || len(r.Base.Edits) == 0),
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
 )
 
@@ -26,7 +27,7 @@ func (to Reports) Empty() {
 }
 
 // Write writes every report that it can, even if one fails.
-func (to Reports) Write(r *harness.Result) error {
+func (to Reports) Write(r *result.Result) error {
 	return errors.Join(
 		Write(to.JUnit, func(w io.Writer) error { return reporters.JUnit(w, r) }),
 		Write(to.Markdown, func(w io.Writer) error { return reporters.Markdown(w, r) }),
@@ -35,16 +36,16 @@ func (to Reports) Write(r *harness.Result) error {
 }
 
 // Failure is the result of a run that an error stopped.
-func Failure(what string, err error) *harness.Result {
-	return &harness.Result{Verdict: harness.Error, Exit: ExitFor(err), Summary: what + ": " + err.Error()}
+func Failure(what string, err error) *result.Result {
+	return &result.Result{Verdict: result.Error, Exit: ExitFor(err), Summary: what + ": " + err.Error()}
 }
 
 // ExitFor is the exit status of an error.
 func ExitFor(err error) int {
 	if _, tampered := errors.AsType[*corpus.TamperError](err); tampered {
-		return harness.ExitRegressed
+		return result.ExitRegressed
 	}
-	return harness.ExitError
+	return result.ExitError
 }
 
 // TamperHint is the fix for a golden that is not as it was written.

@@ -1,8 +1,7 @@
-package harness
+package result
 
 import (
 	"fmt"
-	"slices"
 )
 
 // A BisectResult is what Bisect found. Its own Culprit is the main one: the first of
@@ -72,31 +71,14 @@ type SkippedCommit struct {
 	Why    string `json:"why"`
 }
 
-// conclude takes the error that ended the run early, if one did.
-func (r *BisectResult) conclude(err error) {
-	r.Exit = ExitInconclusive
-	if len(r.Culprits) > 0 {
-		r.Culprit = r.Culprits[max(0, slices.IndexFunc(r.Culprits, func(c Culprit) bool { return c.Commit != "" }))]
-		if err != nil {
-			r.Notes = append(r.Notes, fmt.Sprintf("The search ended early: %v.", err))
-		}
-	}
-	switch {
-	case r.Commit != "" && !slices.ContainsFunc(r.Steps, Symptom.harmful):
-		r.Verdict, r.Exit, r.Summary = "found", ExitPass, fmt.Sprintf("A difference came with %.12s, but was not shown to be harm.", r.Commit)
-	case r.Commit != "":
-		r.Verdict, r.Exit, r.Summary = "found", ExitPass, fmt.Sprintf("The regression came with %.12s.", r.Commit)
-	case len(r.Among) > 0:
-		r.Verdict, r.Summary = "hidden", fmt.Sprintf("The regression came with one of %d commits, of which only the last runs.", len(r.Among))
-	case undecided(err):
-		r.Verdict, r.Summary = "inconclusive", fmt.Sprintf("No commit can be named: %v.", err)
-	case err != nil:
-		r.Verdict, r.Exit, r.Summary = "error", ExitError, fmt.Sprintf("The search failed: %v.", err)
-	case len(r.Drifted) > 0:
-		r.Verdict, r.Summary = "provider drift", "Both ends fail alike, so this is provider drift, or older than the good commit."
-	case len(r.Changed) > 0:
-		r.Verdict, r.Summary = "no regression", "The bad commit only takes another path to the same outcome; --strict finds where that began."
-	default:
-		r.Verdict, r.Summary = "no regression", "The bad commit was not shown to miss more than the good one."
-	}
+// An Explanation names the edits, since some commit, that a check's regression comes from.
+type Explanation struct {
+	// Since is the commit as the user named it, or the start of the merge base's hash.
+	Since string `json:"since"`
+	// Hunks is empty if none were found, and then Notes says why.
+	Hunks []Hunk    `json:"hunks"`
+	Steps []Symptom `json:"steps"`
+	Notes []string  `json:"notes,omitempty"`
+	// Spent is beside the check's own.
+	Spent Spent `json:"spent"`
 }

@@ -1,4 +1,8 @@
-package harness
+package result
+
+import (
+	"github.com/goldtape/goldtape/scorers"
+)
 
 // Accuracy holds a scorer's answers against the pairs' labels.
 type Accuracy struct {
@@ -49,4 +53,19 @@ func AccuracyOf(pairs []ScoredPair) (a Accuracy) {
 	// The middle of a tie leaves the most room on both sides.
 	a.BestThreshold = best[len(best)/2]
 	return a
+}
+
+// A ScoredPair is the scorer's answer on one pair.
+type ScoredPair struct {
+	// Line is where the pair starts, from 1.
+	Line   int           `json:"line"`
+	Match  bool          `json:"match"`
+	Score  float64       `json:"score"`
+	Reason string        `json:"reason"`
+	Fault  scorers.Fault `json:"fault,omitzero"`
+	Unsure bool          `json:"unsure,omitzero"`
+	// Same is the pair's label, or nil.
+	Same *bool `json:"same,omitzero"`
+	// Firm marks a labelled miss that no threshold would forgive, such as a changed number.
+	Firm bool `json:"-"`
 }

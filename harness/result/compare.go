@@ -1,4 +1,4 @@
-package harness
+package result
 
 // Compared says what a comparison was asked.
 type Compared struct {

@@ -1,0 +1,34 @@
+package verdict
+
+import (
+	"strings"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/scorers"
+)
+
+func MissOf(m scorers.Miss) result.Miss {
+	return result.Miss{Aspect: string(m.Aspect), Path: m.Path, Golden: m.Golden, Candidate: m.Candidate, Rule: m.Rule, Reason: m.Reason}
+}
+
+// MissOfRun is for a difference between outcomes, which is worded for compare.
+func MissOfRun(m scorers.Miss, run string) result.Miss {
+	m.Reason = strings.Replace(m.Reason, "the bad run", run, 1)
+	return MissOf(m)
+}
+
+func LastInput(r corpus.Request) string {
+	if len(r.Messages) == 0 {
+		return ""
+	}
+	m := r.API.Read(r.Messages[len(r.Messages)-1])
+	for _, result := range m.Results {
+		m.Text += result.Content
+	}
+	return plain.Cut(m.Text, inputRunes)
+}
+
+// inputRunes is how much of a step's last input a Finding shows.
+const inputRunes = 400
