@@ -124,20 +124,5 @@ func acceptCommand(o harness.CalibrateOptions, dir string, res *result.Calibrati
 	}
 	add("--samples", res.Journal)
 	add("--accept", name)
-	for i, word := range words {
-		words[i] = printableWord(word)
-	}
-	return strings.Join(words, " ")
-}
-
-// printableWord quotes a word so that making it safe for a terminal does not change it.
-func printableWord(word string) string {
-	if plain.Line(word) == word {
-		return plain.Shell(word)
-	}
-	var escaped strings.Builder
-	for _, b := range []byte(word) {
-		fmt.Fprintf(&escaped, `\x%02x`, b)
-	}
-	return "$'" + escaped.String() + "'"
+	return plain.Shell(words...)
 }

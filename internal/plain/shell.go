@@ -1,19 +1,6 @@
 package plain
 
-import (
-	"regexp"
-	"strings"
-)
-
-var bareWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+import "al.essio.dev/pkg/shellescape"
 
 // Shell quotes words for a POSIX shell. It escapes nothing for a terminal.
-func Shell(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !bareWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
+func Shell(words ...string) string { return shellescape.QuoteCommand(words) }

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/github"
 	"github.com/goldtape/goldtape/internal/plain"
@@ -95,9 +93,9 @@ func (j *Job) approveCommand(local string) string {
 		download = append(download[:len(download)-2], "-p", j.shardPrefix()+"*")
 	}
 	if flags, ok := strings.CutPrefix(local, "goldtape "); ok && j.Prefix != "" {
-		local = shellquote.Join("goldtape", "-C", strings.TrimSuffix(j.Prefix, "/")) + " " + flags
+		local = plain.Shell("goldtape", "-C", strings.TrimSuffix(j.Prefix, "/")) + " " + flags
 	}
-	return fmt.Sprintf(`d=$(mktemp -d) && %s -D "$d" && %s --from "$d"`, shellquote.Join(download...), local)
+	return fmt.Sprintf(`d=$(mktemp -d) && %s -D "$d" && %s --from "$d"`, plain.Shell(download...), local)
 }
 
 func (j *Job) markdown(r *result.Result, artifactURL string, limit int) string {
