@@ -7,7 +7,6 @@
 package history
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/goldtape/goldtape/internal/git"
 )
 
 // A Repo is a repository, seen from one of its folders.
@@ -29,26 +30,15 @@ type Repo struct {
 
 // Open finds the repository that holds dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	out, err := (&Repo{root: dir}).git(ctx, nil, "rev-parse", "--show-toplevel", "--show-prefix")
+	root, prefix, err := git.Locate(ctx, dir)
 	if err != nil {
 		return nil, fmt.Errorf("%w; the project must be in a git checkout", err)
 	}
-	root, prefix, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
 	return &Repo{root: root, Prefix: prefix}, nil
 }
 
 func (r *Repo) git(ctx context.Context, env []string, args ...string) (string, error) {
-	// These keep a temporary index from leaving anything in .git, or omitting files.
-	settings := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
-	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = r.root, &stderr
-	cmd.Env = slices.Concat(cmd.Environ(), r.env, env)
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
-	}
-	return string(out), nil
+	return git.Run(ctx, r.root, slices.Concat(r.env, env), args...)
 }
 
 // Resolve returns the full hash of the commit that a user named.

@@ -1,17 +1,17 @@
 package action
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/goldtape/goldtape/internal/git"
 )
 
 // A checkout is a git working tree, seen from one of its folders.
@@ -25,13 +25,11 @@ type checkout struct {
 
 // openCheckout finds the checkout that holds dir.
 func openCheckout(ctx context.Context, dir string) (*checkout, error) {
-	c := &checkout{dir: dir}
-	out, err := c.git(ctx, nil, "rev-parse", "--show-toplevel", "--show-prefix")
+	root, prefix, err := git.Locate(ctx, dir)
 	if err != nil {
 		return nil, fmt.Errorf("%w; run actions/checkout first, and in a container install git before that", err)
 	}
-	c.Root, c.Prefix, _ = strings.Cut(out, "\n")
-	return c, nil
+	return &checkout{Root: root, Prefix: prefix, dir: dir}, nil
 }
 
 // authorize lets fetches from the server fall back on a token, as they must in a private
@@ -47,15 +45,8 @@ func (c *checkout) authorize(server, token string) {
 }
 
 func (c *checkout) git(ctx context.Context, env []string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = c.dir, &stderr
-	cmd.Env = slices.Concat(cmd.Environ(), []string{"GIT_TERMINAL_PROMPT=0"}, env)
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
-	}
-	return strings.TrimSuffix(string(out), "\n"), nil
+	out, err := git.Run(ctx, c.dir, env, args...)
+	return strings.TrimSuffix(out, "\n"), err
 }
 
 // tracks reports whether anything of that name or under it is committed. Case is ignored,
