@@ -75,7 +75,7 @@ func (c *Corpus) Files() ([]string, error) {
 func (c *Corpus) Load(file string) (*Trace, error) { return c.load(file, true) }
 
 func (c *Corpus) load(file string, check bool) (*Trace, error) {
-	text, err := textfile.Read(file)
+	text, err := textfile.ReadUnchecked(file)
 	if err != nil {
 		return nil, err
 	}

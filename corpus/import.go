@@ -216,7 +216,7 @@ func openText(file io.Reader) (text io.Reader, head []byte, err error) {
 		}
 	}
 	buffered := bufio.NewReaderSize(text, headBytes)
-	// Protobuf may open with zero bytes, as wide text does.
+	// Protobuf is no text, and its first bytes may look like a byte order mark.
 	if head, err = buffered.Peek(headBytes); err != nil && !errors.Is(err, io.EOF) {
 		return nil, nil, err
 	} else if !spans.IsProtobuf(head) {

@@ -106,6 +106,6 @@ func peekID(file string) (string, error) {
 	if id := chain.ID(head); id != "" || err != nil {
 		return id, err
 	}
-	text, err := textfile.Read(file)
+	text, err := textfile.ReadUnchecked(file)
 	return cmp.Or(chain.ID(text), idFromName(file)), err
 }

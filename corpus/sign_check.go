@@ -78,7 +78,7 @@ func (c *Corpus) CheckSignatures(trust Trust) (found Signatures, err error) {
 
 // readManifest returns nil for a corpus that has none.
 func (c *Corpus) readManifest() (*manifest.Manifest, error) {
-	text, err := textfile.Read(c.manifestFile())
+	text, err := textfile.ReadUnchecked(c.manifestFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -102,7 +102,7 @@ func (c *Corpus) survey(signed *manifest.Manifest) (now *manifest.Manifest, chan
 	}
 	now = &manifest.Manifest{Traces: map[string]manifest.Entry{}}
 	for _, file := range files {
-		text, err := textfile.Read(file)
+		text, err := textfile.ReadUnchecked(file)
 		if err != nil {
 			return nil, nil, err
 		}

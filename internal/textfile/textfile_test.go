@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
@@ -44,12 +45,21 @@ var _ = DescribeTable("an encoding reads as UTF-8",
 	Entry("UTF-8 with a mark", unicode.UTF8BOM),
 	Entry("UTF-16LE with a mark", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
 	Entry("UTF-16BE with a mark", unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-	Entry("UTF-16LE", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-	Entry("UTF-16BE", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
-	Entry("UTF-32LE with a mark", utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
-	Entry("UTF-32BE with a mark", utf32.UTF32(utf32.BigEndian, utf32.UseBOM)),
-	Entry("UTF-32LE", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)),
-	Entry("UTF-32BE", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)),
+)
+
+var _ = DescribeTable("text that would be misread is refused, with its line",
+	func(e encoding.Encoding, line string) {
+		saved, err := e.NewEncoder().Bytes([]byte("one\nGröße\n"))
+		Expect(err).NotTo(HaveOccurred())
+		path := filepath.Join(GinkgoT().TempDir(), "file")
+		Expect(os.WriteFile(path, saved, 0o644)).To(Succeed())
+		Expect(textfile.Read(path)).Error().To(MatchError(path + line + textfile.ErrEncoding.Error()))
+	},
+	Entry("a Windows code page", charmap.Windows1252, ":2: "),
+	Entry("UTF-16LE with no mark", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), ":1: "),
+	Entry("UTF-16BE with no mark", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), ":1: "),
+	Entry("UTF-32LE, whose mark starts as UTF-16's", utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), ":1: "),
+	Entry("UTF-32BE", utf32.UTF32(utf32.BigEndian, utf32.UseBOM), ":1: "),
 )
 
 var _ = DescribeTable("a short or odd file",
@@ -58,7 +68,6 @@ var _ = DescribeTable("a short or odd file",
 	Entry("one byte", "a", "a"),
 	Entry("only a UTF-8 mark", "\xef\xbb\xbf", ""),
 	Entry("only a UTF-16 mark", "\xff\xfe", ""),
-	Entry("bytes that are not UTF-8", "caf\xe9", "caf\xe9"),
 )
 
 var _ = It("passes errors on", func() {

@@ -142,7 +142,7 @@ func (s *Store) get(name string) (entry, error) {
 
 // Read returns the value in a blob's file, checked against the file's name.
 func Read(file string) (jsontext.Value, error) {
-	text, err := textfile.Read(file)
+	text, err := textfile.ReadUnchecked(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &damage{file, ErrMissing}
 	} else if err != nil {

@@ -2,13 +2,13 @@ package change
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/config"
@@ -30,13 +30,10 @@ var foreignPlaceholder = regexp.MustCompile(`\$?\{[A-Za-z_]\w*\}`)
 
 func (ch *Change) readPrompt(c *config.Config, p config.Prompt) (*promptFile, error) {
 	text, err := textfile.Read(c.Path(p.File))
-	if err != nil {
+	if errors.Is(err, textfile.ErrEncoding) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w; name the file that holds the prompt", p.Origin, err)
-	}
-	for i, line := range strings.Split(string(text), "\n") {
-		if !utf8.ValidString(line) {
-			return nil, fmt.Errorf("%s:%d: the text is not UTF-8; save the file as UTF-8", p.File, i+1)
-		}
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		ch.Notes = append(ch.Notes, p.File+" is empty.")
