@@ -13,9 +13,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/corpus/internal/records"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/records"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 

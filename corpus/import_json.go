@@ -6,8 +6,8 @@ import (
 	"io"
 	"iter"
 
-	"github.com/goldtape/goldtape/corpus/internal/records"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/records"
 	"github.com/goldtape/goldtape/internal/spans"
 )
 

@@ -116,7 +116,7 @@ var _ = Describe("importing chats", func() {
 		Entry("an empty file", " \n", `in is empty`),
 		Entry("an empty list", "[]", `in is empty`),
 		Entry("bad JSON", one+"\n\n{\"id\": oops}\n"+two, `in:3: bad JSON`),
-		Entry("a Windows code page", one+"\n"+`{"id":"caf`+"\xe9"+`"}`, `in:2: the record is not UTF-8`),
+		Entry("a Windows code page", one+"\n"+`{"id":"caf`+"\xe9"+`"}`, `in:2: the text is not UTF-8`),
 		Entry("a cut line", one+"\n{\"id\":\"b\",\n"+two, `in:2: bad JSON.*line 3`),
 		Entry("a cut file", one+"\n"+two[:30], `in:2: .*middle of a record`),
 		Entry("a list left open", "[\n"+one+"\n", `in:\d: .*middle of a record`),

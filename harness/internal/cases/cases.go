@@ -61,7 +61,11 @@ func parse(v jsontext.Value) (c Case, err error) {
 	if err != nil || v.Kind() != jsontext.KindBeginObject {
 		return c, errors.New(`a case is an object; write one such as {"id": "refund", "args": ["A1"]}`)
 	}
-	if c.ID, _ = scalar(members.Get("id")); strings.TrimSpace(c.ID) == "" {
+	if !v.IsValid() {
+		return c, errors.New("a key is repeated in the case; keep one")
+	}
+	c.ID, _ = scalar(members.Get("id"))
+	if strings.TrimSpace(c.ID) == "" {
 		return c, errors.New(`the case has no "id"; give it a name or a number, by which a later run knows that it is recorded`)
 	}
 	if c.Args, err = list(members, "args"); err != nil {

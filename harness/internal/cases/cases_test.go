@@ -49,6 +49,7 @@ var _ = DescribeTable("a bad file", func(name, text, want string) {
 	Entry(nil, "c.json", "["+second, `bad JSON`),
 	Entry(nil, "c.jsonl", "{\"id\": \"caf\xe9\"}", `c.jsonl:1: .*UTF-8`),
 	Entry(nil, "c.jsonl", second+"\n"+second+"\n{}", `c.jsonl:2: the id "2" is at .*c.jsonl:1 too.*\n.*c.jsonl:3: .*no "id"`),
+	Entry(nil, "c.jsonl", `{"id": "a", "id": "b"}`, `c.jsonl:1: a key is repeated`),
 	Entry(nil, "c.jsonl", `{"id": "a", "args": "x y"}`, `"args" is not a list`),
 	Entry(nil, "c.jsonl", `{"id": "a", "args": ["\u0000"]}`, `NUL`),
 	Entry(nil, "c.yml", "- id: a\n- id: b\n  turns: [{role: user}]", `c.yml, case 2: item 1 of "turns"`),

@@ -2,9 +2,7 @@ package cases
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +10,7 @@ import (
 
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/records"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
 
@@ -52,26 +51,12 @@ func within(v jsontext.Value, place string) (entries []entry) {
 }
 
 func splitJSON(path string, text []byte) (entries []entry, err error) {
-	d := jsontext.NewDecoder(bytes.NewReader(text))
-	line, counted := 1, 0
-	for {
-		kind := d.PeekKind()
-		start := len(text) - len(bytes.TrimLeft(text[d.InputOffset():], " \t\r\n,"))
-		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
-		place := fmt.Sprintf("%s:%d", path, line)
-		var v jsontext.Value
-		if kind == jsontext.KindBeginArray && d.StackDepth() == 0 || kind == jsontext.KindEndArray {
-			_, err = d.ReadToken()
-		} else if v, err = d.ReadValue(); err == nil {
-			v, err = jsonx.Compact(v)
-			entries = append(entries, within(v, place)...)
-		}
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return nil, fmt.Errorf("%s: bad JSON: %w; mend the case that starts here, and save the file as UTF-8", place, syntax.Err)
-		} else if errors.Is(err, io.EOF) {
-			return entries, nil
-		} else if err != nil {
+	for r, err := range records.Read(bytes.NewReader(text)) {
+		place := fmt.Sprintf("%s:%d", path, r.Line)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", place, err)
 		}
+		entries = append(entries, within(r.Value, place)...)
 	}
+	return entries, nil
 }

@@ -1,5 +1,5 @@
 // Package records streams the JSON values of a file with their line numbers: JSON Lines,
-// indented values one after another, or lists of them. It imports jsonx and limit.
+// indented values one after another, or lists of them. It imports jsonx, limit and textfile.
 package records
 
 import (
@@ -16,6 +16,7 @@ import (
 
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/limit"
+	"github.com/goldtape/goldtape/internal/textfile"
 )
 
 // A Record is a value at the top of a file, or an element of a list there.
@@ -38,6 +39,10 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 			r := Record{Line: lines.at(d.InputOffset() + int64(len(unread)-len(bytes.TrimLeft(unread, " \t\r\n,"))))}
 			if d.StackDepth() > 0 {
 				r.List = lists
+			} else if rest := lines.afterMark(); rest != nil {
+				lines = rest
+				d.Reset(lines, jsonx.Lenient)
+				continue
 			}
 			var err error
 			if opens := kind == jsontext.KindBeginArray && d.StackDepth() == 0; opens || kind == jsontext.KindEndArray {
@@ -61,7 +66,7 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 // whose accented letters would all be lost.
 func compact(v jsontext.Value) (jsontext.Value, error) {
 	if !utf8.Valid(v) {
-		return nil, errors.New("the record is not UTF-8; save the file as UTF-8, as with `iconv -f WINDOWS-1252 -t UTF-8`")
+		return nil, textfile.ErrEncoding
 	}
 	return jsonx.Compact(v)
 }
@@ -80,6 +85,9 @@ func explain(err error, lines *lineReader, start int) error {
 	}
 	if strings.Contains(syntax.Err.Error(), "exceeded max depth") { // the decoder's own, higher limit
 		return jsonx.ErrTooDeep
+	}
+	if bytes.IndexByte(lines.ahead.Bytes(), 0) >= 0 {
+		return textfile.ErrEncoding
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("bad JSON: the file ends in the middle of a record; complete or remove it")
@@ -121,4 +129,19 @@ func (l *lineReader) at(offset int64) int {
 	passed := l.ahead.Next(int(max(0, offset-l.offset)))
 	l.offset, l.line = l.offset+int64(len(passed)), l.line+bytes.Count(passed, []byte("\n"))
 	return l.line
+}
+
+// afterMark returns a reader of what follows the byte order mark that is ahead, or nil if
+// none is. Files that were joined have one where each starts.
+func (l *lineReader) afterMark() *lineReader {
+	const mark = "\uFEFF"
+	if !bytes.HasPrefix(l.ahead.Bytes(), []byte(mark[:1])) {
+		return nil
+	}
+	_, _ = io.CopyN(io.Discard, l, int64(len(mark)-1)) // the last read may have cut it
+	rest, ok := bytes.CutPrefix(l.ahead.Bytes(), []byte(mark))
+	if !ok {
+		return nil
+	}
+	return &lineReader{in: io.MultiReader(bytes.NewReader(rest), l.in), line: l.line}
 }
