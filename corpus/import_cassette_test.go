@@ -92,6 +92,7 @@ var _ = Describe("Import of a cassette", func() {
 		Entry("no address", tape("body: x", ok), `2: .*"uri"`),
 		Entry("bad YAML", "interactions:\n- request:\n    body: 'cut", "3: bad YAML"),
 		Entry("bad JSON", "{\"interactions\": [\n{\"request\":\n", `\d: bad JSON`),
+		Entry("a Windows code page", "{\"interactions\": [\n{\"request\": \"caf\xe9\"}]}", "2: the text is not UTF-8"),
 		Entry("a JSON entry", "{\"interactions\": [\n\n{\"request\": {}}]}", `3: .*"uri"`),
 		Entry("damaged bytes", tape(request, "status: {code: 200}\n    body: {string: !!binary '@@'}"), "2: in the response: .*damaged"),
 		Entry("an alias to itself", "interactions:\n- &a [*a]\n", "2: .*aliases"),

@@ -38,7 +38,7 @@ func Default(dir string) *Config {
 // Load reads a config file. The error has a line for each problem, in the file's order.
 // For a missing file it wraps fs.ErrNotExist.
 func Load(path string) (*Config, error) {
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadUnchecked(path) // the parser refuses bad bytes
 	if errors.Is(err, fs.ErrNotExist) {
 		if dir := Above(); path == FileName && dir != "" {
 			return nil, fmt.Errorf("%s: %w here; run in the project's folder, or add -C %s", path, fs.ErrNotExist, dir)

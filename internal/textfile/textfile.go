@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -18,7 +17,7 @@ import (
 	"github.com/goldtape/goldtape/internal/limit"
 )
 
-// ErrEncoding is the error for what is not Valid.
+// ErrEncoding is the error for text with a BadLine.
 var ErrEncoding = errors.New("the text is not UTF-8, nor UTF-16 with a byte order mark; save the file as UTF-8")
 
 // decoder leaves line ends alone, and bytes that are not valid too.
@@ -33,21 +32,29 @@ func Decode(data []byte) ([]byte, error) {
 	return text, err
 }
 
-// Valid is false for decoded text that would be misread: a Windows code page is not UTF-8,
-// and UTF-32, or UTF-16 with no mark, is full of zero bytes.
-func Valid(text []byte) bool { return utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 }
+// BadLine returns the first line of decoded text that would be misread, or 0. A Windows
+// code page is not UTF-8, and UTF-32, or UTF-16 with no mark, is full of zero bytes.
+func BadLine(text []byte) int {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return number
+		}
+	}
+	return 0
+}
 
-// Read returns a file's text. It refuses a file over limit.File, and one that is not Valid.
+// Read returns a file's text. It refuses a file over limit.File, or with a BadLine.
 func Read(path string) ([]byte, error) {
 	text, err := ReadUnchecked(path)
-	if err == nil && !Valid(text) {
-		line := 1 + slices.IndexFunc(bytes.Split(text, []byte("\n")), func(l []byte) bool { return !Valid(l) })
+	if line := BadLine(text); line > 0 {
 		return nil, fmt.Errorf("%s:%d: %w", path, line, ErrEncoding)
 	}
 	return text, err
 }
 
-// ReadUnchecked is Read for a file with a hash, which reports a bad byte as an edit.
+// ReadUnchecked is Read for a caller that finds bad bytes itself, as by a hash.
 func ReadUnchecked(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

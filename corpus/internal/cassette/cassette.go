@@ -72,6 +72,9 @@ func Read(text io.Reader) ([]Interaction, error) {
 	if err != nil {
 		return nil, err
 	}
+	if line := textfile.BadLine(content); line > 0 {
+		return nil, errorAt(line, "%v", textfile.ErrEncoding)
+	}
 	split := yamlEntries
 	if opensJSON.Match(content) {
 		split = jsonEntries
