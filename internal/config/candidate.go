@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 var candidateKeys = newSection("candidate", section[Candidate]{
@@ -24,7 +24,7 @@ var candidateKeys = newSection("candidate", section[Candidate]{
 })
 
 func readPrompts(v value, c *Candidate) {
-	if v.Kind != tree.Map {
+	if v.Kind != yamltree.Map {
 		c.Prompts = []Prompt{{Name: "*", File: v.filePath(), Origin: v.origin()}}
 		return
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 // An expectEntry is one item of expect: a scope, and the rules that share it.
@@ -33,11 +33,11 @@ var expectKeys = newSection("expect", section[expectEntry]{
 })
 
 func readExpect(v value) (all []Expectation) {
-	if v.Kind == tree.Null {
+	if v.Kind == yamltree.Null {
 		return nil
 	}
 	for _, item := range v.oneOrMore() {
-		if item.Kind != tree.Map {
+		if item.Kind != yamltree.Map {
 			item.want("a map of rules, such as {must_call: get_order}")
 			continue
 		}
@@ -95,7 +95,7 @@ var callKeys = newSection("must_call or must_not_call", section[Expectation]{
 })
 
 func readCall(v value, x *Expectation) {
-	if v.Kind != tree.Map {
+	if v.Kind != yamltree.Map {
 		x.Tool = v.name(toolName)
 		return
 	}
@@ -117,11 +117,11 @@ func readOrder(v value, x *Expectation) {
 }
 
 func readSchema(v value, x *Expectation) {
-	if v.Kind == tree.Map {
+	if v.Kind == yamltree.Map {
 		x.Schema = v.data()
 		return
 	}
-	if v.Kind != tree.String || strings.HasPrefix(v.Text, "{") {
+	if v.Kind != yamltree.String || strings.HasPrefix(v.Text, "{") {
 		v.want("a JSON Schema as a map with no quotes around it, or the path of its file")
 		return
 	}

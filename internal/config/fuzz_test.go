@@ -8,8 +8,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 // FuzzConfig wants every problem to name a line, and a tree with none to be valid JSON.
@@ -19,7 +19,7 @@ func FuzzConfig(f *testing.F) {
 	path := filepath.Join(f.TempDir(), config.FileName)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		g := NewWithT(t)
-		root, problems := tree.Parse(text)
+		root, problems := yamltree.Parse(text)
 		if len(problems) == 0 {
 			value, more := root.JSON()
 			g.Expect(value.IsValid(jsonx.Lenient)).To(BeTrue(), "%s", value)

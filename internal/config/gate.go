@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 var gateKeys = newSection("gate", extended(policyKeys, section[Gate]{
@@ -40,7 +40,7 @@ var placeboLine = regexp.MustCompile(`^.*\{\{id\}\}.*$`)
 
 func readPlacebo(v value, g *Gate) {
 	switch line := strings.TrimSpace(v.Text); {
-	case v.Kind == tree.Bool:
+	case v.Kind == yamltree.Bool:
 		if !v.boolean() {
 			g.Placebo = ""
 		}

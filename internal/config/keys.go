@@ -1,7 +1,7 @@
 package config
 
 import (
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 // version is the newest format of the file that this release reads.
@@ -35,7 +35,7 @@ func readConfig(root value, c *Config) {
 			v.fail("is %d, but this release reads version %d; upgrade goldtape", n, version)
 			return
 		}
-	} else if root.Kind == tree.Map || root.Kind == tree.Null {
+	} else if root.Kind == yamltree.Map || root.Kind == yamltree.Null {
 		root.fail("has no version; add the line `version: %d`", version)
 	}
 	configKeys.read(root, c)

@@ -12,9 +12,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/textfile"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 // defaultPlacebo is the line that gate.placebo adds unless the file gives another.
@@ -48,7 +48,7 @@ func Load(path string) (*Config, error) {
 		return nil, err
 	}
 	c := Default(filepath.Dir(path))
-	root, problems := tree.Parse(text)
+	root, problems := yamltree.Parse(text)
 	f := &file{name: filepath.Base(path), dir: c.Dir, problems: problems}
 	if root != nil {
 		readConfig(value{Node: root, file: f, line: root.Line}, c)
@@ -100,11 +100,11 @@ func ReadData(path string) (jsontext.Value, error) {
 		f.fail(textfile.Line(text, int(syntax.ByteOffset)), "%v; correct the JSON", syntax.Err)
 		return nil, f.err()
 	}
-	root, problems := tree.Parse(text)
+	root, problems := yamltree.Parse(text)
 	if f.problems = problems; len(problems) > 0 {
 		return nil, f.err()
 	}
-	if root.Kind == tree.Null {
+	if root.Kind == yamltree.Null {
 		f.fail(1, "the file holds no data; write JSON or YAML in it")
 		return nil, f.err()
 	}
@@ -118,19 +118,19 @@ func ReadData(path string) (jsontext.Value, error) {
 // A file gathers the problems found in one file.
 type file struct {
 	name, dir string
-	problems  []tree.Problem
+	problems  []yamltree.Problem
 	// judged holds the values that need judge.model.
 	judged []value
 }
 
 func (f *file) fail(line int, format string, args ...any) {
-	f.problems = append(f.problems, tree.Problem{Line: line, Message: fmt.Sprintf(format, args...)})
+	f.problems = append(f.problems, yamltree.Problem{Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
 func (f *file) at(line int) string { return fmt.Sprintf("%s:%d", f.name, line) }
 
 func (f *file) err() error {
-	slices.SortStableFunc(f.problems, func(a, b tree.Problem) int { return a.Line - b.Line })
+	slices.SortStableFunc(f.problems, func(a, b yamltree.Problem) int { return a.Line - b.Line })
 	problems := slices.Compact(f.problems)
 	var all []error
 	for _, p := range problems[:min(len(problems), maxProblems)] {

@@ -6,7 +6,7 @@ import (
 	"regexp/syntax"
 	"slices"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 var patternName = regexp.MustCompile(`^[\w-]+$`)
@@ -15,12 +15,12 @@ var patternName = regexp.MustCompile(`^[\w-]+$`)
 func readPatterns(v value, noun string) (patterns []Pattern) {
 	var entries []value
 	switch v.Kind {
-	case tree.List:
+	case yamltree.List:
 		entries = v.items("")
 		for i := range entries {
 			entries[i].key = fmt.Sprintf("%s-%d", noun, i+1)
 		}
-	case tree.Map, tree.Null:
+	case yamltree.Map, yamltree.Null:
 		entries = v.entries()
 	default:
 		v.fail("is not a map or a list; write lines of `name: 'expression'`")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 // Migration is the preset that judges whole runs, and allows a share of them to regress.
@@ -92,7 +92,7 @@ func settlePolicy(v value, g *Gate) {
 }
 
 func (v value) number(fix string, valid func(float64) bool) (x float64) {
-	if v.Kind != tree.Number || v.Decode(&x) != nil || math.IsInf(x, 0) || !valid(x) {
+	if v.Kind != yamltree.Number || v.Decode(&x) != nil || math.IsInf(x, 0) || !valid(x) {
 		v.want(fix)
 		return 0
 	}
@@ -143,7 +143,7 @@ func readTagPolicies(v value, g *Gate) {
 }
 
 func readWatch(v value, g *Gate) {
-	if v.Kind == tree.Null {
+	if v.Kind == yamltree.Null {
 		return
 	}
 	const fix = "a path or a glob from the config's folder, with forward slashes, such as prompts/**"
@@ -209,7 +209,7 @@ func readPrices(v value, g *Gate) {
 // needs notes the keys that a map lacks. What is no map has been reported already.
 func (v value) needs(example string, keys ...string) {
 	lacking := slices.DeleteFunc(keys, func(key string) bool { _, given := v.get(key); return given })
-	if len(lacking) > 0 && (v.Kind == tree.Map || v.Kind == tree.Null) {
+	if len(lacking) > 0 && (v.Kind == yamltree.Map || v.Kind == yamltree.Null) {
 		v.fail("has no %s; write it as %s", strings.Join(lacking, " or "), example)
 	}
 }

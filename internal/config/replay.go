@@ -4,7 +4,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 func readLive(v value, t *Tool) {
@@ -20,7 +20,7 @@ var stubKeys = newSection("a stub in tools.NAME.stubs", section[Stub]{
 
 func readStubs(v value, t *Tool) {
 	for _, item := range v.items("[{args: {id: 7}, result: ok}]") {
-		if item.Kind != tree.Map {
+		if item.Kind != yamltree.Map {
 			item.want("a map, such as {args: {id: 7}, result: ok}")
 			continue
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/theory/jsonpath"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 var toolKeys = newSection("tools.NAME", section[Tool]{
@@ -107,7 +107,7 @@ func textRuleKeys() section[Rule] {
 
 func readRule(v value) (r Rule) {
 	switch {
-	case v.Kind == tree.String:
+	case v.Kind == yamltree.String:
 		return namedRule(v, Text{Scorer: v.choice("exact", "strict", "ignore", "unordered", "tolerance", "semantic", "judge", "exec")})
 	case len(v.Entries) == 0:
 		v.want("a rule, such as ignore or {abs: 0.01}")

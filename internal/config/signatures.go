@@ -3,7 +3,7 @@ package config
 import (
 	"regexp"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 var signatureKeys = newSection("signatures", section[Signatures]{
@@ -14,7 +14,7 @@ var signatureKeys = newSection("signatures", section[Signatures]{
 var publicKey = regexp.MustCompile(`^ed25519:[0-9a-f]{64}$`)
 
 func readPublicKeys(v value, s *Signatures) {
-	if len(v.Items) == 0 && (v.Kind == tree.List || v.Kind == tree.Null) {
+	if len(v.Items) == 0 && (v.Kind == yamltree.List || v.Kind == yamltree.Null) {
 		v.fail("is empty, which would require no signature; list a public key, or remove the line")
 	}
 	for _, item := range v.items(`["ed25519:…"]`) {

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 const defaultScorer = "semantic"
@@ -32,7 +32,7 @@ func (v value) scorer() string {
 func (v value) rubric() string { return v.text("what the judge should look for, in words") }
 
 func readText(v value, t *Text) {
-	if v.Kind != tree.Map && v.Kind != tree.Null {
+	if v.Kind != yamltree.Map && v.Kind != yamltree.Null {
 		t.Scorer = v.scorer()
 	} else {
 		textKeys.read(v, t)

@@ -12,13 +12,13 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/goldtape/goldtape/internal/config/internal/tree"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 // A value is a node and its place in the file. Its readers note a problem and return
 // zero, so that one pass finds every problem.
 type value struct {
-	*tree.Node
+	*yamltree.Node
 	file *file
 	// key is the last part of place, which is as "gate.steady". line is the key's.
 	key, place string
@@ -43,13 +43,13 @@ func (v value) fail(format string, args ...any) {
 func (v value) want(fix string) {
 	var is string
 	switch v.Kind {
-	case tree.Null:
+	case yamltree.Null:
 		is = "empty"
-	case tree.List:
+	case yamltree.List:
 		is = "a list"
-	case tree.Map:
+	case yamltree.Map:
 		is = "a map"
-	case tree.String:
+	case yamltree.String:
 		is = fmt.Sprintf("%.60q", v.Text)
 	default:
 		is = v.Text
@@ -60,7 +60,7 @@ func (v value) want(fix string) {
 // entries reads an empty value as an empty map: its lines may all be comments. Other
 // text is not quoted back, since a header or a provider in the wrong form may hold a key.
 func (v value) entries() []value {
-	if v.Kind != tree.Map && v.Kind != tree.Null {
+	if v.Kind != yamltree.Map && v.Kind != yamltree.Null {
 		v.fail("is not a map; write lines of `key: value`, with a space after the colon and no dash before")
 	}
 	entries := make([]value, len(v.Entries))
@@ -71,7 +71,7 @@ func (v value) entries() []value {
 }
 
 func (v value) get(key string) (value, bool) {
-	if v.Kind == tree.Map {
+	if v.Kind == yamltree.Map {
 		for _, entry := range v.entries() {
 			if entry.key == key {
 				return entry, true
@@ -82,7 +82,7 @@ func (v value) get(key string) (value, bool) {
 }
 
 func (v value) isScalar() bool {
-	return v.Kind == tree.String || v.Kind == tree.Number || v.Kind == tree.Bool
+	return v.Kind == yamltree.String || v.Kind == yamltree.Number || v.Kind == yamltree.Bool
 }
 
 // text returns any scalar as it was written, so that 1.10 stays "1.10".
@@ -108,7 +108,7 @@ func (v value) choice(options ...string) string {
 }
 
 func (v value) boolean() (b bool) {
-	if v.Kind != tree.Bool || v.Decode(&b) != nil {
+	if v.Kind != yamltree.Bool || v.Decode(&b) != nil {
 		v.want("true or false")
 	}
 	return b
@@ -143,7 +143,7 @@ var days = regexp.MustCompile(`^(\d+(?:\.\d+)?)d`)
 // duration reads Go's form with an optional count of days first. A bare number gets unit.
 func (v value) duration(unit, fix string) time.Duration {
 	text := v.Text
-	if v.Kind == tree.Number {
+	if v.Kind == yamltree.Number {
 		text += unit
 	}
 	d, err := time.ParseDuration(days.ReplaceAllStringFunc(text, func(count string) string {
@@ -207,7 +207,7 @@ func (v value) filePath() string {
 
 // items quotes nothing back, since a list of variables or keys may hold a secret by mistake.
 func (v value) items(example string) []value {
-	if v.Kind != tree.List && v.Kind != tree.Null {
+	if v.Kind != yamltree.List && v.Kind != yamltree.Null {
 		v.fail("is not a list; write one such as %s", example)
 	}
 	items := make([]value, len(v.Items))
@@ -219,7 +219,7 @@ func (v value) items(example string) []value {
 
 // oneOrMore reads anything but a list as a list of one. Items keep the list's key.
 func (v value) oneOrMore() []value {
-	if v.Kind != tree.List {
+	if v.Kind != yamltree.List {
 		return []value{v}
 	}
 	items := v.items("")

@@ -2,7 +2,7 @@
 // with aliases and merge keys resolved. invopop/yaml alone would lose both, read 1.10 as
 // 1.1 and drop a second document, so it only decodes single values here, and the document
 // is walked with the parser beneath it. It imports jsonx and limit.
-package tree
+package yamltree
 
 import (
 	"fmt"
