@@ -95,7 +95,7 @@ var _ = Describe("Import of a cassette", func() {
 		Entry("a Windows code page", "{\"interactions\": [\n{\"request\": \"caf\xe9\"}]}", "2: the text is not UTF-8"),
 		Entry("a JSON entry", "{\"interactions\": [\n\n{\"request\": {}}]}", `3: .*"uri"`),
 		Entry("damaged bytes", tape(request, "status: {code: 200}\n    body: {string: !!binary '@@'}"), "2: in the response: .*damaged"),
-		Entry("an alias to itself", "interactions:\n- &a [*a]\n", "2: .*aliases"),
+		Entry("an alias to itself", "interactions:\n- &a [*a]\n", "2: .*inside its own anchor"),
 	)
 
 	It("stores real traffic so that it is sent again as recorded, with its tool results", func() {

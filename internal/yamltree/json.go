@@ -15,6 +15,9 @@ import (
 // decimal captures a number's sign, whole part, fraction and exponent.
 var decimal = regexp.MustCompile(`^(?:\+|(-))?(?:(\d+)(?:\.(\d*))?|\.(\d+))([eE][-+]?\d+)?$`)
 
+// Base64Member is the one member of the object that stands for a Binary in JSON, as in vcrpy's.
+const Base64Member = "base64_string"
+
 // JSON returns the node as compact JSON, with maps in order and every digit kept.
 func (n *Node) JSON() (jsontext.Value, []Problem) {
 	var b builder
@@ -58,6 +61,8 @@ func (b *builder) json(n *Node) jsontext.Value {
 	switch n.Kind {
 	case String:
 		return jsonx.Quote(n.Text)
+	case Binary:
+		return jsonx.Object{{Name: Base64Member, Value: jsonx.Quote(n.Text)}}.Value()
 	case Number, Bool:
 		literal, err := n.Literal()
 		if err == nil {

@@ -24,7 +24,7 @@ func Parse(text []byte) (*Node, []Problem) {
 	if err != nil {
 		return nil, []Problem{syntaxProblem(text, err)}
 	}
-	b := builder{anchors: map[*yamlv3.Node]*Node{}}
+	b := builder{maxValues: limit.Values, maxBytes: limit.YAML, anchors: map[*yamlv3.Node]*Node{}}
 	root := &Node{Line: 1}
 	for _, document := range documents {
 		switch n := b.node(document.Content[0]); {
@@ -36,6 +36,25 @@ func Parse(text []byte) (*Node, []Problem) {
 		}
 	}
 	return root, b.problems
+}
+
+// ParseDump reads the documents that a program wrote, such as a test recorder. They may be
+// as large as any file, and have any tag.
+func ParseDump(text []byte) (roots []*Node, problems []Problem) {
+	documents, err := documents(text)
+	if err != nil {
+		return nil, []Problem{syntaxProblem(text, err)}
+	}
+	room := min(20*len(text)+limit.Values, 2*limit.File)
+	for _, document := range documents {
+		b := builder{dump: true, maxValues: room, maxBytes: room, anchors: map[*yamlv3.Node]*Node{}}
+		root := b.node(document.Content[0])
+		if len(b.problems) > 0 {
+			return nil, b.problems
+		}
+		roots, room = append(roots, root), room-max(root.size, root.bytes)
+	}
+	return roots, nil
 }
 
 func documents(text []byte) (all []*yamlv3.Node, err error) {

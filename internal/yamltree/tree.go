@@ -1,11 +1,14 @@
-// Package tree reads a YAML document into nodes that keep their line and their spelling,
-// with aliases and merge keys resolved. invopop/yaml alone would lose both, read 1.10 as
-// 1.1 and drop a second document, so it only decodes single values here, and the document
-// is walked with the parser beneath it. It imports jsonx and limit.
+// Package yamltree reads YAML into nodes that keep their line, order and spelling, with
+// aliases and merge keys resolved. It imports jsonx and limit.
+//
+// invopop/yaml turns numbers and booleans into JSON and into Go values. It is given no map
+// or list, since that JSON is sent to models and compared as written: it would sort the
+// keys, round big integers, read 1.10 as 1.1, add a time to a date and spoil !!binary.
 package yamltree
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	yamlv3 "gopkg.in/yaml.v3"
@@ -17,7 +20,7 @@ import (
 // A Kind is the sort of value that a Node holds.
 type Kind int
 
-// The kinds are those of JSON.
+// The kinds are those of JSON, and Binary, whose Text is base64 and which only a dump has.
 const (
 	Null Kind = iota
 	Bool
@@ -25,6 +28,7 @@ const (
 	String
 	List
 	Map
+	Binary
 )
 
 // A Node is one value. Aliases share their anchor's Node.
@@ -39,9 +43,9 @@ type Node struct {
 	size, bytes, depth int
 }
 
-func (n *Node) hold(key string, child *Node) {
+func (b *builder) hold(n *Node, key string, child *Node) {
 	// The sums stop just past their limits, so that they cannot overflow.
-	n.size, n.bytes = min(n.size+child.size, limit.Values+1), min(n.bytes+len(key)+child.bytes, limit.YAML+1)
+	n.size, n.bytes = min(n.size+child.size, b.maxValues+1), min(n.bytes+len(key)+child.bytes, b.maxBytes+1)
 	n.depth = max(n.depth, child.depth+1)
 }
 
@@ -59,6 +63,9 @@ type Problem struct {
 }
 
 type builder struct {
+	// dump is set for text that a program wrote.
+	dump                bool
+	maxValues, maxBytes int
 	// anchors holds nil for an anchor whose value is still being read.
 	anchors  map[*yamlv3.Node]*Node
 	problems []Problem
@@ -86,19 +93,21 @@ func (b *builder) node(y *yamlv3.Node) *Node {
 		defer func() { b.anchors[y] = n }()
 	}
 	switch tag := y.ShortTag(); {
-	case tag == "!!map" && y.Kind == yamlv3.MappingNode:
+	case y.Kind == yamlv3.MappingNode && (b.dump || tag == "!!map"):
 		n.Kind, n.depth = Map, 1
 		b.entries(n, y.Content)
-	case tag == "!!seq" && y.Kind == yamlv3.SequenceNode:
+	case y.Kind == yamlv3.SequenceNode && (b.dump || tag == "!!seq"):
 		n.Kind, n.depth = List, 1
 		for _, item := range y.Content {
 			child := b.node(item)
 			n.Items = append(n.Items, child)
-			n.hold("", child)
+			b.hold(n, "", child)
 		}
 	case tag == "!!null":
 	case tag == "!!bool":
 		n.Kind = Bool
+	case b.dump:
+		n.Kind = dumpedKind(y, tag)
 	case tag == "!!int", tag == "!!float", y.Style == 0 && decimal.MatchString(y.Value):
 		n.Kind = Number
 	case tag == "!!str", tag == "!!timestamp", tag == "!!merge":
@@ -108,10 +117,10 @@ func (b *builder) node(y *yamlv3.Node) *Node {
 		n.Kind = String
 	}
 	switch {
-	case n.size > limit.Values:
+	case n.size > b.maxValues:
 		b.fail(y.Line, "this holds over a million values once its aliases are written out; nest fewer aliases")
-	case n.bytes > limit.YAML:
-		b.fail(y.Line, "%v", limit.TooLarge("with its aliases written out, this", limit.YAML, "use fewer aliases"))
+	case n.bytes > b.maxBytes:
+		b.fail(y.Line, "%v", limit.TooLarge("with its aliases written out, this", int64(b.maxBytes), "use fewer aliases"))
 	case n.depth > limit.Depth:
 		b.fail(y.Line, "%v", jsonx.ErrTooDeep)
 	default:
@@ -119,6 +128,20 @@ func (b *builder) node(y *yamlv3.Node) *Node {
 	}
 	*n = Node{Line: y.Line}
 	return n
+}
+
+// pythonNumber matches numbers as Python writes them. PyYAML leaves text such as 1e5 or 089
+// unquoted, which the parser would take for numbers.
+var pythonNumber = regexp.MustCompile(`^-?(?:(?:0|[1-9]\d*)(?:\.\d+(?:[eE][-+]\d+)?)?|\de[-+]\d\d+)$`)
+
+func dumpedKind(y *yamlv3.Node, tag string) Kind {
+	switch {
+	case tag == "!!binary":
+		return Binary
+	case (tag == "!!int" || tag == "!!float" || y.Style == 0) && pythonNumber.MatchString(y.Value):
+		return Number
+	}
+	return String
 }
 
 // entries keeps the file's order. A map's own keys win over merged ones, and an earlier
@@ -139,7 +162,7 @@ func (b *builder) entries(n *Node, content []*yamlv3.Node) {
 			continue
 		}
 		lines[key.Text] = line
-		n.hold(key.Text, value)
+		b.hold(n, key.Text, value)
 		if pair[0].ShortTag() == "!!merge" {
 			merged, mergeAt = b.merged(value, line), len(n.Entries)
 		} else {

@@ -1,6 +1,6 @@
 // Package cassette reads the HTTP traffic that test recorders save, as YAML or JSON: the
 // layouts of vcrpy, old and new, of pydantic-ai and of go-vcr. It knows nothing of models,
-// and imports jsonx, inflate, limit and textfile.
+// and imports jsonx, inflate, limit, textfile and yamltree.
 package cassette
 
 import (
@@ -23,6 +23,7 @@ import (
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/limit"
 	"github.com/goldtape/goldtape/internal/textfile"
+	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
 // An Interaction is one request and its response.
@@ -168,9 +169,6 @@ func body(message jsonx.Object, h http.Header) ([]byte, error) {
 	return data, err
 }
 
-// base64Member holds bytes in a JSON cassette, and stands for YAML's !!binary.
-const base64Member = "base64_string"
-
 // saved returns the bytes that a value stands for. An object that wraps none is a JSON
 // body which the client was handed unencoded.
 func saved(v jsontext.Value) ([]byte, error) {
@@ -180,8 +178,8 @@ func saved(v jsontext.Value) ([]byte, error) {
 		return nil, nil
 	case v.Kind() == jsontext.KindString:
 		return []byte(jsonx.String(v)), nil
-	case members.Get(base64Member) != nil:
-		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(members.String(base64Member)), ""))
+	case members.Get(yamltree.Base64Member) != nil:
+		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(members.String(yamltree.Base64Member)), ""))
 		if err != nil {
 			return nil, fmt.Errorf("the binary body is damaged: %w", err)
 		}
@@ -190,6 +188,28 @@ func saved(v jsontext.Value) ([]byte, error) {
 		return saved(members.Get("string"))
 	}
 	return v, nil
+}
+
+func yamlEntries(content []byte) (entries []entry, err error) {
+	roots, problems := yamltree.ParseDump(content)
+	for _, root := range roots {
+		for _, top := range root.Entries {
+			if top.Key != "interactions" || top.Value.Kind == yamltree.Null {
+				continue
+			}
+			if top.Value.Kind != yamltree.List {
+				return nil, errorAt(top.Line, `"interactions" must be a list of requests and their responses`)
+			}
+			for _, item := range top.Value.Items {
+				value, more := item.JSON()
+				entries, problems = append(entries, entry{item.Line, value}), append(problems, more...)
+			}
+		}
+	}
+	if len(problems) > 0 {
+		return nil, errorAt(problems[0].Line, "bad YAML: %s, or record the cassette again", problems[0].Message)
+	}
+	return entries, nil
 }
 
 func jsonEntries(content []byte) (entries []entry, err error) {
