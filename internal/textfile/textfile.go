@@ -61,13 +61,33 @@ func ReadUnchecked(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := limit.ReadAll(file, "the file", "see that it is the right one, or split it")
+	data, err := readAll(file)
 	if limit.Passed(err) != nil {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 	} else if err != nil {
 		return nil, err
 	}
 	return Decode(data)
+}
+
+// readAll takes one read for most files, since a corpus has thousands.
+func readAll(file *os.File) ([]byte, error) {
+	const what, fix = "the file", "see that it is the right one, or split it"
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	} else if info.Size() > limit.File {
+		return nil, limit.TooLarge(what, limit.File, fix)
+	}
+	data := make([]byte, info.Size()+1)
+	n, err := io.ReadFull(file, data)
+	switch {
+	case err == nil: // a pipe or a device has no size
+		return limit.ReadAll(io.MultiReader(bytes.NewReader(data), file), what, fix)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return data[:n], nil
+	}
+	return nil, err
 }
 
 // Line returns the line, from 1, of the byte at an offset, which may be past the end.
