@@ -88,10 +88,21 @@ var _ = DescribeTable("No relative link is dead", func(glob string) {
 	Expect(dead).To(BeEmpty())
 },
 	Entry(nil, "*.md"),
-	Entry(nil, "../README.md"),
-	Entry(nil, "../*/README.md"),
+	Entry(nil, "*/*.md"),
+	Entry(nil, "../*.md"),
+	Entry(nil, "../test/*/README.md"),
 	Entry(nil, "../examples/*/README.md"),
+	Entry(nil, "../examples/*/*/README.md"),
 )
+
+var _ = It("lists every page in the README", func() {
+	links, _ := parse("../README.md")
+	pages, err := filepath.Glob("*/*.md")
+	Expect(err).NotTo(HaveOccurred())
+	for _, page := range append(pages, "tutorial.md") {
+		Expect(links).To(ContainElement("docs/" + filepath.ToSlash(page)))
+	}
+})
 
 var _ = It("finds a missing file or heading, and takes no code for a link", func() {
 	page := filepath.Join(GinkgoT().TempDir(), "page.md")

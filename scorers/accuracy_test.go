@@ -87,7 +87,7 @@ func airline(b *testing.B) (pairs []labelled) {
 
 var measuredModel = func() scorers.Reader { return scorers.LocalModel(scorers.ModelOptions{}) }
 
-// BenchmarkAccuracy gives the figures in docs/scorers.md. With -v it lists the wrong answers.
+// BenchmarkAccuracy gives the figures in docs/explanation/evidence.md. With -v it lists the wrong answers.
 func BenchmarkAccuracy(b *testing.B) {
 	for _, set := range []struct {
 		name  string

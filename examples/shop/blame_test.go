@@ -89,13 +89,13 @@ var _ = Describe("blame", func() {
 	})
 })
 
-var _ = It("does what the walk-through says", func() {
+var _ = It("does what the guide to debugging says", func() {
 	p := record(inPython)
 	for _, made := range []string{"golden", "ledger.jsonl"} {
 		Expect(os.RemoveAll(filepath.Join(p.dir, made))).To(Succeed())
 	}
 	var script strings.Builder
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../../docs/walkthrough.md")), -1) {
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../../docs/how-to/debug.md")), -1) {
 		script.Write(block[1])
 	}
 	shell := exec.Command(must(exec.LookPath("sh")), "-e", "-c", script.String())

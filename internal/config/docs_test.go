@@ -25,7 +25,7 @@ func doc(name string) []byte {
 
 func examples(language string) (blocks []string) {
 	GinkgoHelper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllSubmatch(doc("config.md"), -1) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllSubmatch(doc("reference/config.md"), -1) {
 		blocks = append(blocks, string(match[1]))
 	}
 	Expect(blocks).NotTo(BeEmpty())
@@ -65,7 +65,7 @@ var _ = Describe("The published schema and manual", func() {
 		Expect(keySets(doc("goldtape.schema.json"))).To(ConsistOf(slices.Collect(maps.Values(config.Places))))
 		for _, keys := range config.Places {
 			for _, key := range keys {
-				Expect(string(doc("config.md"))).To(MatchRegexp("(?m)^\\| .*[`{ ]%s[`:]", key))
+				Expect(string(doc("reference/config.md"))).To(MatchRegexp("(?m)^\\| .*[`{ ]%s[`:]", key))
 			}
 		}
 	})

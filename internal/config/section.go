@@ -10,7 +10,7 @@ import (
 )
 
 // A section is a map with fixed keys, each with the function that reads it. A new key is
-// an entry in its section, a property in docs/goldtape.schema.json and a row in docs/config.md.
+// an entry in its section, a property in docs/goldtape.schema.json and a row in docs/reference/config.md.
 type section[T any] map[string]func(value, *T)
 
 // places lists every section's keys under the section's place in the file.

@@ -9,7 +9,7 @@ import (
 )
 
 const starter = `# yaml-language-server: $schema=https://raw.githubusercontent.com/goldtape/goldtape/main/docs/goldtape.schema.json
-# Every key: https://github.com/goldtape/goldtape/blob/main/docs/config.md
+# Every key: https://github.com/goldtape/goldtape/blob/main/docs/reference/config.md
 version: 1
 corpus: golden
 
@@ -59,7 +59,7 @@ func yamlPath(path string) string {
 	return strconv.Quote(path)
 }
 
-const workflow = `# Every input: https://github.com/goldtape/goldtape/blob/main/docs/ci.md
+const workflow = `# Every input: https://github.com/goldtape/goldtape/blob/main/docs/how-to/ci.md
 name: %[1]s
 
 on:

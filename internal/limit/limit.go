@@ -1,4 +1,4 @@
-// Package limit holds the bounds on input that docs/limits.md states. Each is far above
+// Package limit holds the bounds on input that docs/reference/limits.md states. Each is far above
 // real use, and is there so that a wrong or damaged file is refused before it fills the
 // memory. It imports nothing from this module.
 package limit

@@ -19,8 +19,8 @@ func TestLimit(t *testing.T) {
 
 func count(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
-var _ = DescribeTable("docs/limits.md states each limit", func(row, value string) {
-	page, err := os.ReadFile("../../docs/limits.md")
+var _ = DescribeTable("docs/reference/limits.md states each limit", func(row, value string) {
+	page, err := os.ReadFile("../../docs/reference/limits.md")
 	Expect(err).NotTo(HaveOccurred())
 	Expect(string(page)).To(MatchRegexp(`(?m)^\| %s[^|]* \| %s \|`, row, value))
 },

@@ -1,4 +1,4 @@
-"""Measure embedding cosine as a scorer, for the comparison in docs/scorers.md.
+"""Measure embedding cosine as a scorer, for the comparison in docs/explanation/evidence.md.
 
     pip install onnxruntime 'tokenizers<1' huggingface_hub numpy
     python scorers/testdata/cosine.py PAIRS.jsonl...

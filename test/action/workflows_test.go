@@ -19,7 +19,7 @@ var _ = Describe("actionlint", func() {
 		repo := GinkgoT().TempDir()
 		sh(repo, `git init -q && mkdir -p %[1]q && goldtape init && goldtape -C %[1]q --config 'a: b.yaml' init`, dir)
 		folder := filepath.Join(repo, ".github", "workflows")
-		for i, block := range regexp.MustCompile("(?s)```yaml\n(on:.*?)```").FindAllStringSubmatch(read("../../docs/ci.md"), -1) {
+		for i, block := range regexp.MustCompile("(?s)```yaml\n(on:.*?)```").FindAllStringSubmatch(read("../../docs/how-to/ci.md"), -1) {
 			write(block[1], folder, fmt.Sprintf("manual-%d.yml", i))
 		}
 		workflows, _ := filepath.Glob(filepath.Join(folder, "*"))
@@ -37,9 +37,9 @@ var _ = Describe("actionlint", func() {
 	})
 })
 
-var _ = Describe("docs/ci.md", func() {
+var _ = Describe("docs/how-to/ci.md", func() {
 	It("has a row for each input and output", func() {
-		a, manual := readAction(), read("../../docs/ci.md")
+		a, manual := readAction(), read("../../docs/how-to/ci.md")
 		for name := range a.Inputs {
 			Expect(manual).To(ContainSubstring("\n| `%s` |", name))
 		}

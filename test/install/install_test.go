@@ -1,5 +1,5 @@
 // Package install_test installs goldtape outside the checkout, in the two ways that
-// docs/install.md gives, and runs a check with it.
+// docs/how-to/install.md gives, and runs a check with it.
 package install_test
 
 import (

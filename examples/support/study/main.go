@@ -1,5 +1,5 @@
 // Study measures the gate on the support example's real model, and prints the tables of
-// docs/evidence.md. Run it in the example's folder, with serve.sh running:
+// its README. Run it in the example's folder, with serve.sh running:
 //
 //	go run ./study [flags] [JOB...]
 //

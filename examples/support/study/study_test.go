@@ -21,10 +21,10 @@ func TestStudy(t *testing.T) {
 }
 
 var _ = Describe("the study", func() {
-	It("has the tables of docs/evidence.md in its saved results", func(ctx context.Context) {
+	It("has the tables of its README in its saved results", func(ctx context.Context) {
 		var tables strings.Builder
 		Expect(run(ctx, options{results: resultsFile, jobs: []string{"check/sampled/cap"}}, &tables)).To(Succeed())
-		page, err := os.ReadFile("../../docs/evidence.md")
+		page, err := os.ReadFile("study/README.md")
 		Expect(err).NotTo(HaveOccurred())
 		Expect(tables.String()).To(ContainSubstring("| cap | harmful |"))
 		for table := range strings.SplitSeq(strings.TrimSpace(tables.String()), "\n\n") {

@@ -87,7 +87,7 @@ func (w *world) gate() gate.Gate[int] {
 func even(steps int, rate float64) []float64 { return slices.Repeat([]float64{rate}, steps) }
 
 // realistic draws miss rates from a beta distribution with a mean of 13%: most steps
-// never miss and a few nearly always do. docs/gate.md says where the shape comes from.
+// never miss and a few nearly always do. docs/explanation/evidence.md says where the shape comes from.
 func realistic(steps int, random *rand.Rand) (rates []float64) {
 	const a, b = 0.125, 0.809
 	for len(rates) < steps {
