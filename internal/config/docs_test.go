@@ -63,9 +63,10 @@ func keySets(schema jsontext.Value) (sets [][]string) {
 var _ = Describe("The published schema and manual", func() {
 	It("have the loader's keys", func() {
 		Expect(keySets(doc("goldtape.schema.json"))).To(ConsistOf(slices.Collect(maps.Values(config.Places))))
+		manual := string(doc("reference/config.md")) + string(doc("reference/scoring.md")) // which has the rules
 		for _, keys := range config.Places {
 			for _, key := range keys {
-				Expect(string(doc("reference/config.md"))).To(MatchRegexp("(?m)^\\| .*[`{ ]%s[`:]", key))
+				Expect(manual).To(MatchRegexp("(?m)^\\| .*[`{ ]%s[`:]", key))
 			}
 		}
 	})
