@@ -172,7 +172,8 @@ func (a *addition) sameTrace(file string, t arrival) (bool, error) {
 		if !a.replace {
 			t.unbind()
 		}
-		if contents[i], _, err = a.encoder.encode(t); err != nil {
+		contents[i], _, err = a.encoder.encode(t)
+		if err != nil {
 			return false, err
 		}
 	}

@@ -88,7 +88,8 @@ func read(path string) string { return string(must(os.ReadFile(path))) }
 func snapshot(dir string) map[string]string {
 	files := map[string]string{}
 	Expect(fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if files[name] = ""; err == nil && !entry.IsDir() {
+		files[name] = ""
+		if err == nil && !entry.IsDir() {
 			files[name] = read(filepath.Join(dir, name))
 		}
 		return err

@@ -128,7 +128,8 @@ func (d *decoder) value(v jsontext.Value) jsontext.Value {
 const sliceBytes = 24
 
 func (d *decoder) hold(size int) {
-	if d.size += int64(size); d.size > limit.Loaded {
+	d.size += int64(size)
+	if d.size > limit.Loaded {
 		d.fail(errTooLarge)
 	}
 }
@@ -145,7 +146,8 @@ func (d *decoder) header(body jsontext.Value) {
 		d.fail(errors.New(`the trace has no "id"`))
 	}
 	d.ID, d.Tags, d.Metadata, d.UserTemplate = b.ID, b.Tags, d.value(b.Metadata), d.text(b.UserTemplate).String
-	if d.Gaps, d.FailsAt, d.Parent = b.Gaps, b.FailsAt, b.Parent; b.Run != nil {
+	d.Gaps, d.FailsAt, d.Parent = b.Gaps, b.FailsAt, b.Parent
+	if b.Run != nil {
 		d.run(*b.Run)
 	}
 }
@@ -159,7 +161,8 @@ func (d *decoder) run(b runBody) {
 		d.Run.Stdin = []byte(d.text(b.Stdin).String)
 	case b.Binary != nil:
 		var err error
-		if d.Run.Stdin, err = base64.StdEncoding.DecodeString(d.text(b.Binary).String); err != nil {
+		d.Run.Stdin, err = base64.StdEncoding.DecodeString(d.text(b.Binary).String)
+		if err != nil {
 			d.fail(errors.New(`"stdin_base64" is not base64; write text under "stdin"`))
 		}
 	}
@@ -197,7 +200,8 @@ func (d *decoder) step(body jsontext.Value) {
 		thread = new(slices.Clone(asked[:kept]))
 	}
 	*thread = append(append(*thread, replied[:b.Keep-kept]...), eachValue(b.Messages, d.value)...)
-	if s.Request.Messages = *thread; len(*thread) == 0 {
+	s.Request.Messages = *thread
+	if len(*thread) == 0 {
 		s.Request.Messages = nil
 	}
 	if b.Started != "" {

@@ -129,7 +129,8 @@ func (e *encoder) step(s, base Step, from, keep int) stepBody {
 	}
 	if isNew("system", bytes.Equal(r.System, was.System), len(r.System) == 0) {
 		s.Request.System = e.compact(r.System)
-		if b.Filled = e.afterTemplate(s); b.Filled == nil {
+		b.Filled = e.afterTemplate(s)
+		if b.Filled == nil {
 			b.System = e.blobs.Texts(s.Request.System)
 		}
 	}
@@ -187,7 +188,8 @@ func (e *encoder) compact(v jsontext.Value) jsontext.Value {
 	if len(v) == 0 {
 		return nil
 	}
-	if e.size += int64(len(v)); e.size > limit.Loaded {
+	e.size += int64(len(v))
+	if e.size > limit.Loaded {
 		e.fail(errTooLarge)
 	} else if len(v) > limit.File {
 		e.fail(blob.ErrTooLarge)

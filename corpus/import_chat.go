@@ -98,7 +98,8 @@ func chatRecord(record jsonx.Object, line int) found {
 	var badStep error
 	if step := record.Get("fails_at"); !jsonx.Absent(step) {
 		// Data frames write a column of whole numbers with gaps as 2.0.
-		if t.FailsAt, badStep = strconv.Atoi(strings.TrimSuffix(string(step), ".0")); badStep != nil || t.FailsAt == 0 {
+		t.FailsAt, badStep = strconv.Atoi(strings.TrimSuffix(string(step), ".0"))
+		if badStep != nil || t.FailsAt == 0 {
 			badStep = errors.New(`"fails_at" must be the number of a step, counted from 1; for a good run, leave it out`)
 		}
 	}
@@ -115,7 +116,8 @@ func chatRecord(record jsonx.Object, line int) found {
 	if err == nil {
 		t.Steps, err = chatSteps(request, record)
 	}
-	if f.err = cmp.Or(err, badStep); err != nil {
+	f.err = cmp.Or(err, badStep)
+	if err != nil {
 		t.Steps = []Step{{Request: request}} // so that Where can still ask for the model
 	}
 	return f

@@ -112,7 +112,8 @@ func (c *Corpus) survey(signed *manifest.Manifest) (now *manifest.Manifest, chan
 		}
 		id := cmp.Or(chain.ID(text), idFromName(file))
 		_, repeated := now.Traces[id]
-		if now.Traces[id] = manifest.NewEntry(events); signed == nil {
+		now.Traces[id] = manifest.NewEntry(events)
+		if signed == nil {
 			continue
 		}
 		note := func(offset int, what string) {

@@ -56,7 +56,8 @@ func agentNames(attempts []*attempt) map[*attempt]string {
 			count++
 			n = count
 		}
-		if numbers[c] = n; known[c.persona] == 0 {
+		numbers[c] = n
+		if known[c.persona] == 0 {
 			known[c.persona] = n
 		}
 	}
@@ -66,7 +67,8 @@ func agentNames(attempts []*attempt) map[*attempt]string {
 		if c.failure != nil {
 			n = known[c.persona]
 		}
-		if names[c] = c.Agent; c.Agent == "" && count > 1 && n > 0 {
+		names[c] = c.Agent
+		if c.Agent == "" && count > 1 && n > 0 {
 			names[c] = fmt.Sprint("agent-", n)
 		}
 	}

@@ -148,7 +148,8 @@ func readReply(api wire.API, e Exchange) (wire.Response, *failedTry) {
 		if err == nil {
 			return response, nil
 		}
-		if _, failure.refused = errors.AsType[*wire.Failure](err); failure.refused {
+		_, failure.refused = errors.AsType[*wire.Failure](err)
+		if failure.refused {
 			failure.reason = "the provider sent an error in place of an answer: " + clipReason(err.Error())
 		} else if errors.Is(err, wire.ErrIncomplete) {
 			failure.reason = "the answer is incomplete: its stream closed before the final event"
@@ -200,7 +201,8 @@ func (a *Assembler) join(c *attempt, conversation string) int {
 	if c.thread == nil {
 		a.opened++
 		c.thread = &callThread{number: a.opened, name: conversation}
-		if a.threads[a.opened] = c.thread; conversation != "" {
+		a.threads[a.opened] = c.thread
+		if conversation != "" {
 			a.named[conversation] = c.thread
 		}
 	}

@@ -42,7 +42,8 @@ func (p messagePool) intern(c *attempt) []*pooled {
 	}
 	history := make([]*pooled, len(r.Messages))
 	for i, raw := range r.Messages {
-		if history[i] = p.get(raw); history[i].meaning == nil {
+		history[i] = p.get(raw)
+		if history[i].meaning == nil {
 			history[i].meaning = readMeaning(r.API, history[i].raw)
 		}
 	}
@@ -77,7 +78,8 @@ func (p messagePool) keep(c *attempt, history []*pooled) {
 
 func (p messagePool) release(c *attempt) {
 	for _, m := range c.held {
-		if m.users--; m.users == 0 && p[m.sum] == m {
+		m.users--
+		if m.users == 0 && p[m.sum] == m {
 			delete(p, m.sum)
 		}
 	}

@@ -141,7 +141,8 @@ func (s serverState) add(c *attempt, conversation string) {
 			s.items[id] = storedItem{raw, c}
 		}
 	}
-	if c.stored = conversation; conversation != "" {
+	c.stored = conversation
+	if conversation != "" {
 		s.conversations[conversation] = &storedConversation{last: c}
 	}
 }

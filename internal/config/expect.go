@@ -111,7 +111,8 @@ func readOrder(v value, x *Expectation) {
 		return
 	}
 	items := v.items("")
-	if x.Tool, x.Then = items[0].name(toolName), items[1].name(toolName); x.Tool == x.Then && x.Tool != "" {
+	x.Tool, x.Then = items[0].name(toolName), items[1].name(toolName)
+	if x.Tool == x.Then && x.Tool != "" {
 		v.fail("names one tool twice; write [first, then]")
 	}
 }

@@ -37,7 +37,8 @@ func (p *Provider) takeLimits(base Provider) {
 
 // follow takes base's address if p has none, and its credentials if that is where p goes.
 func (p *Provider) follow(base Provider) (same bool) {
-	if p.BaseURL = cmp.Or(p.BaseURL, base.BaseURL); !sameURL(p.BaseURL, base.BaseURL) {
+	p.BaseURL = cmp.Or(p.BaseURL, base.BaseURL)
+	if !sameURL(p.BaseURL, base.BaseURL) {
 		return false
 	}
 	p.APIKeyEnv, p.NoUsualKey = cmp.Or(p.APIKeyEnv, base.APIKeyEnv), base.NoUsualKey

@@ -101,7 +101,8 @@ func ReadData(path string) (jsontext.Value, error) {
 		return nil, f.err()
 	}
 	root, problems := yamltree.Parse(text)
-	if f.problems = problems; len(problems) > 0 {
+	f.problems = problems
+	if len(problems) > 0 {
 		return nil, f.err()
 	}
 	if root.Kind == yamltree.Null {
@@ -109,7 +110,8 @@ func ReadData(path string) (jsontext.Value, error) {
 		return nil, f.err()
 	}
 	data, problems := root.JSON()
-	if f.problems = problems; len(problems) > 0 {
+	f.problems = problems
+	if len(problems) > 0 {
 		return nil, f.err()
 	}
 	return data, nil

@@ -64,7 +64,8 @@ func (g Gate) PriceOf(model string) (Price, bool) {
 
 var policyKeys = section[Gate]{
 	"preset": func(v value, g *Gate) {
-		if g.Preset = v.Text; v.Text != Migration {
+		g.Preset = v.Text
+		if v.Text != Migration {
 			v.want(Migration + ", which is the only preset")
 		}
 	},
@@ -172,7 +173,8 @@ var quarantineKeys = newSection("gate.quarantine", section[Quarantine]{
 	"reason": func(v value, q *Quarantine) { q.Reason = strings.TrimSpace(v.text("why it may fail for now")) },
 	"expires": func(v value, q *Quarantine) {
 		var err error
-		if q.Expires, err = time.Parse(time.DateOnly, v.Text); err != nil {
+		q.Expires, err = time.Parse(time.DateOnly, v.Text)
+		if err != nil {
 			v.want("a date as YYYY-MM-DD")
 		}
 	},

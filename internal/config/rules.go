@@ -62,7 +62,8 @@ func readRules(v value) (rules []Rule) {
 			byPath[path.String()], rules = rule, append(rules, rule)
 			continue
 		}
-		if rule.Path, rule.Origin = first.Path, first.Origin; !reflect.DeepEqual(rule, first) {
+		rule.Path, rule.Origin = first.Path, first.Origin
+		if !reflect.DeepEqual(rule, first) {
 			v.file.fail(entry.line, "the rule for %s conflicts with the one for %s (%s), which is the same path; keep one", entry.key, first.Path, first.Origin)
 		}
 	}

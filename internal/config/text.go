@@ -15,7 +15,8 @@ var textOptions = section[Text]{
 	"rubric":    func(v value, t *Text) { t.Rubric = v.rubric() },
 	"command":   func(v value, t *Text) { t.Command = v.command("[python3, score.py]") },
 	"unsure": func(v value, t *Text) {
-		if t.UnsureToJudge = v.Text == "judge"; !t.UnsureToJudge {
+		t.UnsureToJudge = v.Text == "judge"
+		if !t.UnsureToJudge {
 			v.want("judge, or remove the key")
 		}
 	},

@@ -44,7 +44,8 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float64, erro
 		if _, seen := found[text]; seen {
 			continue
 		}
-		if found[text] = e.known[text]; found[text] == nil {
+		found[text] = e.known[text]
+		if found[text] == nil {
 			missing = append(missing, text)
 		}
 	}
@@ -78,7 +79,8 @@ type embedRequest struct {
 func (e *Embedder) keep(text string, vector []float64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.numbers += len(vector); e.numbers > keptNumbers {
+	e.numbers += len(vector)
+	if e.numbers > keptNumbers {
 		clear(e.known)
 		e.numbers = len(vector)
 	}

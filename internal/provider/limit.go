@@ -92,7 +92,8 @@ func (l *limiter) land(s *slot, f *failure) {
 		if s.refusals >= starved {
 			l.ramp = l.ceiling
 		}
-		if l.answers++; l.answers == growAfter {
+		l.answers++
+		if l.answers == growAfter {
 			l.limit, l.answers = min(l.limit+1, l.ceiling), 0
 		}
 	case f.overloaded:
@@ -103,14 +104,16 @@ func (l *limiter) land(s *slot, f *failure) {
 
 func (l *limiter) refused(s *slot) {
 	s.room = l.flying
-	if s.refusals++; s.refusals > starved {
+	s.refusals++
+	if s.refusals > starved {
 		s.room = s.room * 3 / 4
 	}
 	// A try that was sent before the last cut says nothing about the new limit.
 	if s.cuts != l.cuts {
 		return
 	}
-	if l.excess++; l.excess >= max(leastBurst, l.limit/2) {
+	l.excess++
+	if l.excess >= max(leastBurst, l.limit/2) {
 		l.limit, l.excess, l.answers = max(l.limit/2, 1), 0, 0
 		l.cuts++
 	}

@@ -78,7 +78,8 @@ func (w *world) advance(k *worker) {
 	}
 	if k.flying {
 		k.busy, k.refused, k.due = true, w.refuses(w.load), w.now+1
-		if w.mostTries = max(w.mostTries, k.tries); !k.refused {
+		w.mostTries = max(w.mostTries, k.tries)
+		if !k.refused {
 			k.due, w.load = w.now+latency, w.load+1
 		}
 	}

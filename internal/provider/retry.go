@@ -33,10 +33,12 @@ func (s *streak) add(f *failure, answers int64) {
 		s.began = time.Now()
 		s.backoff = backoff.ExponentialBackOff{InitialInterval: firstBackoff, MaxInterval: maxBackoff, Multiplier: 2, RandomizationFactor: 0.25}
 	}
-	if s.tries++; s.tries <= 2 {
+	s.tries++
+	if s.tries <= 2 {
 		s.answers = answers
 	}
-	if s.unreachable++; !f.unreachable {
+	s.unreachable++
+	if !f.unreachable {
 		s.unreachable = 0
 	}
 }

@@ -52,8 +52,8 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 				if _, err = d.ReadToken(); err == nil {
 					continue
 				}
-			} else if r.Value, err = d.ReadValue(); err == nil {
-				r.Value, err = compact(r.Value)
+			} else {
+				r.Value, err = readValue(d)
 			}
 			if errors.Is(err, io.EOF) || !yield(r, explain(err, lines, r.Line)) || err != nil {
 				return
@@ -62,9 +62,13 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 	}
 }
 
-// compact refuses bytes that are not UTF-8. They nearly always mean a Windows code page,
+// readValue refuses bytes that are not UTF-8. They nearly always mean a Windows code page,
 // whose accented letters would all be lost.
-func compact(v jsontext.Value) (jsontext.Value, error) {
+func readValue(d *jsontext.Decoder) (jsontext.Value, error) {
+	v, err := d.ReadValue()
+	if err != nil {
+		return nil, err
+	}
 	if !utf8.Valid(v) {
 		return nil, textfile.ErrEncoding
 	}

@@ -97,7 +97,8 @@ func (r *Redactor) learnSettings(c *config.Config, environ []string) {
 	variables := map[string]string{}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		if variables[name] = value; secretVariable.MatchString(name) && !location.MatchString(value) && !endsIn(name, "publickey") {
+		variables[name] = value
+		if secretVariable.MatchString(name) && !location.MatchString(value) && !endsIn(name, "publickey") {
 			r.add(value, 12)
 		}
 	}

@@ -35,7 +35,8 @@ func New(c *config.Config, environ []string) *Redactor {
 	r := &Redactor{}
 	for _, p := range c.Redact {
 		pattern := regexp.MustCompile(p.Expression)
-		if r.patterns = append(r.patterns, pattern); strings.Contains(p.Expression, `"`) {
+		r.patterns = append(r.patterns, pattern)
+		if strings.Contains(p.Expression, `"`) {
 			r.quoting = append(r.quoting, pattern)
 		}
 	}

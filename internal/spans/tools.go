@@ -45,7 +45,8 @@ func (t toolSpans) claim(c *call, asked chatform.Call) *node {
 			key := toolKey{kind, asked.Name, way[0], way[1]}
 			for len(t.waiting[key]) > 0 {
 				n := t.waiting[key][0]
-				if t.waiting[key] = t.waiting[key][1:]; !t.claimed[n] && !n.Start.Before(c.Start) {
+				t.waiting[key] = t.waiting[key][1:]
+				if !t.claimed[n] && !n.Start.Before(c.Start) {
 					t.claimed[n] = true
 					return n
 				}

@@ -154,7 +154,8 @@ func distinctCalls(nodes []*node) (calls []*call) {
 			continue
 		}
 		c := readCall(n)
-		if byNode[n] = c; n.Error == "" || c.reply.Message != nil {
+		byNode[n] = c
+		if n.Error == "" || c.reply.Message != nil {
 			answered = append(answered, c)
 			for up := n.wrapper(); up != nil && !wraps[up]; up = up.wrapper() {
 				wraps[up] = true

@@ -17,7 +17,8 @@ func (anthropic) split(members jsonx.Object) (Request, error) {
 	if len(r.Messages) == 0 {
 		return Request{}, errors.New(`the request has no "messages"`)
 	}
-	if r.System = present(rest.Get("system")); r.System != nil {
+	r.System = present(rest.Get("system"))
+	if r.System != nil {
 		rest = rest.Without("system")
 	}
 	r.Params = rest.OrNil()

@@ -61,7 +61,8 @@ func (gemini) split(members jsonx.Object) (Request, error) {
 		return Request{}, errors.New(`the request has no "contents"`)
 	}
 	name := spelling(rest, systemInstruction)
-	if r.System = present(rest.Get(name)); r.System != nil {
+	r.System = present(rest.Get(name))
+	if r.System != nil {
 		rest = rest.With(name, null).Without(systemInstruction)
 	}
 	r.Params = rest.OrNil()
@@ -89,7 +90,8 @@ func geminiParam(params jsonx.Object, p jsonx.Member) jsonx.Member {
 		for _, m := range jsonx.Members(p.Value) {
 			merged = withMember(merged, spelling(merged, m.Name), m.Value)
 		}
-		if p.Value = merged.Value(); len(merged) == 0 && params.Get(p.Name) == nil {
+		p.Value = merged.Value()
+		if len(merged) == 0 && params.Get(p.Name) == nil {
 			p.Value = nil
 		}
 	}

@@ -131,7 +131,8 @@ func (s *Store) get(name string) (entry, error) {
 	if len(value) <= cacheBytes {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.size += len(value); s.size > cacheBytes {
+		s.size += len(value)
+		if s.size > cacheBytes {
 			clear(s.cache)
 			s.size = len(value)
 		}

@@ -86,7 +86,8 @@ func Read(text io.Reader) ([]Interaction, error) {
 	}
 	interactions := make([]Interaction, len(entries))
 	for n, e := range entries {
-		if interactions[n], err = e.interaction(); err != nil {
+		interactions[n], err = e.interaction()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -147,7 +147,8 @@ func (r *reader) event() error {
 		}
 		e.Kind, bodies = name, bodies+1
 		// Not jsonx.Compact: a body wraps values that may be as deep as the limit themselves.
-		if e.Body, err = jsontext.AppendFormat(make([]byte, 0, len(value)), value, jsonx.Lenient); err != nil {
+		e.Body, err = jsontext.AppendFormat(make([]byte, 0, len(value)), value, jsonx.Lenient)
+		if err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,8 @@ func kind(mark string) string {
 func names(marks []string) []string {
 	out, steps := make([]string, len(marks)), 0
 	for i, mark := range marks {
-		if out[i] = fmt.Sprintf("event %d (%q)", i+1, kind(mark)); kind(mark) == "step" {
+		out[i] = fmt.Sprintf("event %d (%q)", i+1, kind(mark))
+		if kind(mark) == "step" {
 			steps++
 			out[i] = fmt.Sprintf("step %d", steps)
 		}

@@ -68,16 +68,19 @@ func parse(v jsontext.Value) (c Case, err error) {
 	if strings.TrimSpace(c.ID) == "" {
 		return c, errors.New(`the case has no "id"; give it a name or a number, by which a later run knows that it is recorded`)
 	}
-	if c.Args, err = list(members, "args"); err != nil {
+	c.Args, err = list(members, "args")
+	if err != nil {
 		return c, err
 	}
 	if strings.Contains(strings.Join(c.Args, ""), "\x00") {
 		return c, errors.New(`"args" holds a NUL character, which no program can be given; pass the text in "stdin"`)
 	}
-	if c.Turns, err = list(members, "turns"); err != nil {
+	c.Turns, err = list(members, "turns")
+	if err != nil {
 		return c, err
 	}
-	if c.Tags, err = list(members, "tags"); err != nil {
+	c.Tags, err = list(members, "tags")
+	if err != nil {
 		return c, err
 	}
 	if stdin := members.Get("stdin"); stdin.Kind() == jsontext.KindString {

@@ -92,7 +92,8 @@ func (r *Repo) Diff(ctx context.Context, from, to string, wanted func(path strin
 			continue
 		}
 		var after string
-		if f.content, err = r.read(ctx, f.old); err == nil {
+		f.content, err = r.read(ctx, f.old)
+		if err == nil {
 			after, err = r.read(ctx, f.new)
 		}
 		if err != nil {

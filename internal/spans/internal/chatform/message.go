@@ -53,7 +53,8 @@ func (m Message) JSON() jsontext.Value {
 	if hasMedia || len(m.Parts) > 1 && m.Role != wire.RoleAssistant {
 		parts := make([]jsontext.Value, len(m.Parts))
 		for i, p := range m.Parts {
-			if parts[i] = p.Media; p.Media == nil {
+			parts[i] = p.Media
+			if p.Media == nil {
 				parts[i] = loose.Build("type", "text", "text", p.Text).Value()
 			}
 		}

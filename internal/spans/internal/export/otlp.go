@@ -123,7 +123,8 @@ func event(o jsonx.Object) Event {
 	}
 	e := Event{Fields: append(jsonx.Members(loose.Decode(body)), attributes(loose.First(o, "attributes", "fields"))...)}
 	e.Name = cmp.Or(loose.Word(o, "eventName", "event_name", "name"), loose.Word(e.Fields, "event.name", "event"))
-	if e.Time = moment(o, "time", "time"); e.Time.IsZero() {
+	e.Time = moment(o, "time", "time")
+	if e.Time.IsZero() {
 		e.Time = moment(o, "observedTime", "timestamp")
 	}
 	return e

@@ -105,7 +105,8 @@ func (r runs) spans() (all []Span) {
 				"gen_ai.tool.call.id", extra.Get("tool_call_id"), "session.id", loose.First(metadata, "thread_id", "session_id", "conversation_id"),
 				"metadata", metadata.OrNil()),
 		}
-		if span.UnreadStart = unreadStart(o, span.Start); span.Parent == "" {
+		span.UnreadStart = unreadStart(o, span.Start)
+		if span.Parent == "" {
 			span.Tags = words(loose.List(o, "tags"))
 		}
 		all = append(all, span)

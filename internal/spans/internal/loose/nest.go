@@ -36,7 +36,8 @@ func Nest(o jsonx.Object, name string) jsontext.Value {
 		slices.Sort(heads)
 		nested := make(jsonx.Object, len(heads))
 		for i, head := range heads {
-			if nested[i] = (jsonx.Member{Name: head, Value: Nest(groups[head], head)}); nested[i].Value == nil {
+			nested[i] = (jsonx.Member{Name: head, Value: Nest(groups[head], head)})
+			if nested[i].Value == nil {
 				nested[i].Value = jsonx.Quote("")
 			}
 		}
