@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/history"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
@@ -34,6 +35,8 @@ type BisectOptions struct {
 	Filter                Filter
 	BaseURL               string
 	Concurrency, MaxCalls int
+	MaxTokens             int
+	MaxCost               float64
 	LiveWrites            bool
 	Seed                  uint64
 	Journal               string
@@ -68,7 +71,7 @@ type bisection struct {
 // An error means that the run could not start. After that there is always a result.
 func Bisect(ctx context.Context, o BisectOptions) (*result.BisectResult, error) {
 	started := time.Now()
-	b, err := newBisection(ctx, o, nil)
+	b, err := newBisection(ctx, o, nil, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -89,26 +92,26 @@ func Bisect(ctx context.Context, o BisectOptions) (*result.BisectResult, error) 
 		err = b.doubtDrift(ctx, line[0], line[len(line)-1])
 	}
 	if err != nil && ctx.Err() != nil {
-		err = b.sampler.interrupted()
+		err = b.budget.Interrupted()
 	}
 	b.closeJournal(journal.FolderOf(b.working.Dir))
 	if samples := b.sampler.journal; samples.Exists() {
 		b.found.Journal = samples.Path
 	}
-	b.found.Spent, b.found.Notes = b.sampler.total(), b.notes
+	b.found.Spent, b.found.Notes = b.budget.Spent(), b.notes
 	b.found.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	concludeBisect(&b.found, err)
 	return &b.found, nil
 }
 
 // newBisection takes the goldens and settings from the base, if there is one that is trusted.
-func newBisection(ctx context.Context, o BisectOptions, from *base) (b *bisection, err error) {
+func newBisection(ctx context.Context, o BisectOptions, from *base, spending *budget.Budget) (b *bisection, err error) {
 	o.Config, o.Confidence = cmp.Or(o.Config, config.FileName), cmp.Or(o.Confidence, DefaultConfidence)
 	if valid := o.Confidence >= 0.5 && o.Confidence < 1; !valid {
 		return nil, errors.New("--confidence must be at least 0.5 and below 1, such as 0.99")
 	}
 	options := CheckOptions{
-		Config: o.Config, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls,
+		Config: o.Config, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost, budget: spending,
 		LiveWrites: o.LiveWrites, Seed: o.Seed, Journal: o.Journal, Resume: o.Resume, Progress: o.Progress, All: true,
 	}
 	b = &bisection{BisectOptions: o, versions: map[string]*version{}, blamed: map[string]bool{}}
@@ -146,8 +149,7 @@ func newBisection(ctx context.Context, o BisectOptions, from *base) (b *bisectio
 	if err != nil {
 		return nil, err
 	}
-	b.sampler = newSampler(&bare, samples, b.redactor, options)
-	b.spend = b.sampler.judged
+	b.sampler = newSampler(&bare, samples, b.redactor, b.budget, options)
 	return b, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"sync/atomic"
 
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/lists"
@@ -30,6 +29,8 @@ type BlameOptions struct {
 	BaseURL     string
 	Concurrency int
 	MaxCalls    int
+	MaxTokens   int
+	MaxCost     float64
 	Progress    func(stage string, done, total int)
 }
 
@@ -46,8 +47,6 @@ type blamer struct {
 	*failure
 	result *result.Blamed
 	cuts   []*triedCut
-	// calls is the budget that all forks share.
-	calls atomic.Int64
 	// noLive says why tools cannot run live, or is empty.
 	noLive string
 }
@@ -69,6 +68,7 @@ func Blame(ctx context.Context, o BlameOptions) (*result.Blamed, error) {
 	if err == nil {
 		err = b.conclude(ctx, cut)
 	}
+	b.result.Spent = b.budget.Spent()
 	for _, c := range b.cuts {
 		b.result.Cuts = append(b.result.Cuts, &result.BlameCut{At: c.At, Taped: result.Attempts(c.Taped), Live: result.Attempts(c.Live), Good: result.Attempts(c.Good)})
 	}
@@ -128,7 +128,7 @@ func (c *triedCut) contrast() float64 {
 func (b *blamer) sample(ctx context.Context, cut *triedCut, into *attempts, o ForkOptions) error {
 	o.Config, o.Parent, o.Runs, o.AsRecorded, o.NoSave = b.Config, b.trace, b.Runs, true, true
 	o.BaseURL, o.Concurrency, o.MaxCalls, o.LiveWrites, o.Progress = b.BaseURL, b.Concurrency, b.MaxCalls, b.LiveWrites, b.Progress
-	f, err := newForker(o, &b.calls)
+	f, err := newForker(o, b.budget)
 	if err != nil {
 		return err
 	}
@@ -137,8 +137,6 @@ func (b *blamer) sample(ctx context.Context, cut *triedCut, into *attempts, o Fo
 		return err
 	}
 	cut.At = forked.At
-	spent := &b.result.Spent
-	spent.Calls, spent.InputTokens, spent.OutputTokens = spent.Calls+forked.Spent.Calls, spent.InputTokens+forked.Spent.InputTokens, spent.OutputTokens+forked.Spent.OutputTokens
 	live := o.liveBefore
 	for _, run := range forked.Runs {
 		if run.Ended == result.RunFailed && !live {

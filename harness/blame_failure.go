@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
@@ -19,6 +20,7 @@ import (
 
 // A failure is what is wrong with a trace, in a form that other runs can be tested for.
 type failure struct {
+	budget      *budget.Budget
 	config      *config.Config
 	runs        *outcomes
 	expect      *expectations
@@ -33,15 +35,16 @@ type failure struct {
 }
 
 func findFailure(ctx context.Context, o BlameOptions) (*failure, error) {
-	c, err := config.Load(cmp.Or(o.Config, config.FileName))
+	c, err := CheckOptions{Config: o.Config, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}.load()
 	if err != nil {
 		return nil, err
 	}
-	comparer, err := newComparer(c, scoringEnv{progress: o.Progress})
+	spending := budget.New(c.Gate, "")
+	comparer, err := newComparer(c, scoringEnv{progress: o.Progress, budget: spending})
 	if err != nil {
 		return nil, err
 	}
-	f, redactor := &failure{config: c, runs: newOutcomes(c, comparer)}, redact.New(c, os.Environ())
+	f, redactor := &failure{budget: spending, config: c, runs: newOutcomes(c, comparer)}, redact.New(c, os.Environ())
 	if f.expect, err = newExpectations(c); err != nil {
 		return nil, err
 	}

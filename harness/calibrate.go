@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/harness/internal/propose"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
@@ -29,6 +30,8 @@ type CalibrateOptions struct {
 	BaseURL     string
 	Concurrency int
 	MaxCalls    int
+	MaxTokens   int
+	MaxCost     float64
 	LiveWrites  bool
 	Seed        uint64
 	Journal     string
@@ -73,7 +76,7 @@ func Calibrate(ctx context.Context, o CalibrateOptions) (*result.Calibration, er
 	} else if err := c.accept(r, o.Accept); err != nil {
 		return nil, err
 	}
-	r.Notes, r.Spent = slices.Concat(c.notes, c.comparer.Notes()), c.sampler.total()
+	r.Notes, r.Spent = slices.Concat(c.notes, c.comparer.Notes()), c.budget.Spent()
 	r.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	return r, nil
 }
@@ -86,7 +89,7 @@ func newCalibration(ctx context.Context, o CalibrateOptions) (*calibration, erro
 		return nil, errors.New("--accept needs --samples FILE, so that it writes the answers that you saw; run `goldtape calibrate` first, which prints the command")
 	}
 	options := CheckOptions{
-		Config: o.Config, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, All: true,
+		Config: o.Config, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost, All: true,
 		LiveWrites: o.LiveWrites, Seed: o.Seed, Journal: o.Journal, Resume: o.Resume, Samples: o.Samples, Progress: o.Progress,
 	}
 	cfg, err := options.load()
@@ -107,10 +110,9 @@ func newCalibration(ctx context.Context, o CalibrateOptions) (*calibration, erro
 		return nil, err
 	}
 	if o.Samples != "" && o.Runs == 0 {
-		c.runs = c.savedRuns(ctx, newSampler(cfg, samples, c.redactor, options))
+		c.runs = c.savedRuns(ctx, newSampler(cfg, samples, c.redactor, budget.New(cfg.Gate, ""), options))
 	}
-	c.runs, c.sampler = cmp.Or(c.runs, defaultRuns), newSampler(cfg, samples, c.redactor, options)
-	c.spend = c.sampler.judged
+	c.runs, c.sampler = cmp.Or(c.runs, defaultRuns), newSampler(cfg, samples, c.redactor, c.budget, options)
 	return c, nil
 }
 

@@ -33,7 +33,8 @@ type check struct {
 	// reuse is nil unless the samples are kept for later runs.
 	reuse *reuse
 	// runID is a shard's name for the run that it is part of.
-	runID string
+	runID    string
+	unpriced []string
 }
 
 // Check replays the corpus against the candidate and judges every step. No tool runs.
@@ -64,7 +65,7 @@ func Check(ctx context.Context, o CheckOptions) (*result.Result, error) {
 	offers := c.offerApprovals(res)
 	res.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	if o.Explain != "" && res.Exit == result.ExitRegressed {
-		res.Explanation = explain(ctx, o, res)
+		res.Explanation = explain(ctx, o, c.budget, res)
 		if err := c.keepExplained(offers); err != nil {
 			res.Notes = append(res.Notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
 		}
@@ -79,8 +80,7 @@ func planCheck(ctx context.Context, cfg *config.Config, o CheckOptions) (c *chec
 	if c.plan, err = newPlan(ctx, cfg, o); err != nil {
 		return nil, err
 	}
-	c.sampler = newSampler(cfg, nil, c.redactor, o)
-	c.spend = c.sampler.judged
+	c.sampler = newSampler(cfg, nil, c.redactor, c.budget, o)
 	o.base.redirect(c.sampler)
 	if o.WholeRuns {
 		if err := c.askWholeRuns(); err != nil {

@@ -8,16 +8,16 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
-	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // CompareOptions are the settings of one Compare.
@@ -30,6 +30,9 @@ type CompareOptions struct {
 	Strict bool
 	// Trajectory also holds the tool calls to "strict", "unordered", "subset" or "superset".
 	Trajectory string
+	// MaxCalls, MaxTokens and MaxCost replace the gate's budgets, which bind the judge.
+	MaxCalls, MaxTokens int
+	MaxCost             float64
 	// Progress is told how far each stage has come, from many goroutines. A total of -1
 	// is not known.
 	Progress func(stage string, done, total int)
@@ -37,6 +40,7 @@ type CompareOptions struct {
 
 // A comparison is one run of Compare.
 type comparison struct {
+	budget   *budget.Budget
 	options  CompareOptions
 	config   *config.Config
 	rules    *outcomes
@@ -58,7 +62,6 @@ type comparison struct {
 // An error means that the traces could not be read or paired. A failing scorer shows in
 // the Result as Error.
 func Compare(ctx context.Context, good, bad string, o CompareOptions) (*result.Result, error) {
-	started := time.Now()
 	c, err := newComparison(o)
 	if err != nil {
 		return nil, err
@@ -87,7 +90,7 @@ func Compare(ctx context.Context, good, bad string, o CompareOptions) (*result.R
 		return nil, err
 	}
 	c.finish(p)
-	c.result.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	c.result.Spent = c.budget.Spent()
 	return &c.result, nil
 }
 
@@ -100,24 +103,17 @@ func newComparison(o CompareOptions) (*comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{options: o, config: cfg, redactor: redact.New(cfg, os.Environ())}
-	comparer, err := newComparer(cfg, scoringEnv{progress: o.Progress, spend: c.spend})
+	if err := setLimits(&cfg.Gate, o.MaxCalls, o.MaxTokens, o.MaxCost); err != nil {
+		return nil, err
+	}
+	c := &comparison{budget: budget.New(cfg.Gate, ""), options: o, config: cfg, redactor: redact.New(cfg, os.Environ())}
+	comparer, err := newComparer(cfg, scoringEnv{progress: o.Progress, budget: c.budget})
 	if err != nil {
 		return nil, err
 	}
 	c.rules = newOutcomes(cfg, comparer)
 	c.expect, err = newExpectations(cfg)
 	return c, err
-}
-
-func (c *comparison) spend(usage wire.Usage) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	spent := &c.result.Spent
-	spent.Calls++
-	spent.InputTokens += usage.Input
-	spent.OutputTokens += usage.Output
-	return nil
 }
 
 func (c *comparison) add(t result.TraceResult) {
@@ -145,12 +141,10 @@ func (c *comparison) scorerFailed(ctx context.Context, err error) error {
 
 func (c *comparison) exit(v result.Verdict) int {
 	switch {
-	case v == result.Regressed, c.options.Strict && v == result.Changed:
+	case c.options.Strict && v == result.Changed:
 		return result.ExitRegressed
-	case v == result.Error:
-		return result.ExitError
 	case v == result.Unchecked && !c.config.Gate.AllowUnchecked:
 		return result.ExitInconclusive
 	}
-	return result.ExitPass
+	return verdict.Exit(v)
 }

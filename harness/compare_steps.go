@@ -44,10 +44,10 @@ func (p *runPair) align(ctx context.Context) {
 		if row.Bad > 0 {
 			p.place[row.Bad] = at
 		}
-		mark, finding := p.compareRow(ctx, row)
+		mark, finding, err := p.compareRow(ctx, row)
 		aligned[i] = result.AlignedStep{Good: p.brief(p.good, row.Good), Bad: p.brief(p.bad, row.Bad), Mark: mark}
-		if mark == "?" {
-			p.blame(at, result.Error, finding)
+		if err != nil {
+			p.blame(at, verdict.On(err), &result.Finding{Evidence: err.Error()})
 		} else if finding != nil {
 			p.blame(at, result.Changed, finding)
 			if p.differs[at] = true; p.result.FirstDivergence == nil {
@@ -64,20 +64,20 @@ func (p *runPair) align(ctx context.Context) {
 }
 
 // compareRow returns no finding for steps that are the same.
-func (p *runPair) compareRow(ctx context.Context, row outcome.Row) (mark string, f *result.Finding) {
+func (p *runPair) compareRow(ctx context.Context, row outcome.Row) (mark string, f *result.Finding, _ error) {
 	switch {
 	case row.Bad == 0:
-		return "<", p.finding(row, "the bad run lacks this step", nil)
+		return "<", p.finding(row, "the bad run lacks this step", nil), nil
 	case row.Good == 0:
-		return ">", p.finding(row, fmt.Sprintf("the bad run adds its step %d", row.Bad), nil)
+		return ">", p.finding(row, fmt.Sprintf("the bad run adds its step %d", row.Bad), nil), nil
 	}
 	bad := p.bad[row.Bad-1]
 	good, misses, err := p.rules.Nearest(ctx, p.good[row.Good-1], bad)
 	switch {
 	case err != nil:
-		return "?", &result.Finding{Evidence: p.scorerFailed(ctx, err).Error()}
+		return "?", nil, p.scorerFailed(ctx, err)
 	case len(misses) > 0:
-		return "|", p.finding(row, fmt.Sprintf("differs from the bad run's step %d", row.Bad), misses)
+		return "|", p.finding(row, fmt.Sprintf("differs from the bad run's step %d", row.Bad), misses), nil
 	}
 	if len(good.Accepted) > 0 && p.settles(good.Output) {
 		if p.accepting == nil {
@@ -86,9 +86,9 @@ func (p *runPair) compareRow(ctx context.Context, row outcome.Row) (mark string,
 		p.accepting[row.Good-1] = good
 	}
 	if !slices.Equal(p.failures(good), p.failures(bad)) {
-		return "|", p.finding(row, "the same calls were made, but failed in only one run", nil)
+		return "|", p.finding(row, "the same calls were made, but failed in only one run", nil), nil
 	}
-	return "=", nil
+	return "=", nil, nil
 }
 
 // settles reports whether an answer may stand in for a step's writes. After a mere

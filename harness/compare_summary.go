@@ -59,7 +59,7 @@ func summarizeComparison(r *result.Result) string {
 	found := slices.DeleteFunc(slices.Clone(r.Traces), func(t result.TraceResult) bool { return t.Verdict != r.Verdict })
 	some := fmt.Sprintf("%d of %s", len(found), plain.Count(len(r.Traces), "trace"))
 	switch {
-	case r.Verdict == result.Unchecked, r.Verdict == result.Error:
+	case r.Verdict == result.Unchecked, r.Verdict == result.Inconclusive, r.Verdict == result.Error:
 		return fmt.Sprintf("%s could not be judged: %s.", some, strings.TrimSuffix(found[0].Comparison.Evidence, "."))
 	case r.Verdict == result.Unchanged:
 		return fmt.Sprintf("No step differs in %s.", plain.Count(len(r.Traces), "trace"))

@@ -42,8 +42,9 @@ func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trac
 	}
 	harms, err := p.harms(ctx, &good, mended)
 	if err != nil {
-		p.blame(len(p.good), result.Error, &result.Finding{Evidence: c.scorerFailed(ctx, err).Error()})
-		raise(result.Error, c.scorerFailed(ctx, err).Error())
+		err = c.scorerFailed(ctx, err)
+		p.blame(len(p.good), verdict.On(err), &result.Finding{Evidence: err.Error()})
+		raise(verdict.On(err), err.Error())
 	}
 	for _, b := range notAmong(after, before) {
 		harms = append(harms, harm{outcome.Difference{Bad: min(b.step, len(p.bad)), Miss: b.miss}, "the bad run breaks an expect rule that the good one meets"})
@@ -52,8 +53,10 @@ func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trac
 		p.blame(cmp.Or(h.Good, p.place[h.Bad], len(p.good)), result.Regressed, p.finding(outcome.Row{Good: h.Good, Bad: h.Bad}, h.why, []scorers.Miss{h.Miss}))
 		raise(result.Regressed, h.why)
 	}
-	if at := slices.IndexFunc(p.result.Steps, func(s result.StepResult) bool { return s.Verdict == result.Error }); at >= 0 {
-		raise(result.Error, p.result.Steps[at].Finding.Evidence)
+	for _, s := range p.result.Steps {
+		if s.Verdict == result.Error || s.Verdict == result.Inconclusive {
+			raise(s.Verdict, s.Finding.Evidence)
+		}
 	}
 	p.settle(found, evidence)
 	return p.result

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -26,8 +27,8 @@ type scoringEnv struct {
 	progress func(stage string, done, total int)
 	// offline lets a judge use only its cache.
 	offline bool
-	// spend, if set, is called for each judge call.
-	spend func(wire.Usage) error
+	// budget is needed unless the judge is offline.
+	budget *budget.Budget
 	// dir, if set, is where programs run in place of the config's folder.
 	dir string
 }
@@ -159,10 +160,7 @@ func (k *scorerKit) askJudge(ctx context.Context, system, user string) (string, 
 	if err != nil {
 		return "", err
 	}
-	response, err := k.judgeClient.Ask(ctx, request.WithParams(jsonx.Members(k.config.Judge.Params)))
-	if err == nil && k.env.spend != nil {
-		err = k.env.spend(response.Usage)
-	}
+	response, err := k.env.budget.Ask(ctx, k.judgeClient, request.WithParams(jsonx.Members(k.config.Judge.Params)))
 	return k.judgeAPI.Output(response.Messages).Text, err
 }
 

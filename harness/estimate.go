@@ -10,8 +10,11 @@ import (
 	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -56,7 +59,7 @@ func EstimateCheck(ctx context.Context, o CheckOptions) (*result.Estimate, error
 		return nil, err
 	}
 	e.Least, e.Expected = c.rehearse(ctx, draws, false), c.rehearse(ctx, draws, true)
-	e.Budget = budget{cfg.Gate}.fit(e)
+	e.Budget = fit(cfg.Gate, c.budget, e)
 	if c.part.count > 0 {
 		c.notes = append(c.notes, fmt.Sprintf("These figures are for shard %d of %d alone.", c.part.index, c.part.count))
 	} else if watch := c.limits.Watch; watch != nil && watch.judge().Exit != result.ExitPass {
@@ -71,8 +74,12 @@ func (c *check) outlayOfDraws() (map[gate.Side][]result.Spent, error) {
 	draws := map[gate.Side][]result.Spent{gate.Baseline: make([]result.Spent, len(c.asked)), gate.Candidate: make([]result.Spent, len(c.asked))}
 	return draws, c.eachRequest(func(n int, s step, side gate.Side) error {
 		request := s.request(side)
-		draws[side][n].Calls++
-		c.sampler.bill(&draws[side][n], request.Model, likelyUsage(s.golden, request))
+		usage := likelyUsage(s.golden, request)
+		cost, priced := c.budget.Cost(request.Model, usage)
+		if !priced {
+			c.unpriced = lists.Including(c.unpriced, request.Model)
+		}
+		addSpent(&draws[side][n], result.Spent{Calls: 1, InputTokens: usage.Input, OutputTokens: usage.Output, Cost: cost})
 		return nil
 	})
 }
@@ -120,7 +127,7 @@ func (c *check) rehearse(ctx context.Context, draws map[gate.Side][]result.Spent
 		c.runGate(&g)
 	}
 	mean := func(total int) int { return (total + rehearsals - 1) / rehearsals }
-	return result.Spending{Calls: mean(sum.Calls), InputTokens: mean(sum.InputTokens), OutputTokens: mean(sum.OutputTokens), Cost: rounded(sum.Cost / rehearsals)}
+	return result.Spending{Calls: mean(sum.Calls), InputTokens: mean(sum.InputTokens), OutputTokens: mean(sum.OutputTokens), Cost: budget.Rounded(sum.Cost / rehearsals)}
 }
 
 func tossed(seed uint64, d gate.Draw) bool {
@@ -129,13 +136,13 @@ func tossed(seed uint64, d gate.Draw) bool {
 	return rand.NewPCG(name.Sum64(), seed).Uint64()&1 == 1
 }
 
-func (b budget) fit(e *result.Estimate) *result.BudgetFit {
-	if b.MaxCalls == 0 && b.MaxTokens == 0 && b.MaxCost == 0 {
+func fit(limits config.Gate, b *budget.Budget, e *result.Estimate) *result.BudgetFit {
+	if limits.MaxCalls == 0 && limits.MaxTokens == 0 && limits.MaxCost == 0 {
 		return nil
 	}
 	// A budget that the last call uses up has sufficed.
 	passed := func(o result.Spending) string {
-		limit, key := b.reached(result.Spent{Calls: o.Calls - 1, InputTokens: o.InputTokens - 1, OutputTokens: o.OutputTokens, Cost: math.Nextafter(o.Cost, 0)})
+		limit, key := b.Reached(result.Spent{Calls: o.Calls - 1, InputTokens: o.InputTokens - 1, OutputTokens: o.OutputTokens, Cost: math.Nextafter(o.Cost, 0)})
 		return strings.TrimSuffix(limit+" ("+key+")", " ()")
 	}
 	if limit := passed(e.Least); limit != "" {

@@ -1,11 +1,11 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/harness/result"
 )
@@ -16,7 +16,7 @@ const ExplainSinceBase = ":base"
 
 // explain narrows the working tree's changes as Bisect does a commit's. It goes on in the
 // check's journal and budget, and no failure of it alters the verdict.
-func explain(ctx context.Context, o CheckOptions, checked *result.Result) *result.Explanation {
+func explain(ctx context.Context, o CheckOptions, spending *budget.Budget, checked *result.Result) *result.Explanation {
 	e := &result.Explanation{Since: o.Explain}
 	if o.Explain == ExplainSinceBase {
 		if e.Since = "HEAD"; o.base != nil {
@@ -36,12 +36,9 @@ func explain(ctx context.Context, o CheckOptions, checked *result.Result) *resul
 	b, err := newBisection(ctx, BisectOptions{
 		Config: o.Config, Good: e.Since, Bad: "the working tree", Setup: o.Setup, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency,
 		MaxCalls: o.MaxCalls, LiveWrites: o.LiveWrites, Journal: checked.Journal, Resume: true, Strict: o.Strict, Progress: o.Progress,
-	}, o.base)
+	}, o.base, spending)
 	if err == nil {
-		budget := &b.sampler.budget
-		budget.MaxTokens, budget.MaxCost = cmp.Or(o.MaxTokens, budget.MaxTokens), cmp.Or(o.MaxCost, budget.MaxCost)
-		before := checked.Spent
-		b.sampler.spent = result.Spent{Calls: before.Calls, InputTokens: before.InputTokens, OutputTokens: before.OutputTokens, Cost: before.Cost}
+		before := spending.Spent()
 		offers, _ := journal.ReadOffers(checked.Journal) // the check has said why there are none
 		err = b.explain(ctx, e)
 		b.closeJournal(journal.FolderOf(b.working.Dir))
@@ -49,11 +46,7 @@ func explain(ctx context.Context, o CheckOptions, checked *result.Result) *resul
 		if err := b.sampler.journal.Offer(offers); err != nil {
 			b.note("Nothing can be approved from this run's journal: %v.", err)
 		}
-		e.Notes, e.Spent = b.notes, b.sampler.total()
-		e.Spent.Calls -= before.Calls
-		e.Spent.InputTokens -= before.InputTokens
-		e.Spent.OutputTokens -= before.OutputTokens
-		e.Spent.Cost -= before.Cost
+		e.Notes, e.Spent = b.notes, spending.Since(before)
 	}
 	if err != nil {
 		e.Notes = append(e.Notes, fmt.Sprintf("The lines could not be found: %v.", err))

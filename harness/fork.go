@@ -15,19 +15,18 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/branch"
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/mask"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
-	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/internal/redact"
-	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // A forker is one fork, ready to run.
@@ -39,8 +38,6 @@ type forker struct {
 	branches *branch.Plan
 	runs     *outcomes
 	client   *provider.Client
-	// calls counts against the budget, which the forks of a sweep share.
-	calls *atomic.Int64
 	// unreached says why the program cannot get to the cut, once that has been probed.
 	probed    sync.Once
 	unreached error
@@ -57,25 +54,25 @@ type forker struct {
 // An error with no result means that the fork could not start. One beside a result means
 // that the branches could not be saved.
 func Fork(ctx context.Context, o ForkOptions) (*result.Forked, error) {
-	f, err := newForker(o, new(atomic.Int64))
+	f, err := newForker(o, nil)
 	if err != nil {
 		return nil, err
 	}
 	return f.fork(ctx)
 }
 
-func newForker(o ForkOptions, calls *atomic.Int64) (*forker, error) {
+func newForker(o ForkOptions, shared *budget.Budget) (*forker, error) {
 	c, err := o.load()
 	if err != nil {
 		return nil, err
 	}
-	f := &forker{o: o, config: c, calls: calls, client: provider.New(*cmp.Or(c.Candidate.Provider, &c.Provider), os.Getenv)}
-	f.plan = &plan{redactor: redact.New(c, os.Environ()), options: CheckOptions{All: true, LiveWrites: o.LiveWrites}}
+	f := &forker{o: o, config: c, client: provider.New(*cmp.Or(c.Candidate.Provider, &c.Provider), os.Getenv)}
+	f.plan = &plan{budget: cmp.Or(shared, budget.New(c.Gate, "")), redactor: redact.New(c, os.Environ()), options: CheckOptions{All: true, LiveWrites: o.LiveWrites}}
 	if f.change, err = change.Load(c, f.redactor); err != nil {
 		return nil, err
 	}
 	if f.comparer = o.comparer; f.comparer == nil {
-		if f.comparer, err = newComparer(c, scoringEnv{progress: o.Progress, spend: f.judgeCall}); err != nil {
+		if f.comparer, err = newComparer(c, scoringEnv{progress: o.Progress, budget: f.budget}); err != nil {
 			return nil, err
 		}
 	}
@@ -131,7 +128,7 @@ func (f *forker) prepareBranches() (err error) {
 }
 
 func (f *forker) fork(ctx context.Context) (*result.Forked, error) {
-	total := cmp.Or(f.o.Runs, defaultForkRuns)
+	total, before := cmp.Or(f.o.Runs, defaultForkRuns), f.budget.Spent()
 	made, withAgent := make([]*branch.Run, total), make([]bool, total)
 	var group errgroup.Group
 	if group.SetLimit(max(f.config.Provider.Concurrency, 1)); f.agent != nil {
@@ -157,7 +154,7 @@ func (f *forker) fork(ctx context.Context) (*result.Forked, error) {
 		f.note(run.Notes...)
 	}
 	slices.SortStableFunc(r.Outcomes, func(a, b result.ForkOutcome) int { return len(b.Runs) - len(a.Runs) })
-	r.ParentBroken = f.breaches(r.Parent)
+	r.ParentBroken, r.Spent = f.breaches(r.Parent), f.budget.Since(before)
 	for _, o := range f.branches.Overrides.Unused() {
 		f.note(f.redactor.Text(fmt.Sprintf("No call in any run was matched by this override: %s.", o)))
 	}
@@ -184,33 +181,9 @@ func (f *forker) ask(ctx context.Context, request corpus.Request) (response corp
 	if err := cmp.Or(ctx.Err(), f.unsafe(step{golden: &recorded, candidate: &change.Step{Request: request}})); err != nil {
 		return response, err
 	}
-	if err := f.reserve(); err != nil {
-		return response, err
-	}
-	response, err = f.client.Ask(ctx, request)
-	f.account(response.Usage)
+	response, err = f.budget.Ask(ctx, f.client, request)
 	if err != nil && ctx.Err() != nil {
 		err = errors.Join(context.Canceled, err)
 	}
 	return f.redactor.Response(response), err
-}
-
-func (f *forker) reserve() error {
-	if most := f.config.Gate.MaxCalls; most > 0 && f.calls.Add(1) > int64(most) {
-		return verdict.InconclusiveError(fmt.Sprintf("the budget of %d calls ran out; raise gate.max_calls or --max-calls", most))
-	}
-	return nil
-}
-
-func (f *forker) account(usage wire.Usage) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.result.Spent.Calls++
-	f.result.Spent.InputTokens += usage.Input
-	f.result.Spent.OutputTokens += usage.Output
-}
-
-func (f *forker) judgeCall(usage wire.Usage) error {
-	f.account(usage)
-	return f.reserve()
 }

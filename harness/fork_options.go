@@ -44,7 +44,8 @@ type ForkOptions struct {
 	Params              map[string]string
 	BaseURL             string
 	Concurrency         int
-	MaxCalls            int
+	MaxCalls, MaxTokens int
+	MaxCost             float64
 	// AsRecorded ignores the config's candidate. The fields above still apply.
 	AsRecorded bool
 
@@ -95,7 +96,7 @@ func (o ForkOptions) load() (*config.Config, error) {
 	}
 	flags := CheckOptions{
 		Config: o.Config, Prompt: o.Prompt, User: o.User, Tools: o.Tools, Model: o.Model, API: o.API, Params: o.Params,
-		BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls,
+		BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost,
 	}
 	c, err := flags.load()
 	if err != nil || !o.AsRecorded {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
 
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
 	"github.com/goldtape/goldtape/harness/result"
 )
@@ -25,12 +25,13 @@ func ForkSweep(ctx context.Context, o ForkOptions, file string) (all []*result.F
 			return nil, err
 		}
 	}
-	forkers, calls := make([]*forker, len(whatIfs)), new(atomic.Int64)
+	forkers := make([]*forker, len(whatIfs))
+	var shared *budget.Budget
 	for i, w := range whatIfs {
-		if forkers[i], err = newForker(o.with(w), calls); err != nil {
+		if forkers[i], err = newForker(o.with(w), shared); err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", file, w.Name, err)
 		}
-		forkers[i].result.Name = w.Name
+		forkers[i].result.Name, shared = w.Name, forkers[i].budget
 	}
 	for _, f := range forkers {
 		forked, err := f.fork(ctx)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
@@ -104,7 +105,7 @@ func addSpent(s *result.Spent, other result.Spent) {
 	s.Reused += other.Reused
 	s.InputTokens += other.InputTokens
 	s.OutputTokens += other.OutputTokens
-	s.Cost, s.Seconds = rounded(s.Cost+other.Cost), max(s.Seconds, other.Seconds)
+	s.Cost, s.Seconds = budget.Rounded(s.Cost+other.Cost), max(s.Seconds, other.Seconds)
 }
 
 func (l *limits) absorb(other limits) {

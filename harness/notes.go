@@ -53,7 +53,7 @@ func (c *check) allNotes(r *result.Result) []string {
 	unseen := c.expect.unseen()
 	note(len(unseen) > 0 && c.options.Filter.empty(), "Expect rules name tools that no trace offers or calls: %s. Check the spelling.", strings.Join(unseen, ", "))
 	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, record or import them again with --replace while the file is as recorded.", plain.Count(guessed, "trace"))
-	unpriced := c.sampler.unpriced
+	unpriced := lists.Union(c.budget.Unpriced(), c.unpriced)
 	note(len(unpriced) > 0 && len(c.config.Gate.Prices) > 0, "The cost leaves out %s, for which gate.prices has no entry.", strings.Join(unpriced, ", "))
 	note(c.options.Samples != "" && r.Spent.Reused > 0, "Scored from saved samples; no model was called.")
 	return slices.Concat(notes, c.comparer.Notes(), c.expect.comparer.Notes())

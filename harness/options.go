@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
@@ -82,6 +83,7 @@ type CheckOptions struct {
 	// Progress is told how far each stage has come, from many goroutines.
 	Progress func(stage string, done, total int)
 
+	budget *budget.Budget
 	// base is Base once it has been opened, or nil.
 	base *base
 }
@@ -92,12 +94,10 @@ func (o CheckOptions) load() (*config.Config, error) {
 		return nil, errors.New("--samples makes no calls, so it does not go with --resume or --journal; to go on from a file, use --resume --journal FILE")
 	case o.Reuse && (o.Resume || o.Samples != ""):
 		return nil, errors.New("--reuse finds an earlier run's samples by itself, so it does not go with --resume or --samples")
-	case o.MaxTokens < 0 || o.MaxCost < 0 || math.IsNaN(o.MaxCost):
-		return nil, errors.New("--max-tokens and --max-cost must be above 0")
 	case o.NoControl && o.All:
 		return nil, errors.New("--all watches the baseline, so it does not go with --no-control")
-	case o.Concurrency < 0 || o.MaxCalls < 0:
-		return nil, errors.New("--concurrency and --max-calls must be above 0")
+	case o.Concurrency < 0:
+		return nil, errors.New("--concurrency must be above 0")
 	}
 	c, err := config.Load(cmp.Or(o.Config, config.FileName))
 	if err != nil {
@@ -109,9 +109,9 @@ func (o CheckOptions) load() (*config.Config, error) {
 	c.Candidate.User = cmp.Or(rebase(c, o.User), c.Candidate.User)
 	c.Candidate.Tools = cmp.Or(rebase(c, o.Tools), c.Candidate.Tools)
 	c.Candidate.Model = cmp.Or(o.Model, c.Candidate.Model)
-	c.Gate.MaxCalls = cmp.Or(o.MaxCalls, c.Gate.MaxCalls)
-	c.Gate.MaxTokens = cmp.Or(o.MaxTokens, c.Gate.MaxTokens)
-	c.Gate.MaxCost = cmp.Or(o.MaxCost, c.Gate.MaxCost)
+	if err := setLimits(&c.Gate, o.MaxCalls, o.MaxTokens, o.MaxCost); err != nil {
+		return nil, err
+	}
 	if c.Candidate.Params, err = o.overlayParams(c.Candidate.Params); err != nil {
 		return nil, err
 	}
@@ -164,5 +164,24 @@ func (o CheckOptions) overrideProviders(c *config.Config) error {
 			p.BaseURL, p.Vendors = o.BaseURL, nil
 		}
 	}
+	return nil
+}
+
+// resumeFlags are those that would go on with the run.
+func (o CheckOptions) resumeFlags() string {
+	switch {
+	case o.Reuse && !o.All:
+		return "--reuse"
+	case o.Journal != "":
+		return "--resume --journal " + o.Journal
+	}
+	return "--resume"
+}
+
+func setLimits(g *config.Gate, calls, tokens int, cost float64) error {
+	if calls < 0 || tokens < 0 || cost < 0 || math.IsNaN(cost) {
+		return errors.New("--max-calls, --max-tokens and --max-cost must be above 0")
+	}
+	g.MaxCalls, g.MaxTokens, g.MaxCost = cmp.Or(calls, g.MaxCalls), cmp.Or(tokens, g.MaxTokens), cmp.Or(cost, g.MaxCost)
 	return nil
 }

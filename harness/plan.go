@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
-	"github.com/goldtape/goldtape/internal/wire"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -24,11 +24,10 @@ type plan struct {
 	comparer *scorers.Comparer
 	expect   *expectations
 	redactor *redact.Redactor
-	// spend is told of each call to a judge, and may be nil.
-	spend   func(wire.Usage) error
-	loaded  traceCache
-	scans   [8]atomic.Pointer[remoteScan]
-	options CheckOptions
+	budget   *budget.Budget
+	loaded   traceCache
+	scans    [8]atomic.Pointer[remoteScan]
+	options  CheckOptions
 	// agent is nil if the config names none.
 	agent *observer
 	// baselines is nil where the baseline is the recording.
@@ -109,14 +108,7 @@ func (t *loadedTrace) step(index int) step {
 
 func (p *plan) scoringEnv() scoringEnv {
 	o := p.options
-	return scoringEnv{progress: o.Progress, offline: o.Samples != "", spend: p.judged, dir: o.base.scorersDir()}
-}
-
-func (p *plan) judged(usage wire.Usage) error {
-	if p.spend == nil {
-		return nil
-	}
-	return p.spend(usage)
+	return scoringEnv{progress: o.Progress, offline: o.Samples != "", budget: p.budget, dir: o.base.scorersDir()}
 }
 
 func (s step) request(side gate.Side) corpus.Request {
@@ -131,7 +123,7 @@ func (s step) request(side gate.Side) corpus.Request {
 
 // newPlan reads the whole corpus, so that any fault in it shows before a call is paid for.
 func newPlan(ctx context.Context, c *config.Config, o CheckOptions) (*plan, error) {
-	p := &plan{corpus: corpus.Open(c.Path(c.Corpus)), redactor: redact.New(c, os.Environ()), options: o}
+	p := &plan{corpus: corpus.Open(c.Path(c.Corpus)), redactor: redact.New(c, os.Environ()), options: o, budget: cmp.Or(o.budget, budget.New(c.Gate, o.resumeFlags()))}
 	p.agent, p.loaded.fewest = newObserver(c, p.redactor), c.Provider.Concurrency
 	var err error
 	if p.part, err = parsePart(o.Shard); err != nil {

@@ -88,7 +88,7 @@ func (c *check) readWatch(ctx context.Context) error {
 		return nil
 	}
 	// The edit may well show in a trace that the filter leaves out.
-	o.Filter, o.LiveWrites = Filter{}, false
+	o.Filter, o.LiveWrites, o.budget = Filter{}, false, c.budget
 	all, err := newPlan(ctx, c.config, o)
 	if err != nil {
 		return fmt.Errorf("gate.watch needs the requests of the traces outside the filter too: %w", err)

@@ -47,7 +47,6 @@ func (c *check) openReused(folder journal.Folder) (*journal.Journal, error) {
 		return nil, fmt.Errorf("--reuse cannot tell what this run depends on: %w", err)
 	}
 	c.reuse = &reuse{dir: filepath.Join(string(folder), "reuse"), digest: digest}
-	c.sampler.resume = "--reuse"
 	for _, finished := range []bool{true, false} {
 		kept := c.reuse.path(finished)
 		if _, err := os.Stat(kept); err != nil {
@@ -85,10 +84,10 @@ func (c *check) keepForReuse() {
 	}
 	const same = "an earlier run with the same requests, goldens and settings"
 	switch {
-	case r.found && s.spent.Calls == 0:
+	case r.found && s.budget.Spent().Calls == 0:
 		c.notes = append(c.notes, "Reused the samples of "+same+"; no model was called.")
 	case r.found:
-		c.notes = append(c.notes, fmt.Sprintf("Reused the samples of %s, and made %s.", same, plain.Count(s.spent.Calls, "more call")))
+		c.notes = append(c.notes, fmt.Sprintf("Reused the samples of %s, and made %s.", same, plain.Count(s.budget.Spent().Calls, "more call")))
 	}
 	if err := copyJournal(s.journal.Path, r.path(!s.lacking)); err != nil {
 		c.notes = append(c.notes, fmt.Sprintf("The samples could not be kept for --reuse: %v.", err))

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -36,6 +37,9 @@ type ScoreOptions struct {
 	Rubric, Model string
 	// Command is the program of exec. It runs in the working directory.
 	Command []string
+	// MaxCalls, MaxTokens and MaxCost replace the gate's budgets, which bind the judge.
+	MaxCalls, MaxTokens int
+	MaxCost             float64
 
 	// Progress is told how far each stage has come, from many goroutines.
 	Progress func(stage string, done, total int)
@@ -53,7 +57,7 @@ func Score(ctx context.Context, o ScoreOptions) ([]result.ScoredPair, error) {
 	if err != nil {
 		return nil, err
 	}
-	kit := newScorerKit(c, scoringEnv{progress: o.Progress})
+	kit := newScorerKit(c, scoringEnv{progress: o.Progress, budget: budget.New(c.Gate, "")})
 	output := kit.rules(c.Output)
 	if len(o.Command) > 0 {
 		kit.dir = ""
@@ -135,7 +139,7 @@ func (o ScoreOptions) load() (*config.Config, error) {
 	case t.UsesJudge() && c.Judge.Model == "":
 		return nil, errors.New("the judge has no model; name one with --model, or as judge.model in goldtape.yaml")
 	}
-	return c, nil
+	return c, setLimits(&c.Gate, o.MaxCalls, o.MaxTokens, o.MaxCost)
 }
 
 // jsonMode has a Comparer read any value as JSON, a bare number too.

@@ -16,7 +16,7 @@ import (
 func (c *check) result(ctx context.Context, report gate.Report[reply]) *result.Result {
 	r := &result.Result{
 		Traces: c.judgeTraces(ctx, report.Findings),
-		Spent:  c.sampler.total(), Seed: c.sampler.journal.Seed, NoControl: c.options.NoControl,
+		Spent:  c.budget.Spent(), Seed: c.sampler.journal.Seed, NoControl: c.options.NoControl,
 		Models: result.Models{Baseline: c.sampler.served[gate.Baseline], Candidate: c.sampler.served[gate.Candidate]},
 	}
 	var changed change.Parts

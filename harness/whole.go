@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/branch"
@@ -104,7 +103,7 @@ func (c *check) forkerFor(loaded *loadedTrace, d gate.Draw) (*forker, error) {
 		bare.Candidate, o.loaded = config.Candidate{}, &bare
 		o.NoAgent = !slices.ContainsFunc(t.Steps, func(s corpus.Step) bool { return s.Agent != t.Steps[0].Agent })
 	}
-	f, err := newForker(o, new(atomic.Int64))
+	f, err := newForker(o, c.budget)
 	if err != nil {
 		return nil, err
 	}

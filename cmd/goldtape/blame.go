@@ -34,7 +34,8 @@ Exit status: 0 an owner is named, 2 error, 3 it cannot be told.`,
 	flags.StringVar(&o.At, "at", "", "the first live `STEP`, or a cut that show lists (default: search for it)")
 	flags.IntVar(&o.Runs, "runs", 5, "make `N` runs each way")
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let hooked tools that write run for real too")
-	providerFlags(flags, "runs going", &o.BaseURL, &o.Concurrency, &o.MaxCalls)
+	providerFlags(flags, "runs going", &o.BaseURL, &o.Concurrency)
+	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
 }

@@ -40,6 +40,7 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not
 	filterFlags(flags, &o.Filter)
 	flags.BoolVar(&o.Strict, "strict", false, "fail on any step that differs")
 	flags.StringVar(&o.Trajectory, "trajectory", "", "also hold the tool calls to a `MODE`: strict, unordered, subset or superset")
+	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
 	reports.register(flags)
 	return cmd
 }

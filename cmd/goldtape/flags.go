@@ -36,10 +36,15 @@ func filterFlags(flags *pflag.FlagSet, filter *harness.Filter) {
 }
 
 // providerFlags takes what the concurrency bounds: "calls in flight", or "runs going".
-func providerFlags(flags *pflag.FlagSet, bounded string, baseURL *string, concurrency, maxCalls *int) {
+func providerFlags(flags *pflag.FlagSet, bounded string, baseURL *string, concurrency *int) {
 	flags.StringVar(baseURL, "base-url", "", "use the provider at `URL`")
 	flags.IntVar(concurrency, "concurrency", 0, "keep at most `N` "+bounded)
-	flags.IntVar(maxCalls, "max-calls", 0, "make at most `N` model calls")
+}
+
+func budgetFlags(flags *pflag.FlagSet, calls, tokens *int, cost *float64) {
+	flags.IntVar(calls, "max-calls", 0, "make at most `N` model calls")
+	flags.IntVar(tokens, "max-tokens", 0, "stop calling once `N` tokens are used")
+	flags.Float64Var(cost, "max-cost", 0, "stop calling once `AMOUNT` is spent, at the prices in the config")
 }
 
 func journalFlags(flags *pflag.FlagSet, journal *string, resume *bool) {

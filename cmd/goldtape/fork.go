@@ -66,7 +66,8 @@ Exit status: 0 the runs finished, 2 error, 3 a run left the tape or the budget.`
 	flags.BoolVar(&o.NoAgent, "no-agent", false, "do not run agent.command")
 	flags.StringArrayVar(&o.LiveTools, "live", nil, "run this hooked `TOOL` for real after the cut; may be a glob; repeatable")
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let live tools write, and the provider run remote tools")
-	providerFlags(flags, "runs going", &o.BaseURL, &o.Concurrency, &o.MaxCalls)
+	providerFlags(flags, "runs going", &o.BaseURL, &o.Concurrency)
+	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
 	flags.BoolVar(&o.NoSave, "no-save", false, "do not keep the runs as branches")
 	flags.BoolVar(&f.asJSON, "json", false, "print a line of JSON a run")
 	return cmd

@@ -54,6 +54,7 @@ Exit status: 0 if every pair matches, 1 if any misses, 2 on an error.`,
 	flags.Float64Var(&o.Threshold, "threshold", 0, "match at a score of `T` or more")
 	flags.StringVar(&o.Rubric, "rubric", "", "tell the judge in `WORDS` what to look for")
 	flags.StringVar(&o.Model, "model", "", "ask `MODEL` as the judge")
+	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
 	flags.BoolVar(&asJSON, "json", false, "print a JSON line for each pair")
 	return cmd
 }

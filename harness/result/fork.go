@@ -19,8 +19,7 @@ type Forked struct {
 	Ruled        bool
 	ParentBroken []BrokenRule
 	Notes        []string
-	// Spent has no Retries or Seconds.
-	Spent Spent
+	Spent        Spent
 	// Exit is 0 if every run finished, 2 if any failed, and otherwise 3.
 	Exit int
 }
