@@ -43,6 +43,7 @@ linters:
         product:
           files: ["!${base-path}/matchers/**", "!$test"]
           deny:
+            - {pkg: github.com/goldtape/goldtape/test, desc: the binary holds no test code}
             - {pkg: github.com/onsi, desc: the binary holds no test code}
             - {pkg: github.com/goldtape/goldtape/matchers, desc: it brings Gomega}
             - {pkg: github.com/goldtape/goldtape/internal/standin, desc: a stand-in is for tests}

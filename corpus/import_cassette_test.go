@@ -17,6 +17,7 @@ import (
 	"github.com/goldtape/goldtape/corpus/internal/cassette"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/wire"
+	"github.com/goldtape/goldtape/test/realdata"
 )
 
 var _ = Describe("Import of a cassette", func() {
@@ -99,11 +100,8 @@ var _ = Describe("Import of a cassette", func() {
 	)
 
 	It("stores real traffic so that it is sent again as recorded, with its tool results", func() {
-		folder := filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "cassettes")
-		expected, err := os.ReadFile(filepath.Join(folder, "expected.jsonl"))
-		if err != nil {
-			Skip("the public cassettes are absent")
-		}
+		folder := realdata.Path(GinkgoTB(), "cassettes")
+		expected := must(os.ReadFile(filepath.Join(folder, "expected.jsonl")))
 		var faults []string
 		for line := range bytes.Lines(expected) {
 			name := jsonx.Members(line).String("file")

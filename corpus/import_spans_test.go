@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,6 +21,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/spans"
+	"github.com/goldtape/goldtape/test/realdata"
 )
 
 const (
@@ -238,10 +238,7 @@ var _ = Describe("importing spans", func() {
 	})
 
 	It("finds the steps and tool calls of real exports", func() {
-		dir := filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "exports")
-		if _, err := os.Stat(dir); err != nil {
-			Skip("the real exports are not here")
-		}
+		dir := realdata.Path(GinkgoTB(), "exports")
 		// Traces, steps, tool calls, and traces with gaps.
 		got := map[string][4]int{}
 		for _, path := range must(filepath.Glob(dir + "/*/*.json*")) {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/test/realdata"
 )
 
 const (
@@ -137,10 +138,7 @@ var _ = Describe("importing chats", func() {
 	})
 
 	It("stores real runs exactly, and finds a result for every call", func() {
-		runs := filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "airline/runs.jsonl")
-		if _, err := os.Stat(runs); err != nil {
-			Skip("the airline runs are not here")
-		}
+		runs := realdata.Path(GinkgoTB(), "airline/runs.jsonl")
 		c, want := corpus.Open(GinkgoT().TempDir()), must(collect(corpus.Import(runs, corpus.ImportOptions{})))
 		Expect(c.Add(each(want...), false)).To(Equal(corpus.Added{New: len(want)}))
 		Expect(c.Add(corpus.Import(runs, corpus.ImportOptions{}), false)).To(Equal(corpus.Added{Same: len(want)}))

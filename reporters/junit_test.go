@@ -2,9 +2,7 @@ package reporters_test
 
 import (
 	"encoding/xml"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -14,6 +12,7 @@ import (
 
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/reporters"
+	"github.com/goldtape/goldtape/test/realdata"
 )
 
 func testCases(r *result.Result) map[string]junit.Testcase {
@@ -90,13 +89,8 @@ var _ = Describe("JUnit", func() {
 	})
 
 	It("is valid against the Jenkins schema", func() {
-		schema := filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "junit/junit-10.xsd")
-		if _, err := os.Stat(schema); err != nil {
-			Skip("the schema is absent")
-		}
-		if _, err := exec.LookPath("xmllint"); err != nil {
-			Skip("xmllint is absent")
-		}
+		schema := realdata.Path(GinkgoTB(), "junit/junit-10.xsd")
+		Expect(exec.LookPath("xmllint")).Error().NotTo(HaveOccurred(), "install xmllint, which Debian has in libxml2-utils")
 		for _, r := range []*result.Result{{}, passing(), mixed(), pullRequest(), everywhere(strings.Join(awkward, " "))} {
 			lint := exec.Command("xmllint", "--nonet", "--noout", "--schema", schema, "-")
 			lint.Stdin = strings.NewReader(report(reporters.JUnit, r))

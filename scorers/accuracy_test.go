@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/goldtape/goldtape/scorers"
+	"github.com/goldtape/goldtape/test/realdata"
 )
 
 // A labelled pair's Kind is its Fault, where the file has faults.
@@ -24,9 +22,7 @@ type labelled struct {
 
 func linesOf[T any](b *testing.B, path string) (all []T) {
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		b.Skip("there is no", path)
-	} else if err != nil {
+	if err != nil {
 		b.Fatal(err)
 	}
 	for line := range bytes.Lines(data) {
@@ -41,7 +37,7 @@ func linesOf[T any](b *testing.B, path string) (all []T) {
 
 // demetr returns the half that the rules were tuned on (0) or the other (1).
 func demetr(b *testing.B, half byte) []labelled {
-	return slices.DeleteFunc(linesOf[labelled](b, filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "text/pairs.jsonl")), func(p labelled) bool {
+	return slices.DeleteFunc(linesOf[labelled](b, realdata.Path(b, "text/pairs.jsonl")), func(p labelled) bool {
 		return sha256.Sum256([]byte(p.Golden))[0]%2 != half
 	})
 }
@@ -65,7 +61,7 @@ func airline(b *testing.B) (pairs []labelled) {
 		text, context string
 	}
 	earlier := map[place][]answer{}
-	for n, r := range linesOf[run](b, filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "airline/runs.jsonl")) {
+	for n, r := range linesOf[run](b, realdata.Path(b, "airline/runs.jsonl")) {
 		context := ""
 		for i, m := range r.Messages {
 			if r.Passed && i > 0 && r.Messages[i-1].Role == "tool" && m.Role == "assistant" && m.Calls == nil {

@@ -3,7 +3,6 @@ package translate_test
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/wire"
+	"github.com/goldtape/goldtape/test/realdata"
 )
 
 // said is a request's content as wire reads it, which shares no code with the translator.
@@ -86,10 +86,7 @@ func expectSurvival(r wire.Request, to wire.API, where string) {
 }
 
 var _ = It("carries the text, calls and results of real traffic to every other API", func() {
-	files, _ := filepath.Glob(filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "cassettes/*/*.yaml"))
-	if len(files) == 0 {
-		Skip("the real cassettes are not here")
-	}
+	files, _ := filepath.Glob(filepath.Join(realdata.Path(GinkgoTB(), "cassettes"), "*/*.yaml"))
 	requests := map[wire.API]int{}
 	for _, file := range files {
 		for trace, err := range corpus.Import(file, corpus.ImportOptions{}) {
