@@ -115,12 +115,16 @@ var _ = Describe("Check with an agent that has no hooks", func() {
 
 	It("tells apart calls that the run opens with at once", func() {
 		code.Title, code.TitleFirst = "Write a title.", true
-		p.answer = func(call standin.Call, right standin.Reply) standin.Reply {
-			if call.Number == 1 {
-				time.Sleep(500 * time.Millisecond) // so that both calls are under way together
+		// The stand-in answers one call at a time, so the first is held in front of it.
+		var arrived atomic.Int64
+		together, standIn := make(chan struct{}), p.server.Config.Handler
+		p.server.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if arrived.Add(1) == 2 {
+				close(together)
 			}
-			return right
-		}
+			<-together
+			standIn.ServeHTTP(w, r)
+		})
 		record(1)
 		code.Title += edit
 		Expect(check().Summary).To(Equal("No regression in 1 step of 1 trace."))

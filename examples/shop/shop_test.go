@@ -99,9 +99,9 @@ func (p *project) check(edit string, throughAgent bool) (said string) {
 	return stdout + stderr
 }
 
-// killMidRun ends goldtape with SIGKILL while the agent waits for the model or, after a
-// delay, while it may be anywhere between that reply and the next.
-func (p *project) killMidRun(step int, delay time.Duration, args []string) {
+// killMidRun ends goldtape with SIGKILL while the agent waits for the model at a step or,
+// if that step is answered, while it may be anywhere between that reply and the next.
+func (p *project) killMidRun(step int, answered bool, args []string) {
 	GinkgoHelper()
 	reached, dead := make(chan struct{}, 8), make(chan struct{})
 	defer close(dead)
@@ -109,7 +109,7 @@ func (p *project) killMidRun(step int, delay time.Duration, args []string) {
 		if c.Step() == step {
 			reached <- struct{}{}
 		}
-		if c.Step() > step || delay == 0 && c.Step() == step {
+		if c.Step() > step || !answered && c.Step() == step {
 			<-dead
 		}
 		return nil
@@ -117,7 +117,6 @@ func (p *project) killMidRun(step int, delay time.Duration, args []string) {
 	session := p.start(args...)
 	Eventually(reached, patience, time.Millisecond).Should(Receive())
 	Expect(p.processes()).To(ContainElement(ContainSubstring("One A1, please.")))
-	time.Sleep(delay)
 	Eventually(session.Kill(), patience).Should(gexec.Exit(128 + 9))
 	Eventually(p.processes, patience).Should(BeEmpty())
 	Expect(p.read("ledger.jsonl")).To(Equal(p.ledger))
@@ -154,8 +153,8 @@ var _ = DescribeTableSubtree("the shop's ledger", func(a agent) {
 		launched.command = append(launcher, a.command...)
 		p := record(launched)
 		for round := range *rounds {
-			p.killMidRun(2+round%2, 0, fork)
-			p.killMidRun(2, time.Duration(1+round%20)*100*time.Microsecond, sweep)
+			p.killMidRun(2+round%2, false, fork)
+			p.killMidRun(2, true, sweep)
 		}
 	},
 		Entry("and takes the agent with it"),

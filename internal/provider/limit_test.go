@@ -157,19 +157,24 @@ var _ = Describe("The limit on calls in flight", func() {
 		Entry("no other failure", reply(500, ""), 8),
 	)
 
-	It("gets every call through a server that takes two at a time", func() {
-		var load atomic.Int64
+	It("gets every call through when a server takes only two of the sixteen that it has at once", func() {
+		var arrived atomic.Int64
+		full := make(chan struct{})
 		s := serve(func(w http.ResponseWriter, r *http.Request) {
-			handler := reply(429, "")
-			if load.Add(1) <= 2 {
-				handler = ok
-				time.Sleep(time.Millisecond)
+			n := arrived.Add(1)
+			if n == 16 {
+				close(full)
 			}
-			load.Add(-1)
-			handler(w, r)
+			<-full
+			if n > 2 && n <= 16 {
+				reply(429, "")(w, r)
+			} else {
+				ok(w, r)
+			}
 		})
 		c := s.client(config.Provider{Concurrency: 16})
 		Expect(askMany(c, 200)).To(HaveEach(Succeed()))
+		Expect(arrived.Load()).To(BeEquivalentTo(200 + 14))
 		Expect(c.limiter).To(WithTransform(func(l *limiter) int { return l.held + l.flying + len(l.queue) }, BeZero()))
 	})
 
