@@ -36,7 +36,11 @@ linters:
             - {pkg: net, desc: the statistics see only functions that draw an answer}
         reporters:
           files: ["${base-path}/reporters/**", "!$test"]
-          deny: [*scorers, *config, *provider]
+          deny:
+            - *scorers
+            - *config
+            - *provider
+            - {pkg: github.com/goldtape/goldtape/harness$, desc: a report needs only harness/result}
         hooks:
           files: ["${base-path}/hooks/go/*.go", "!$test"]
           allow: [$gostd] # it is linked into users' programs

@@ -1,6 +1,6 @@
 // Package reporters writes a result.Result as terminal text, JSON, JUnit XML, markdown,
-// GitHub's annotations or a web page. It imports harness and corpus for their types alone,
-// and the module's internal packages.
+// GitHub's annotations or a web page. It imports harness/result and corpus for their types
+// alone, and the module's internal packages.
 //
 // Every string in a Result is treated as untrusted. Whether something fails is read
 // from its Exit, never from its verdict, since flags decide which verdicts fail.

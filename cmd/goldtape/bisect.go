@@ -2,15 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/plain"
 )
 
 func (a *app) bisectCommand() *cobra.Command {
@@ -32,22 +27,19 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 			}
 			return nil
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
-			ctx, stop := interruptible()
-			defer stop()
-			progress := newProgress(a.stderr)
-			o.Config, o.Good, o.Bad, o.Progress = a.config, args[0], args[1], progress.update
-			result, err := harness.Bisect(ctx, o)
-			progress.clear()
+		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
+			o.Config, o.Good, o.Bad, o.Progress = a.config, args[0], args[1], a.print.Progress
+			found, err := harness.Bisect(cmd.Context(), o)
 			if err != nil {
 				return err
 			}
-			if a.exit = result.Exit; asJSON {
-				return a.printJSON(result)
+			a.exit = found.Exit
+			if asJSON {
+				return a.print.JSON(found)
 			}
-			a.sayBisected(result)
+			a.print.Bisected(found)
 			return nil
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -62,54 +54,4 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 	journalFlags(flags, &o.Journal, &o.Resume)
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
-}
-
-func (a *app) sayBisected(r *result.BisectResult) {
-	a.say("%s  %s", strings.ToUpper(r.Verdict), plain.Line(r.Summary))
-	for _, c := range r.Culprits {
-		// Rounded down, so that a doubt never reads as none.
-		sure := fmt.Sprintf("%.1f%% sure", math.Floor(1000*c.Confidence)/10)
-		if c.Commit != "" {
-			a.say("\n%.12s %s (%s)", c.Commit, plain.Line(c.Subject), sure)
-		} else {
-			a.say("\nOne of these (%s):\n  %s", sure, strings.Join(c.Among, "\n  "))
-		}
-		for _, merge := range c.Merges {
-			a.say("  merged by %.12s", merge)
-		}
-		for _, s := range c.Steps {
-			a.say("  %s %s: missed %d of %d at the bad end, %d of %d at the good", plain.Line(s.Name()), s.Verdict, s.BadMisses, s.BadSamples, s.GoodMisses, s.GoodSamples)
-		}
-		a.sayHunks(c.Hunks)
-	}
-	for _, s := range r.Drifted {
-		a.say("  %s: missed %d of %d at the good end too", plain.Line(s.Name()), s.GoodMisses, s.GoodSamples)
-	}
-	a.say("")
-	for _, s := range r.Changed {
-		a.say("Not searched for: %s takes another path to the same outcome.", plain.Line(s.Name()))
-	}
-	for _, s := range r.Skipped {
-		a.say("Skipped %.12s: %s", s.Commit, plain.Line(s.Why))
-	}
-	for _, note := range r.Notes {
-		a.say("%s", plain.Line(note))
-	}
-	if r.Spent.Reused == 0 {
-		a.say("%d model calls.", r.Spent.Calls)
-	} else {
-		a.say("%d model calls, and %d samples from the journal.", r.Spent.Calls, r.Spent.Reused)
-	}
-}
-
-func (a *app) sayHunks(hunks []result.Hunk) {
-	for _, h := range hunks {
-		a.say("\n  %s:%d", plain.Line(h.File), h.Line)
-		if h.Removed != "" {
-			a.say("%s", plain.Block(h.Removed, "  - "))
-		}
-		if h.Added != "" {
-			a.say("%s", plain.Block(h.Added, "  + "))
-		}
-	}
 }

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"fmt"
-	"text/tabwriter"
+	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/plain"
 )
 
 func (a *app) blameCommand() *cobra.Command {
@@ -23,10 +20,10 @@ Hooked tools marked "effect: read" run for real.
 
 Exit status: 0 an owner is named, 2 error, 3 it cannot be told.`,
 		Args: needsOne("the trace that failed"),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			o.Config, o.Trace = a.config, args[0]
-			return a.blame(o, asJSON)
-		},
+			return a.blame(cmd.Context(), o, asJSON)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -40,52 +37,15 @@ Exit status: 0 an owner is named, 2 error, 3 it cannot be told.`,
 	return cmd
 }
 
-var owners = map[result.Owner]string{
-	result.OwnerModel:       "the prompt or model",
-	result.OwnerData:        "the tool's data at the time",
-	result.OwnerIntegration: "the integration",
-	result.OwnerUnknown:     "not known",
-}
-
-func (a *app) blame(o harness.BlameOptions, asJSON bool) error {
-	ctx, stop := interruptible()
-	defer stop()
-	progress := newProgress(a.stderr)
-	o.Progress = progress.update
+func (a *app) blame(ctx context.Context, o harness.BlameOptions, asJSON bool) error {
+	o.Progress = a.print.Progress
 	blamed, err := harness.Blame(ctx, o)
-	progress.clear()
 	if err != nil {
 		return err
 	}
-	if a.exit = blamed.Exit; asJSON {
-		return a.printJSON(blamed)
+	a.exit = blamed.Exit
+	if asJSON {
+		return a.print.JSON(blamed)
 	}
-	a.say("%s fails: %s\n", plain.Line(blamed.Trace), plain.Line(blamed.Failure))
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "CUT\tTAPED RESULTS\tLIVE RESULTS\tTHE GOOD RUN'S")
-	for _, cut := range blamed.Cuts {
-		fmt.Fprintf(table, "%d\t%s\t%s\t%s\n", cut.At, attempts(cut.Taped), attempts(cut.Live), attempts(cut.Good))
-	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	for _, r := range blamed.Results {
-		a.say("\n%s %s\n  recorded: %s\n  live:     %s", r.Call, plain.Line(r.Tool), plain.Line(plain.Cut(r.Recorded, shownRunes)), plain.Line(plain.Cut(r.Live, shownRunes)))
-	}
-	for _, note := range blamed.Notes {
-		a.warn("note: %s", plain.Line(note))
-	}
-	a.say("\nOwner: %s, from step %d (%d model calls).\n%s", owners[blamed.Owner], blamed.At, blamed.Spent.Calls, blamed.Why)
-	return nil
-}
-
-func attempts(n result.Attempts) string {
-	if n == (result.Attempts{}) {
-		return "-"
-	}
-	text := fmt.Sprintf("%d of %d fail", n.Failed, n.Failed+n.Passed)
-	if n.Undecided > 0 {
-		text += fmt.Sprintf(", %d undecided", n.Undecided)
-	}
-	return text
+	return a.print.Blamed(blamed)
 }

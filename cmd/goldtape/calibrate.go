@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -10,14 +11,8 @@ import (
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/reporters/console"
 )
-
-// calibrated is what --json prints.
-type calibrated struct {
-	*result.Calibration `json:",inline"`
-	// AcceptCommands has one for all the answers with no warning, and then one for each of the others.
-	AcceptCommands []string `json:"accept_commands"`
-}
 
 func (a *app) calibrateCommand() *cobra.Command {
 	var o harness.CalibrateOptions
@@ -38,10 +33,10 @@ Exit status: 0 measured, 1 tampered, 2 error, 3 samples are lacking.`,
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: interruptible(func(cmd *cobra.Command, _ []string) error {
 			o.Config = a.config
-			return a.calibrate(o, cmd.Flag("directory").Value.String(), asJSON)
-		},
+			return a.calibrate(cmd.Context(), o, cmd.Flag("directory").Value.String(), asJSON)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -58,27 +53,24 @@ Exit status: 0 measured, 1 tampered, 2 error, 3 samples are lacking.`,
 	return cmd
 }
 
-func (a *app) calibrate(o harness.CalibrateOptions, dir string, asJSON bool) error {
-	ctx, stop := interruptible()
-	defer stop()
-	progress := newProgress(a.stderr)
-	o.Progress = progress.update
+func (a *app) calibrate(ctx context.Context, o harness.CalibrateOptions, dir string, asJSON bool) error {
+	o.Progress = a.print.Progress
 	res, err := harness.Calibrate(ctx, o)
-	progress.clear()
 	if err != nil {
 		return err
 	}
-	if a.exit = res.Exit; res.Exit == result.ExitError {
-		a.warn("goldtape: %s", res.Problem)
+	a.exit = res.Exit
+	if res.Exit == result.ExitError {
+		a.print.Warn("goldtape: %s", res.Problem)
 	}
-	report := calibrated{Calibration: res}
+	report := console.Calibration{Calibration: res}
 	for _, name := range acceptable(res.Answers) {
 		report.AcceptCommands = append(report.AcceptCommands, acceptCommand(o, dir, res, name))
 	}
 	if asJSON {
-		return a.printJSON(report)
+		return a.print.JSON(report)
 	}
-	a.printCalibration(report, len(o.Accept) > 0)
+	a.print.Calibrated(report, len(o.Accept) > 0)
 	return nil
 }
 

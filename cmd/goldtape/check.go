@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -33,16 +34,18 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 			}
 			return nil
 		},
-		RunE: func(*cobra.Command, []string) (err error) {
-			o.Config = a.config
-			if o.Params, err = parseParams(params); err != nil {
+		RunE: interruptible(func(cmd *cobra.Command, _ []string) error {
+			o.Config, o.Progress = a.config, a.print.Progress
+			parsed, err := parseParams(params)
+			if err != nil {
 				return err
 			}
+			o.Params = parsed
 			if dryRun {
-				return a.estimate(o, reports.asJSON)
+				return a.estimate(cmd.Context(), o, reports.asJSON)
 			}
-			return a.check(o, reports)
-		},
+			return a.check(cmd.Context(), o, reports)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -74,18 +77,13 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	return cmd
 }
 
-func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
-	ctx, stop := interruptible()
-	defer stop()
-	progress := newProgress(a.stderr)
-	o.Progress = progress.update
+func (a *app) check(ctx context.Context, o harness.CheckOptions, reports reportFlags) error {
 	if reports.HTML != "" {
 		reports.Samples = &harness.SampleLog{}
 		o.SampleLog = reports.Samples
 	}
 	reports.Empty()
 	result, err := harness.Check(ctx, o)
-	progress.clear()
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("the run was interrupted before any sample was drawn; run it again")
 	}
@@ -93,6 +91,17 @@ func (a *app) check(o harness.CheckOptions, reports reportFlags) error {
 		return a.abandon("The check could not start", err, reports)
 	}
 	return a.conclude(result, reports)
+}
+
+func (a *app) estimate(ctx context.Context, o harness.CheckOptions, asJSON bool) error {
+	e, err := harness.EstimateCheck(ctx, o)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return a.print.JSON(e)
+	}
+	return a.print.Estimate(e)
 }
 
 // explainFlag comes after the check's other flags, since it excludes some.

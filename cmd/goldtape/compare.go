@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -30,10 +31,10 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not
 			}
 			return nil
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			o.Config = a.config
-			return a.compare(args[0], args[1], o, reports)
-		},
+			return a.compare(cmd.Context(), args[0], args[1], o, reports)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -45,19 +46,15 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not
 	return cmd
 }
 
-func (a *app) compare(good, bad string, o harness.CompareOptions, reports reportFlags) error {
+func (a *app) compare(ctx context.Context, good, bad string, o harness.CompareOptions, reports reportFlags) error {
 	for _, path := range []string{reports.JUnit, reports.Markdown, reports.HTML} {
 		if err := checkNotInput(path, good, bad); err != nil {
 			return err
 		}
 	}
 	reports.Empty()
-	ctx, stop := interruptible()
-	defer stop()
-	progress := newProgress(a.stderr)
-	o.Progress = progress.update
+	o.Progress = a.print.Progress
 	res, err := harness.Compare(ctx, good, bad, o)
-	progress.clear()
 	if err != nil {
 		failed := output.Failure("The comparison could not be made", err)
 		failed.Compared = &result.Compared{Good: good, Bad: bad}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -34,7 +35,7 @@ Exit status: 0 the runs finished, 2 error, 3 a run left the tape or the budget.`
 		Example: `  goldtape fork refund-7 --at 3 --set '2.1={"tier":"platinum"}'
   goldtape fork refund-7 --at 3 --sweep whatifs.yaml --runs 10`,
 		Args: needsOne("one trace, by its id or file"),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			o.Config, o.Trace = a.config, args[0]
 			if o.Runs < 1 {
 				return errors.New("--runs must be above 0")
@@ -42,8 +43,8 @@ Exit status: 0 the runs finished, 2 error, 3 a run left the tape or the budget.`
 			if err := f.read(&o); err != nil {
 				return err
 			}
-			return a.fork(o, f)
-		},
+			return a.fork(cmd.Context(), o, f)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -116,11 +117,8 @@ func jsonOrText(value string) jsontext.Value {
 	return jsonx.Quote(value)
 }
 
-func (a *app) fork(o harness.ForkOptions, f forkFlags) (err error) {
-	ctx, stop := interruptible()
-	defer stop()
-	progress := newProgress(a.stderr)
-	o.Progress = progress.update
+func (a *app) fork(ctx context.Context, o harness.ForkOptions, f forkFlags) (err error) {
+	o.Progress = a.print.Progress
 	var all []*result.Forked
 	if f.sweep != "" {
 		all, err = harness.ForkSweep(ctx, o, f.sweep)
@@ -130,18 +128,17 @@ func (a *app) fork(o harness.ForkOptions, f forkFlags) (err error) {
 			all = append(all, forked)
 		}
 	}
-	progress.clear()
 	switch {
 	case len(all) == 0:
 		return err
 	case f.asJSON:
-		err = errors.Join(err, a.printRuns(all))
+		err = errors.Join(err, a.print.ForkJSON(all, harness.Cuts))
 	case f.sweep != "":
-		err = errors.Join(err, a.printSweep(all))
+		err = errors.Join(err, a.print.Sweep(all))
 	default:
-		a.printFork(all[0])
+		a.print.Fork(all[0])
 	}
-	a.printForkNotes(all)
+	a.print.ForkNotes(all)
 	for _, forked := range all {
 		if a.exit != result.ExitError && forked.Exit != result.ExitPass {
 			a.exit = forked.Exit

@@ -10,8 +10,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
-	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/reporters/console"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -45,32 +44,18 @@ func (a *app) importFiles(files []string, o harness.ImportOptions) error {
 	o.Config, o.Skipped = a.config, func(string, string) { skipped++ }
 	o.Unanswered = func(id, why string) {
 		skipped++
-		a.warn("left out %s: %s", plain.Line(id), plain.Line(why))
+		a.print.LeftOut(id, why)
 	}
 	done, err := harness.Import(files, o)
 	if err != nil {
 		return err
 	}
-	return a.reportImport(done, skipped)
-}
-
-func (a *app) reportImport(done result.Imported, skipped int) error {
 	for _, id := range slices.Sorted(maps.Keys(done.Gaps)) {
-		a.warn("left out %s: %s", plain.Line(id), plain.Line(strings.Join(done.Gaps[id], "; ")))
+		a.print.LeftOut(id, strings.Join(done.Gaps[id], "; "))
 	}
-	if len(done.Gaps) > 0 {
-		const fix = "capture the missing content, or take them as they are with `goldtape import --allow-gaps`"
-		if done.Added == (corpus.Added{}) {
-			return errors.New("every trace has gaps, so none was made golden; " + fix)
-		}
-		a.warn("note: traces with gaps are not made golden; %s.", fix)
+	if len(done.Gaps) > 0 && done.Added == (corpus.Added{}) {
+		return errors.New("every trace has gaps, so none was made golden; " + console.GapsHint)
 	}
-	if done.Toolless > 0 {
-		a.warn("note: %d of the runs call tools but hold no tool definitions, so a model could not call them in a check. Import with --tools FILE --replace to add them.", done.Toolless)
-	}
-	a.say("Imported into %s: %d new, %d replaced, %d there already, %d left out.", done.Folder, done.New, done.Replaced, done.Same, skipped+len(done.Gaps))
-	for _, file := range slices.Sorted(maps.Keys(done.Mismatches)) {
-		a.warn("note: %d of the runs had another prompt than %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file and import again with --replace.", done.Mismatches[file], file)
-	}
+	a.print.Imported(done, skipped)
 	return nil
 }

@@ -44,18 +44,18 @@ func (a *app) initialize(prompt string) error {
 	} else if err != nil {
 		return err
 	}
-	a.say("Wrote %s.", path)
+	a.print.Say("Wrote %s.", path)
 	workflow, err := action.WriteWorkflow(path)
 	if err != nil {
-		a.warn("note: no GitHub workflow was written: %v", err)
+		a.print.Warn("note: no GitHub workflow was written: %v", err)
 	} else {
-		a.say("Wrote %s. Give the repository your provider's key as a secret, or delete the file if you do not use GitHub.", workflow)
+		a.print.Say("Wrote %s. Give the repository your provider's key as a secret, or delete the file if you do not use GitHub.", workflow)
 	}
-	a.say("Next:")
+	a.print.Say("Next:")
 	if prompt == "" {
-		a.say("  in %s, name your system prompt's file under candidate.prompt, or your program under agent.command", path)
+		a.print.Say("  in %s, name your system prompt's file under candidate.prompt, or your program under agent.command", path)
 	}
-	a.say("  goldtape record -- COMMAND...   # before you edit the prompt; or goldtape import FILE")
-	a.say("  goldtape check                  # after")
+	a.print.Say("  goldtape record -- COMMAND...   # before you edit the prompt; or goldtape import FILE")
+	a.print.Say("  goldtape check                  # after")
 	return nil
 }

@@ -18,13 +18,14 @@ import (
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/reporters/console"
 )
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
 // An app is what the commands share.
 type app struct {
-	stdout, stderr io.Writer
+	print *console.Console
 	// config is the --config flag, and empty for the default.
 	config string
 	// exit is the status of a command that has run to its end.
@@ -32,15 +33,15 @@ type app struct {
 }
 
 func run(args []string, stdout, stderr io.Writer) int {
-	a := &app{stdout: stdout, stderr: stderr}
+	a := &app{print: console.New(stdout, stderr)}
 	err := a.execute(args)
 	if err == nil {
 		return a.exit
 	}
-	a.warn("goldtape: %s", strings.TrimSpace(err.Error()))
+	a.print.Warn("goldtape: %s", strings.TrimSpace(err.Error()))
 	exit := output.ExitFor(err)
 	if exit == result.ExitRegressed {
-		a.warn(output.TamperHint)
+		a.print.Warn(output.TamperHint)
 	}
 	return exit
 }
@@ -48,8 +49,9 @@ func run(args []string, stdout, stderr io.Writer) int {
 func (a *app) execute(args []string) error {
 	root := a.root()
 	root.SetArgs(args)
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
+	root.SetOut(a.print.Out)
+	root.SetErr(a.print.Err)
+	defer a.print.EndProgress()
 	return root.Execute()
 }
 
@@ -117,9 +119,13 @@ func (a *app) refuseSubfolder(cmd *cobra.Command) error {
 	return nil
 }
 
-// interruptible is cancelled by the first Ctrl-C or SIGTERM. A second ends the process.
-func interruptible() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
+// interruptible gives a command a context that the first Ctrl-C or SIGTERM cancels. A second ends the process.
+func interruptible(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop)
+		cmd.SetContext(ctx)
+		return run(cmd, args)
+	}
 }

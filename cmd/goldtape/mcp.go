@@ -21,26 +21,25 @@ before goldtape hooks nothing.`,
 		Example: `  goldtape mcp -- python3 server.py
   goldtape mcp --url https://example.com/mcp --token-env SHOP_TOKEN
   goldtape mcp --listen 127.0.0.1:8788 -- python3 server.py`,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
 				return errors.New("put -- before the server's command, so that its flags stay its own: goldtape mcp -- " + plain.Shell(args...))
 			}
-			ctx, stop := interruptible()
-			defer stop()
-			o.Command, o.Stdin, o.Stdout, o.Stderr = args, cmd.InOrStdin(), a.stdout, a.stderr
-			o.Warn = func(text string) { a.warn("goldtape mcp: %s", text) }
+			o.Command, o.Stdin, o.Stdout, o.Stderr = args, cmd.InOrStdin(), a.print.Out, a.print.Err
+			o.Warn = func(text string) { a.print.Warn("goldtape mcp: %s", text) }
 			o.Listening = func(url string, hooked bool) {
-				a.say("%s", url)
+				a.print.Say("%s", url)
 				if !hooked {
 					o.Warn("started outside goldtape, so it hooks nothing: every call is real, even one from a replay. Have the agent start it.")
 				}
 			}
-			var err error
-			if a.exit, err = harness.ProxyMCP(ctx, o); err != nil {
+			exit, err := harness.ProxyMCP(cmd.Context(), o)
+			a.exit = exit
+			if err != nil {
 				o.Warn(err.Error())
 			}
 			return nil
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.URL, "url", "", "reach the server over streamable HTTP at `URL`")

@@ -26,7 +26,7 @@ Exit status: 0 pass, 1 regressed, 2 error, 3 inconclusive.`,
 				return a.abandon("The shards could not be merged", err, reports)
 			}
 			if len(result.Approvals) > 0 {
-				a.warn("note: to approve, add --from with a folder of the shards' journals")
+				a.print.Warn("note: to approve, add --from with a folder of the shards' journals")
 			}
 			return a.conclude(result, reports)
 		},

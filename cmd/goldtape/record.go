@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -68,19 +67,19 @@ func (a *app) record(cmd *cobra.Command, o harness.RecordOptions) error {
 		}
 	}
 	defer signal.Stop(signals)
-	o.Config, o.Signals, o.Stdin, o.Stdout, o.Stderr = a.config, signals, cmd.InOrStdin(), a.stdout, a.stderr
-	o.Warn = func(text string) { a.warn("note: %s.", text) }
-	o.Done = func(r result.Recording) { a.reportRecording(cmd, r, o.Replace) }
+	o.Config, o.Signals, o.Stdin, o.Stdout, o.Stderr = a.config, signals, cmd.InOrStdin(), a.print.Out, a.print.Err
+	o.Warn = func(text string) { a.print.Warn("note: %s.", text) }
+	o.Done = func(r result.Recording) { a.print.Recording(r, a.importCommandLine(cmd, r, o.Replace)) }
 	o.Listening = func(env []string) {
 		for _, variable := range env {
 			name, value, _ := strings.Cut(variable, "=")
-			a.say("export %s=%s", name, plain.Shell(value))
+			a.print.Say("export %s=%s", name, plain.Shell(value))
 		}
-		a.warn("Recording what is sent to these addresses. Stop with Ctrl-C.")
+		a.print.Warn("Recording what is sent to these addresses. Stop with Ctrl-C.")
 	}
 	done, err := harness.Record(cmd.Context(), o)
 	if (o.Cases != "" || o.Listen != "") && (err == nil || done.Stored+len(done.Failed) > 0) {
-		a.summarizeRecordings(done)
+		a.print.Recorded(done)
 	}
 	if len(done.Failed)+len(done.NotRun) > 0 {
 		a.exit = result.ExitError
@@ -88,19 +87,8 @@ func (a *app) record(cmd *cobra.Command, o harness.RecordOptions) error {
 	return err
 }
 
-func (a *app) reportRecording(cmd *cobra.Command, r result.Recording, replace bool) {
-	steps := fmt.Sprintf("%d steps", r.Steps)
-	if r.Steps == 1 {
-		steps = "1 step"
-	}
-	if r.Problem == nil {
-		a.warn("Recorded %s: %s.", r.ID, steps)
-		return
-	}
-	a.warn("goldtape: %s was not made golden: %s", r.ID, r.Problem)
-	if r.Kept == "" {
-		return
-	}
+// importCommandLine makes a golden of a run that was only kept.
+func (a *app) importCommandLine(cmd *cobra.Command, r result.Recording, replace bool) string {
 	words := []string{"goldtape"}
 	if dir := cmd.Flag("directory").Value.String(); dir != "" {
 		words = append(words, "-C", dir)
@@ -115,15 +103,5 @@ func (a *app) reportRecording(cmd *cobra.Command, r result.Recording, replace bo
 	if replace {
 		words = append(words, "--replace")
 	}
-	a.warn("The run is kept (%s). To accept it as it is:\n  %s", steps, plain.Shell(words...))
-}
-
-func (a *app) summarizeRecordings(done result.Recorded) {
-	a.warn("Recorded into %s: %d stored, %d there already, %d failed.", done.Folder, done.Stored, done.Skipped, len(done.Failed))
-	if len(done.Failed) > 0 {
-		a.warn("Failed: %s", strings.Join(done.Failed, ", "))
-	}
-	if len(done.NotRun) > 0 {
-		a.warn("Not run: %s", strings.Join(done.NotRun, ", "))
-	}
+	return plain.Shell(words...)
 }

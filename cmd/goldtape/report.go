@@ -9,7 +9,6 @@ import (
 
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/reporters"
 )
 
 // reportFlags say where a Result goes.
@@ -29,12 +28,12 @@ func (reports *reportFlags) register(flags *pflag.FlagSet) {
 func (a *app) conclude(res *result.Result, reports reportFlags) error {
 	a.exit = res.Exit
 	// On a terminal, the report ends with the same words.
-	if res.Exit == result.ExitError && (reports.asJSON || !isTerminal(a.stdout)) {
-		a.warn("goldtape: %s", res.Summary)
+	if res.Exit == result.ExitError && (reports.asJSON || !a.print.Interactive()) {
+		a.print.Warn("goldtape: %s", res.Summary)
 	}
 	err := a.report(res, reports)
 	if err != nil && res.Exit == result.ExitRegressed {
-		a.warn("goldtape: %v", err) // a regression outranks an error
+		a.print.Warn("goldtape: %v", err) // a regression outranks an error
 		return nil
 	}
 	return err
@@ -47,12 +46,7 @@ func (a *app) abandon(what string, err error, reports reportFlags) error {
 
 // report writes every report that it can, even if one fails.
 func (a *app) report(res *result.Result, to reportFlags) error {
-	err := a.writeFiles(res, to)
-	if to.asJSON {
-		err = errors.Join(err, reporters.JSON(a.stdout, res))
-	} else {
-		err = errors.Join(err, reporters.Terminal(a.stdout, res, colored(a.stdout)))
-	}
+	err := errors.Join(a.writeFiles(res, to), a.print.Result(res, to.asJSON))
 	if err != nil && res.Journal != "" {
 		return fmt.Errorf("%w\nThe samples are kept: add --samples %s to make the reports again with no calls", err, res.Journal)
 	}
@@ -60,6 +54,7 @@ func (a *app) report(res *result.Result, to reportFlags) error {
 }
 
 func (a *app) writeFiles(res *result.Result, to reportFlags) error {
+	a.print.EndProgress() // a report may go to the terminal
 	to.Config = a.config
 	return to.Write(res)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/plain"
 )
 
 func (a *app) scoreCommand() *cobra.Command {
@@ -27,7 +27,7 @@ A line may add "context", and a label, "same": true or false. With labels, the
 accuracy and the best threshold are shown. COMMAND is the program of exec.
 
 Exit status: 0 if every pair matches, 1 if any misses, 2 on an error.`,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				args, o.Command = args[:dash], args[dash:]
 			}
@@ -46,8 +46,8 @@ Exit status: 0 if every pair matches, 1 if any misses, 2 on an error.`,
 				defer file.Close()
 				o.Name, o.Pairs = args[0], file
 			}
-			return a.score(o, asJSON)
-		},
+			return a.score(cmd.Context(), o, asJSON)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.Scorer, "scorer", "", "`NAME`: semantic, strict, tolerance, judge or exec (default: the config's text, or semantic)")
@@ -59,60 +59,24 @@ Exit status: 0 if every pair matches, 1 if any misses, 2 on an error.`,
 	return cmd
 }
 
-func (a *app) score(o harness.ScoreOptions, asJSON bool) error {
-	ctx, stop := interruptible()
-	defer stop()
-	progress := newProgress(a.stderr)
-	o.Progress = progress.update
+func (a *app) score(ctx context.Context, o harness.ScoreOptions, asJSON bool) error {
+	o.Progress = a.print.Progress
 	pairs, err := harness.Score(ctx, o)
-	progress.clear()
 	for _, p := range pairs {
 		if !asJSON {
-			a.sayScore(p)
-		} else if err := a.printJSON(p); err != nil {
+			a.print.Scored(p)
+		} else if err := a.print.JSON(p); err != nil {
 			return err
 		}
 	}
 	if err != nil {
 		return err
 	}
-	matches := slices.DeleteFunc(slices.Clone(pairs), func(p result.ScoredPair) bool { return !p.Match })
-	if len(matches) < len(pairs) {
+	if slices.ContainsFunc(pairs, func(p result.ScoredPair) bool { return !p.Match }) {
 		a.exit = result.ExitRegressed
 	}
 	if !asJSON {
-		a.say("\nMatched: %d of %d.", len(matches), len(pairs))
-		a.sayAccuracy(result.AccuracyOf(pairs))
+		a.print.ScoreTotals(pairs)
 	}
 	return nil
-}
-
-func (a *app) sayScore(p result.ScoredPair) {
-	verdict, reason := "miss", plain.Line(p.Reason)
-	if p.Match {
-		verdict = "match"
-	}
-	if p.Fault != "" {
-		reason = string(p.Fault) + ": " + reason
-	}
-	if p.Unsure {
-		reason += " (unsure)"
-	}
-	if p.Same != nil && *p.Same != p.Match {
-		reason += " (against its label)"
-	}
-	a.say("%4d  %-5s  %.2f  %s", p.Line, verdict, p.Score, reason)
-}
-
-func (a *app) sayAccuracy(c result.Accuracy) {
-	if c.Labelled == 0 {
-		return
-	}
-	share := func(right int) string {
-		return fmt.Sprintf("%d of %d (%.1f%%)", right, c.Labelled, 100*float64(right)/float64(c.Labelled))
-	}
-	a.say("As labelled: %s. False matches: %d. False misses: %d.", share(c.Right), c.FalseMatches, c.FalseMisses)
-	if c.BestThreshold > 0 {
-		a.say("Best threshold on these scores: %g, with %s. Confirm it with --threshold %[1]g.", c.BestThreshold, share(c.BestRight))
-	}
 }

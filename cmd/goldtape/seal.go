@@ -20,7 +20,7 @@ func (a *app) sealCommand() *cobra.Command {
 				if err := goldens.Seal(id); err != nil {
 					return err
 				}
-				a.say("Sealed %s.", id)
+				a.print.Say("Sealed %s.", id)
 			}
 			return nil
 		},

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,8 +43,8 @@ func (a *app) newKey(file string) error {
 	if err != nil {
 		return err
 	}
-	a.say("%s", public)
-	a.warn("The private key is in %s; keep it out of git. List the public key under signatures.keys in goldtape.yaml.", file)
+	a.print.Say("%s", public)
+	a.print.Warn("The private key is in %s; keep it out of git. List the public key under signatures.keys in goldtape.yaml.", file)
 	return nil
 }
 
@@ -54,15 +53,6 @@ func (a *app) sign(o harness.SignOptions) error {
 	if err != nil {
 		return err
 	}
-	for _, change := range done.Changes {
-		a.say("%v", change)
-	}
-	a.say("Traces signed: %d. %s holds the signature of %s.", done.Traces, done.File, strings.Join(done.Signers, ", "))
-	for _, signer := range done.Dropped {
-		a.warn("The signature of %s was of other content, and is removed.", signer)
-	}
-	if done.Unlisted {
-		a.warn("No signer is listed under signatures in the config, so verify and check will fail.")
-	}
+	a.print.Signed(done)
 	return nil
 }

@@ -41,14 +41,14 @@ func (a *app) versionCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			s := currentStamp()
 			if asJSON {
-				return a.printJSON(s)
+				return a.print.JSON(s)
 			}
 			commit := cmp.Or(s.Commit, "unknown")
 			if s.Modified {
 				commit += " (modified)"
 			}
-			a.say("goldtape %s\ncommit   %s\nbuild    %s %s", s.Version, commit, s.Go, s.Platform)
-			a.say("formats  config %d, trace %d, samples %d, signatures %d", s.Formats.Config, s.Formats.Trace, s.Formats.Samples, s.Formats.Signatures)
+			a.print.Say("goldtape %s\ncommit   %s\nbuild    %s %s", s.Version, commit, s.Go, s.Platform)
+			a.print.Say("formats  config %d, trace %d, samples %d, signatures %d", s.Formats.Config, s.Formats.Trace, s.Formats.Samples, s.Formats.Signatures)
 			return nil
 		},
 	}

@@ -30,10 +30,10 @@ For a page with verdicts and samples, add --html FILE to check or compare.`,
 			if err != nil {
 				return err
 			}
-			a.say("%s", written)
-			if !noOpen && isTerminal(a.stdout) {
+			a.print.Say("%s", written)
+			if !noOpen && a.print.Interactive() {
 				if err := browser.OpenFile(written); err != nil {
-					a.warn("goldtape: no browser could be opened (%v); open the file yourself", err)
+					a.print.Warn("goldtape: no browser could be opened (%v); open the file yourself", err)
 				}
 			}
 			return nil

@@ -1,11 +1,11 @@
-package main
+package console
 
 import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
@@ -24,12 +24,13 @@ type shownRun struct {
 	Broken      []result.BrokenRule `json:"broken,omitempty"`
 }
 
-func (a *app) printRuns(all []*result.Forked) error {
+// ForkJSON prints a line for each run, with the cuts of its trace.
+func (c *Console) ForkJSON(all []*result.Forked, cuts func(*corpus.Trace) []result.Cut) error {
 	for _, f := range all {
 		for _, run := range f.Runs {
 			off := cmp.Or(run.Off, &result.Untaped{})
-			err := a.printJSON(shownRun{
-				shownOf(run.Trace), f.Name, run.Saved, run.Agent, run.Ended, run.Why, off.Nearest, off.Stub, run.SameOutcome, run.Differences, run.Broken,
+			err := c.JSON(shownRun{
+				shownOf(run.Trace, cuts(run.Trace)), f.Name, run.Saved, run.Agent, run.Ended, run.Why, off.Nearest, off.Stub, run.SameOutcome, run.Differences, run.Broken,
 			})
 			if err != nil {
 				return err
@@ -39,30 +40,30 @@ func (a *app) printRuns(all []*result.Forked) error {
 	return nil
 }
 
-// printFork shows the first run of each outcome, and of each other ending, from the cut on.
-func (a *app) printFork(f *result.Forked) {
+// Fork shows the first run of each outcome, and of each other ending, from the cut on.
+func (c *Console) Fork(f *result.Forked) {
 	stage := "without the agent's code"
 	if f.Runs[0].Agent {
 		stage = "through the agent"
 	}
-	a.say("fork of %s at step %d, %s", plain.Line(f.Parent.ID), f.At, stage)
+	c.Say("fork of %s at step %d, %s", plain.Line(f.Parent.ID), f.At, stage)
 	if changes := f.Runs[0].Trace.Parent.Changes; len(changes) > 0 {
-		a.say("changes: %s", plain.Line(strings.Join(changes, "; ")))
+		c.Say("changes: %s", plain.Line(strings.Join(changes, "; ")))
 	}
 	for _, o := range f.Outcomes {
-		a.printRunGroup(f, o.Runs, outcomeName(o))
+		c.printRunGroup(f, o.Runs, outcomeName(o))
 	}
 	for _, runs := range unfinished(f) {
-		a.printRunGroup(f, runs, string(f.Runs[runs[0]].Ended))
+		c.printRunGroup(f, runs, string(f.Runs[runs[0]].Ended))
 	}
 	t := f.Tally()
-	a.say("\nfinished           %s\nparent's outcome   %s", outOf(t.Finished, f), outOf(t.SameOutcome, f))
+	c.Say("\nfinished           %s\nparent's outcome   %s", outOf(t.Finished, f), outOf(t.SameOutcome, f))
 	if f.Ruled {
-		a.say("kept the rules     %s (the parent breaks %d)", outOf(t.KeptRules, f), len(f.ParentBroken))
+		c.Say("kept the rules     %s (the parent breaks %d)", outOf(t.KeptRules, f), len(f.ParentBroken))
 	}
-	a.say("distinct outcomes  %d", len(f.Outcomes))
-	a.say("from the cut on    %d tape (%d inexact), %d override, %d live, %d off tape", t.Calls.Tape, t.Calls.Inexact, t.Calls.Override, t.Calls.Live, t.Calls.OffTape)
-	a.say("model calls        %d", f.Spent.Calls)
+	c.Say("distinct outcomes  %d", len(f.Outcomes))
+	c.Say("from the cut on    %d tape (%d inexact), %d override, %d live, %d off tape", t.Calls.Tape, t.Calls.Inexact, t.Calls.Override, t.Calls.Live, t.Calls.OffTape)
+	c.Say("model calls        %d", f.Spent.Calls)
 }
 
 func outOf(n int, f *result.Forked) string { return fmt.Sprintf("%d of %d", n, len(f.Runs)) }
@@ -96,35 +97,35 @@ func branchID(run result.ForkRun) string {
 	return plain.Line(run.Trace.ID)
 }
 
-func (a *app) printRunGroup(f *result.Forked, runs []int, title string) {
+func (c *Console) printRunGroup(f *result.Forked, runs []int, title string) {
 	run := f.Runs[runs[0]]
-	a.say("\n%s: %s (%s)", outOf(len(runs), f), title, branchID(run))
-	a.printSteps(run.Trace, run.Trace.Parent.At, false)
+	c.Say("\n%s: %s (%s)", outOf(len(runs), f), title, branchID(run))
+	c.printSteps(run.Trace, run.Trace.Parent.At, false)
 	for _, d := range run.Differences {
-		a.printEntry("", "unlike", fmt.Sprintf("%s: %s", d.Path, d.Reason))
+		c.printEntry("", "unlike", fmt.Sprintf("%s: %s", d.Path, d.Reason))
 	}
 	for _, b := range run.Broken {
-		a.printEntry("", "breaks", b.Reason)
+		c.printEntry("", "breaks", b.Reason)
 	}
-	a.printEnding(run)
+	c.printEnding(run)
 }
 
-func (a *app) printEnding(run result.ForkRun) {
+func (c *Console) printEnding(run result.ForkRun) {
 	if run.Why != "" {
-		a.printEntry("", "ends", run.Why)
+		c.printEntry("", "ends", run.Why)
 	}
 	if run.Off == nil {
 		return
 	}
 	if run.Off.Nearest != "" {
-		a.printEntry("", "near", run.Off.Nearest)
+		c.printEntry("", "near", run.Off.Nearest)
 	}
-	a.say("To answer it, use --set %s=JSON, or add to the config:\n%s", plain.Line(run.Off.Name), strings.TrimRight(run.Off.Stub, "\n"))
+	c.Say("To answer it, use --set %s=JSON, or add to the config:\n%s", plain.Line(run.Off.Name), strings.TrimRight(run.Off.Stub, "\n"))
 }
 
-func (a *app) printSweep(all []*result.Forked) error {
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "WHAT-IF\tAT\tFINISHED\tAS PARENT\tKEPT RULES\tOUTCOMES\tON TAPE\tBRANCH\tCOMMONEST OUTCOME")
+// Sweep prints a row for each what-if, and then the runs that ended early.
+func (c *Console) Sweep(all []*result.Forked) error {
+	rows := []string{"WHAT-IF\tAT\tFINISHED\tAS PARENT\tKEPT RULES\tOUTCOMES\tON TAPE\tBRANCH\tCOMMONEST OUTCOME"}
 	for _, f := range all {
 		t, kept, example, came := f.Tally(), "-", f.Runs[0], string(f.Runs[0].Ended)
 		if f.Ruled {
@@ -134,14 +135,14 @@ func (a *app) printSweep(all []*result.Forked) error {
 			example, came = f.Runs[f.Outcomes[0].Runs[0]], gistOf(f.Outcomes[0].Answer)
 		}
 		calls := t.Calls.Tape + t.Calls.Override + t.Calls.Live + t.Calls.OffTape
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%d\t%d of %d\t%s\t%s\n", plain.Line(f.Name), f.At, outOf(t.Finished, f), outOf(t.SameOutcome, f),
-			kept, len(f.Outcomes), t.Calls.Tape, calls, branchID(example), plain.Line(came))
+		rows = append(rows, fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%d\t%d of %d\t%s\t%s", plain.Line(f.Name), f.At, outOf(t.Finished, f), outOf(t.SameOutcome, f),
+			kept, len(f.Outcomes), t.Calls.Tape, calls, branchID(example), plain.Line(came)))
 	}
-	err := table.Flush()
+	err := c.table(rows)
 	for _, f := range all {
 		for _, runs := range unfinished(f) {
-			a.say("\n%s, %s: %s (%s)", plain.Line(f.Name), outOf(len(runs), f), f.Runs[runs[0]].Ended, branchID(f.Runs[runs[0]]))
-			a.printEnding(f.Runs[runs[0]])
+			c.Say("\n%s, %s: %s (%s)", plain.Line(f.Name), outOf(len(runs), f), f.Runs[runs[0]].Ended, branchID(f.Runs[runs[0]]))
+			c.printEnding(f.Runs[runs[0]])
 		}
 	}
 	return err
@@ -151,13 +152,13 @@ func (a *app) printSweep(all []*result.Forked) error {
 func gistOf(answer result.Answer) string {
 	const runes = 80
 	if n := len(answer.ToolCalls); n > 0 {
-		return plain.Cut(answer.ToolCalls[n-1].Name+" "+string(answer.ToolCalls[n-1].Arguments), runes)
+		return plain.Cut(callText(answer.ToolCalls[n-1]), runes)
 	}
 	return plain.Cut(answer.Text, runes)
 }
 
-// printForkNotes says a note once, and names its what-if unless all have it.
-func (a *app) printForkNotes(all []*result.Forked) {
+// ForkNotes says a note once, and names its what-if unless all have it.
+func (c *Console) ForkNotes(all []*result.Forked) {
 	var order []string
 	names := map[string][]string{}
 	add := func(line, name string) {
@@ -180,6 +181,6 @@ func (a *app) printForkNotes(all []*result.Forked) {
 		if len(names[line]) < len(all) {
 			line += " (" + strings.Join(names[line], ", ") + ")"
 		}
-		a.warn("%s", line)
+		c.Warn("%s", line)
 	}
 }

@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"fmt"
@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
@@ -14,24 +13,8 @@ import (
 // tracesEstimated is how many changed traces the text lists.
 const tracesEstimated = 20
 
-func (a *app) estimate(o harness.CheckOptions, asJSON bool) error {
-	ctx, stop := interruptible()
-	defer stop()
-	progress := newProgress(a.stderr)
-	o.Progress = progress.update
-	e, err := harness.EstimateCheck(ctx, o)
-	progress.clear()
-	if err != nil {
-		return err
-	}
-	if asJSON {
-		return a.printJSON(e)
-	}
-	_, err = io.WriteString(a.stdout, strings.Join(estimateLines(e), "\n")+"\n")
-	return err
-}
-
-func estimateLines(e *result.Estimate) []string {
+// Estimate prints what a check would spend.
+func (c *Console) Estimate(e *result.Estimate) error {
 	var traces []string
 	changed := 0
 	for i, t := range e.Changed {
@@ -46,7 +29,7 @@ func estimateLines(e *result.Estimate) []string {
 	if e.Unchecked > 0 {
 		lines = append(lines, fmt.Sprintf("Unchecked steps: %d", e.Unchecked))
 	}
-	lines = append(lines, "Expected: "+outlay(e.Expected), "Least:    "+outlay(e.Least))
+	lines = append(lines, "Expected: "+spending(e.Expected), "Least:    "+spending(e.Least))
 	if e.Budget != nil {
 		lines = append(lines, "Budget:   "+e.Budget.Evidence)
 	}
@@ -56,10 +39,12 @@ func estimateLines(e *result.Estimate) []string {
 	for _, note := range e.Notes {
 		lines = append(lines, "Note: "+plain.Line(note))
 	}
-	return lines
+	c.EndProgress()
+	_, err := io.WriteString(c.Out, strings.Join(lines, "\n")+"\n")
+	return err
 }
 
-func outlay(o result.Spending) string {
+func spending(o result.Spending) string {
 	text := fmt.Sprintf("%d calls, %d input and %d output tokens", o.Calls, o.InputTokens, o.OutputTokens)
 	if o.Cost > 0 {
 		text += ", costing " + strconv.FormatFloat(o.Cost, 'f', 4, 64)

@@ -1,8 +1,7 @@
-package main
+package console
 
 import (
 	"fmt"
-	"io"
 	"sync"
 	"time"
 
@@ -14,7 +13,6 @@ const quietFor = 10 * time.Second
 
 // progress draws a bar on a terminal, and prints a plain line now and then elsewhere.
 type progress struct {
-	out      io.Writer
 	terminal bool
 
 	mu          sync.Mutex
@@ -24,13 +22,10 @@ type progress struct {
 	printed     time.Time
 }
 
-func newProgress(out io.Writer) *progress {
-	return &progress{out: out, terminal: isTerminal(out), printed: time.Now()}
-}
-
-// update takes a count of zero as the start of a stage, and a negative total as unknown.
+// Progress takes a count of zero as the start of a stage, and a negative total as unknown.
 // A download interrupts the stage that needed the model, and keeps the bar until it ends.
-func (p *progress) update(stage string, done, total int) {
+func (c *Console) Progress(stage string, done, total int) {
+	p := &c.progress
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	download := stage == "download"
@@ -46,7 +41,7 @@ func (p *progress) update(stage string, done, total int) {
 		if stage != p.stage || done == 0 {
 			p.clear()
 			p.stage, p.bar = stage, progressbar.NewOptions(total,
-				progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
+				progressbar.OptionSetWriter(c.Err), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
 				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetRenderBlankState(true),
 				progressbar.OptionSetWidth(30), progressbar.OptionClearOnFinish())
 		}
@@ -54,15 +49,23 @@ func (p *progress) update(stage string, done, total int) {
 	case time.Since(p.printed) < quietFor && (!download || done > 0):
 	case total < 0:
 		p.printed = time.Now()
-		fmt.Fprintf(p.out, "%s: %d\n", stage, done)
+		fmt.Fprintf(c.Err, "%s: %d\n", stage, done)
 	default:
 		p.printed = time.Now()
-		fmt.Fprintf(p.out, "%s: %d of %d\n", stage, done, total)
+		fmt.Fprintf(c.Err, "%s: %d of %d\n", stage, done, total)
 	}
+}
+
+// EndProgress takes the bar off the screen, as printing anything does.
+func (c *Console) EndProgress() {
+	c.progress.mu.Lock()
+	defer c.progress.mu.Unlock()
+	c.progress.clear()
 }
 
 func (p *progress) clear() {
 	if p.bar != nil {
 		_ = p.bar.Finish()
+		p.bar, p.stage = nil, ""
 	}
 }
