@@ -154,9 +154,7 @@ func chatRequest(record, params jsonx.Object) (Request, error) {
 		}
 		tools[i] = flat[0]
 	}
-	if len(tools) > 0 {
-		r.Tools = jsonx.Array(tools)
-	}
+	r.Tools = jsonx.ArrayOrNil(tools)
 	return r, nil
 }
 

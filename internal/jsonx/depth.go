@@ -27,7 +27,7 @@ func Measure(v []byte) (deepest int, indentation int64) {
 	for i := 0; i < len(v); i++ {
 		switch v[i] {
 		case '"':
-			i = closingQuote(v, i)
+			i = StringEnd(v, i) - 1
 			continue
 		case '{', '[':
 			depth++
@@ -46,20 +46,16 @@ func Measure(v []byte) (deepest int, indentation int64) {
 	return deepest, indentation
 }
 
-// closingQuote returns len(v) for a string that does not end.
-func closingQuote(v []byte, opening int) int {
-	for at := opening + 1; ; at++ {
+// StringEnd returns the offset past the string that opens at start, or len(v) if it does not end.
+func StringEnd(v []byte, start int) int {
+	for at := start + 1; ; at++ {
 		n := bytes.IndexByte(v[at:], '"')
 		if n < 0 {
 			return len(v)
 		}
 		at += n
-		backslashes := 0
-		for v[at-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return at
+		if backslashes := at - len(bytes.TrimRight(v[:at], `\`)); backslashes%2 == 0 {
+			return at + 1
 		}
 	}
 }

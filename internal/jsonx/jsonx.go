@@ -48,6 +48,14 @@ func String(v jsontext.Value) string {
 	return string(out)
 }
 
+// Text returns a string's text, "" for null, and any other value as it is written.
+func Text(v jsontext.Value) string {
+	if Absent(v) || v.Kind() == jsontext.KindString {
+		return String(v)
+	}
+	return string(v)
+}
+
 // verbatim reports whether text means itself between quotes, as most names and ids do.
 func verbatim(text []byte) bool {
 	return !slices.ContainsFunc(text, func(c byte) bool { return c < ' ' || c > '~' || c == '"' || c == '\\' })
@@ -72,6 +80,14 @@ func Elements(v jsontext.Value) []jsontext.Value {
 		return nil
 	}
 	return elements
+}
+
+// OneOrMore is Elements, but takes a lone object for a list of one, as Google's APIs do.
+func OneOrMore(v jsontext.Value) []jsontext.Value {
+	if v.Kind() == jsontext.KindBeginObject {
+		return []jsontext.Value{v}
+	}
+	return Elements(v)
 }
 
 // Array joins elements into a JSON array.

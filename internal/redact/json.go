@@ -14,9 +14,10 @@ import (
 // view reads bytes as a string without copying them. It must not outlive a write to them.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-func isValid(s string) bool {
-	return jsontext.Value(unsafe.Slice(unsafe.StringData(s), len(s))).IsValid(jsonx.Lenient)
-}
+// raw is the reverse of view. Nothing may write to its result.
+func raw(s string) jsontext.Value { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+func isValid(s string) bool { return raw(s).IsValid(jsonx.Lenient) }
 
 // isJSON reports whether s is an object or an array, or one of those a line.
 func isJSON(s string) bool {
@@ -53,7 +54,7 @@ func (r *Redactor) tokens(s string) (out []byte) {
 		start, text := i, ""
 		switch c := s[i]; {
 		case c == '"':
-			i = stringEnd(s, i)
+			i = jsonx.StringEnd(raw(s), i)
 			text = s[start+1 : max(start+1, i-1)]
 		case c == '-' || is(c, digit):
 			for i++; i < len(s) && (is(s[i], digit) || strings.IndexByte("+-.eE", s[i]) >= 0); {
@@ -81,28 +82,14 @@ func (r *Redactor) tokens(s string) (out []byte) {
 	return append(out, s[done:]...)
 }
 
-// stringEnd returns the offset past the string that opens at start.
-func stringEnd(s string, start int) int {
-	for i := start + 1; ; i++ {
-		n := strings.IndexByte(s[i:], '"')
-		if n < 0 {
-			return len(s)
-		}
-		i += n
-		if backslashes := i - len(strings.TrimRight(s[:i], `\`)); backslashes%2 == 0 {
-			return i + 1
-		}
-	}
-}
-
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // token returns a string's or number's replacement, or nil. Its text is not unescaped yet.
-func (r *Redactor) token(name, raw, text string) jsontext.Value {
+func (r *Redactor) token(name, spelled, text string) jsontext.Value {
 	if strings.IndexByte(text, '\\') >= 0 {
 		buffer := buffers.Get().(*[]byte)
 		defer buffers.Put(buffer)
-		*buffer, _ = jsontext.AppendUnquote((*buffer)[:0], raw) // broken UTF-8 is replaced
+		*buffer, _ = jsontext.AppendUnquote((*buffer)[:0], spelled) // broken UTF-8 is replaced
 		text = view(*buffer)
 	}
 	clean := text

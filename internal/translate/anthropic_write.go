@@ -35,7 +35,7 @@ func (f *form) writeAnthropic() wire.Request {
 		tools = append(tools,
 			object("name", t.name, "description", optional(t.description), "input_schema", schema, "strict", optional(t.strict)))
 	}
-	r.Tools, r.Params = list(tools), f.anthropicParams()
+	r.Tools, r.Params = jsonx.ArrayOrNil(tools), f.anthropicParams()
 	return r
 }
 

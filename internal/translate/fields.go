@@ -113,35 +113,6 @@ func (f *form) rest(o *fields, noun string) {
 	}
 }
 
-// object builds a JSON object from names and values in turn. A member whose value is
-// nil, or an empty list of values, is left out.
-func object(pairs ...any) jsontext.Value {
-	var o jsonx.Object
-	for pair := range slices.Chunk(pairs, 2) {
-		var v jsontext.Value
-		switch value := pair[1].(type) {
-		case nil:
-		case jsontext.Value:
-			v = value
-		case []jsontext.Value:
-			v = list(value)
-		default:
-			v = jsonx.Marshal(value)
-		}
-		if v != nil {
-			o = append(o, jsonx.Member{Name: pair[0].(string), Value: v})
-		}
-	}
-	return o.Value()
-}
-
-func list(elements []jsontext.Value) jsontext.Value {
-	if len(elements) == 0 {
-		return nil
-	}
-	return jsonx.Array(elements)
-}
-
 // optional makes object leave out an empty string or a false.
 func optional[T comparable](v T) any {
 	var zero T
@@ -161,3 +132,5 @@ func set(o jsonx.Object, name string, v jsontext.Value) jsonx.Object {
 	}
 	return o.With(name, v)
 }
+
+func object(pairs ...any) jsontext.Value { return jsonx.Build(pairs...).Value() }

@@ -24,9 +24,9 @@ func (f *form) readGemini(r wire.Request) {
 		f.add(role, f.readGeminiParts(m)...)
 		f.rest(m, "message field")
 	}
-	for _, raw := range repeated(r.Tools) {
+	for _, raw := range jsonx.OneOrMore(r.Tools) {
 		group := openCamel(raw)
-		for _, declaration := range repeated(group.take("functionDeclarations")) {
+		for _, declaration := range jsonx.OneOrMore(group.take("functionDeclarations")) {
 			d := openCamel(declaration)
 			f.tools = append(f.tools, tool{name: d.text("name"), description: d.text("description"),
 				schema: f.readSchema(d, "parametersJsonSchema", "parameters")})
@@ -44,14 +44,6 @@ func (f *form) readGemini(r wire.Request) {
 	f.readGeminiChoice(params.object("toolConfig").object("functionCallingConfig"))
 	f.readGeminiFormat(params.object("generationConfig"))
 	f.readSettings(params)
-}
-
-// repeated reads a list, for which Gemini also takes a single object.
-func repeated(v jsontext.Value) []jsontext.Value {
-	if v.Kind() == jsontext.KindBeginObject {
-		return []jsontext.Value{v}
-	}
-	return jsonx.Elements(v)
 }
 
 func (f *form) readSchema(o *fields, plain, openAPI string) jsontext.Value {
@@ -101,7 +93,7 @@ func (f *form) readGeminiFormat(config *fields) {
 
 func (f *form) readGeminiParts(content *fields) []part {
 	var parts []part
-	for _, raw := range repeated(content.take("parts")) {
+	for _, raw := range jsonx.OneOrMore(content.take("parts")) {
 		switch p := openCamel(raw); {
 		case p.flag("thought"):
 			f.lose(lostReasoning)

@@ -98,7 +98,7 @@ func (f *form) geminiTools() jsontext.Value {
 	if declarations == nil {
 		return nil
 	}
-	return list([]jsontext.Value{object("functionDeclarations", declarations)})
+	return jsonx.ArrayOrNil([]jsontext.Value{object("functionDeclarations", declarations)})
 }
 
 func (f *form) geminiParams() jsontext.Value {

@@ -71,11 +71,7 @@ func (f *form) readCall(id string, c *fields) part {
 		f.lose(lostCustom)
 		arguments = object("input", c.take("input"))
 	}
-	text := string(arguments)
-	if arguments.Kind() == jsontext.KindString {
-		text = jsonx.String(arguments)
-	}
-	return part{call: &call{id: id, name: c.text("name"), arguments: text}}
+	return part{call: &call{id: id, name: c.text("name"), arguments: jsonx.Text(arguments)}}
 }
 
 func (f *form) readFile(file *fields) []part {
@@ -144,7 +140,7 @@ func (f *form) openAITools() jsontext.Value {
 		tools = append(tools, f.typed("function",
 			"name", t.name, "description", optional(t.description), "parameters", t.objectSchema(), "strict", strict))
 	}
-	return list(tools)
+	return jsonx.ArrayOrNil(tools)
 }
 
 // openAIParams returns the parameters, with the output format at the given path. prompt
@@ -220,5 +216,5 @@ func compose(parts []part, write func(part) jsontext.Value) jsontext.Value {
 	for _, p := range parts {
 		out = append(out, write(p))
 	}
-	return list(out)
+	return jsonx.ArrayOrNil(out)
 }

@@ -118,7 +118,7 @@ func (f *form) fitStops(v jsontext.Value) jsontext.Value {
 		if len(kept) < len(stops) {
 			f.lose("stop sequences that were only white space were left out")
 		}
-		return list(kept)
+		return jsonx.ArrayOrNil(kept)
 	}
 	most := 4
 	if f.to == wire.Gemini {
@@ -128,5 +128,5 @@ func (f *form) fitStops(v jsontext.Value) jsontext.Value {
 		f.lose("stop sequences after the first %d were left out", most)
 		stops = stops[:most]
 	}
-	return list(stops)
+	return jsonx.ArrayOrNil(stops)
 }

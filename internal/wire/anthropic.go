@@ -68,7 +68,7 @@ func isAnthropicFunction(tool jsonx.Object) bool {
 }
 
 func (anthropic) functions(r Request) (tools []Tool) {
-	for _, raw := range list(r.Tools) {
+	for _, raw := range jsonx.OneOrMore(r.Tools) {
 		if tool := jsonx.Members(raw); isAnthropicFunction(tool) {
 			tools = append(tools, readTool(tool, "input_schema"))
 		}
@@ -77,7 +77,7 @@ func (anthropic) functions(r Request) (tools []Tool) {
 }
 
 func (anthropic) withFunctions(tools jsontext.Value, definitions []jsontext.Value) []jsontext.Value {
-	return withFlatFunctions(list(tools), definitions, isAnthropicFunction, func(tool, function jsonx.Object) jsonx.Object {
+	return withFlatFunctions(jsonx.OneOrMore(tools), definitions, isAnthropicFunction, func(tool, function jsonx.Object) jsonx.Object {
 		schema := present(function.Get("parameters"), jsontext.Value(`{"type":"object","properties":{}}`)) // the API requires one
 		return redefined(tool, function.With("parameters", schema), "input_schema")
 	})

@@ -19,7 +19,7 @@ func (anthropic) parseReply(members jsonx.Object) (Response, error) {
 	usage := members.Object("usage")
 	input := count(usage.Get("input_tokens")) + count(usage.Get("cache_creation_input_tokens")) + count(usage.Get("cache_read_input_tokens"))
 	return Response{
-		Messages: []jsontext.Value{object("role", RoleAssistant, "content", content).Value()},
+		Messages: []jsontext.Value{jsonx.Build("role", RoleAssistant, "content", content).Value()},
 		Model:    members.String("model"),
 		Finish:   members.String("stop_reason"),
 		Usage:    Usage{Input: input, Output: count(usage.Get("output_tokens"))},
@@ -35,8 +35,8 @@ func (anthropic) reply(r Response, request Request) jsonx.Object {
 	if len(Anthropic.Output(r.Messages).Calls) > 0 {
 		finish = "tool_use"
 	}
-	needed := object("id", "msg_goldtape", "type", "message", "role", RoleAssistant, "model", cmp.Or(r.Model, request.Model), "content", content,
-		"stop_reason", cmp.Or(r.Finish, finish), "stop_sequence", null, "usage", object("input_tokens", r.Usage.Input, "output_tokens", r.Usage.Output))
+	needed := jsonx.Build("id", "msg_goldtape", "type", "message", "role", RoleAssistant, "model", cmp.Or(r.Model, request.Model), "content", content,
+		"stop_reason", cmp.Or(r.Finish, finish), "stop_sequence", null, "usage", jsonx.Build("input_tokens", r.Usage.Input, "output_tokens", r.Usage.Output))
 	return overlay(needed, jsonx.Members(r.Extra))
 }
 
@@ -63,7 +63,7 @@ func (anthropic) join(s events) (jsontext.Value, error) {
 			block.growAll(delta.Without("type", "citation"))
 		case "message_delta":
 			usage := overlay(message.Object("usage"), event.Object("usage"))
-			message = overlay(message, slices.Concat(event.Object("delta"), event.Without("type", "delta", "usage"), object("usage", usage)))
+			message = overlay(message, slices.Concat(event.Object("delta"), event.Without("type", "delta", "usage"), jsonx.Build("usage", usage)))
 		case "message_stop":
 			return message.With("content", jsonx.Array(blocks.values(finishedBlock))).Value(), nil
 		}
@@ -78,14 +78,14 @@ func finishedBlock(d *draft) jsontext.Value {
 	}
 	input, err := jsonx.Compact([]byte(text))
 	if err != nil { // the token limit cut it, and the API takes back only an object
-		input = object("INVALID_JSON", text).Value()
+		input = jsonx.Build("INVALID_JSON", text).Value()
 	}
 	return block.With("input", input).Value()
 }
 
 func (anthropic) stream(reply jsonx.Object, _ Request) []byte {
 	begun := reply.With("content", emptyList).With("stop_reason", null).With("stop_sequence", null)
-	out := appendEvent(nil, object("type", "message_start", "message", begun))
+	out := appendEvent(nil, jsonx.Build("type", "message_start", "message", begun))
 	for i, raw := range jsonx.Elements(reply.Get("content")) {
 		block := jsonx.Members(raw)
 		var deltas []jsonx.Object
@@ -93,20 +93,20 @@ func (anthropic) stream(reply jsonx.Object, _ Request) []byte {
 		case "text", "thinking":
 			for _, name := range []string{"text", "thinking", "signature"} {
 				if value := block.Get(name); value != nil {
-					block, deltas = block.With(name, jsonx.Quote("")), append(deltas, object("type", name+"_delta", name, value))
+					block, deltas = block.With(name, jsonx.Quote("")), append(deltas, jsonx.Build("type", name+"_delta", name, value))
 				}
 			}
 		case "tool_use", "server_tool_use", "mcp_tool_use":
-			deltas = append(deltas, object("type", "input_json_delta", inputPieces, arguments(block.Get("input"))))
+			deltas = append(deltas, jsonx.Build("type", "input_json_delta", inputPieces, arguments(block.Get("input"))))
 			block = block.With("input", emptyObject)
 		}
-		out = appendEvent(out, object("type", "content_block_start", "index", i, "content_block", block))
+		out = appendEvent(out, jsonx.Build("type", "content_block_start", "index", i, "content_block", block))
 		for _, delta := range deltas {
-			out = appendEvent(out, object("type", "content_block_delta", "index", i, "delta", delta))
+			out = appendEvent(out, jsonx.Build("type", "content_block_delta", "index", i, "delta", delta))
 		}
-		out = appendEvent(out, object("type", "content_block_stop", "index", i))
+		out = appendEvent(out, jsonx.Build("type", "content_block_stop", "index", i))
 	}
-	stop := object("stop_reason", reply.Get("stop_reason"), "stop_sequence", reply.Get("stop_sequence"))
-	out = appendEvent(out, object("type", "message_delta", "delta", stop, "usage", reply.Get("usage")))
-	return appendEvent(out, object("type", "message_stop"))
+	stop := jsonx.Build("stop_reason", reply.Get("stop_reason"), "stop_sequence", reply.Get("stop_sequence"))
+	out = appendEvent(out, jsonx.Build("type", "message_delta", "delta", stop, "usage", reply.Get("usage")))
+	return appendEvent(out, jsonx.Build("type", "message_stop"))
 }

@@ -47,10 +47,10 @@ func (chat) reply(r Response, request Request) jsonx.Object {
 		finish = "tool_calls"
 	}
 	choices := jsonx.Elements(extra.Get("choices"))
-	choice := overlay(object("index", 0), first(choices))
-	choice = overlay(choice, object("message", first(r.Messages), "finish_reason", cmp.Or(r.Finish, finish)))
-	usage := object("prompt_tokens", r.Usage.Input, "completion_tokens", r.Usage.Output, "total_tokens", r.Usage.Input+r.Usage.Output)
-	needed := object("id", "chatcmpl-goldtape", "object", "chat.completion", "created", 1, "model", cmp.Or(r.Model, request.Model), "usage", usage)
+	choice := overlay(jsonx.Build("index", 0), first(choices))
+	choice = overlay(choice, jsonx.Build("message", first(r.Messages), "finish_reason", cmp.Or(r.Finish, finish)))
+	usage := jsonx.Build("prompt_tokens", r.Usage.Input, "completion_tokens", r.Usage.Output, "total_tokens", r.Usage.Input+r.Usage.Output)
+	needed := jsonx.Build("id", "chatcmpl-goldtape", "object", "chat.completion", "created", 1, "model", cmp.Or(r.Model, request.Model), "usage", usage)
 	return overlay(needed, extra).With("choices", withFirst(choices, choice))
 }
 
@@ -66,18 +66,18 @@ func (chat) stream(reply jsonx.Object, request Request) (out []byte) {
 	}
 	for i, raw := range jsonx.Elements(reply.Get("choices")) {
 		choice := jsonx.Members(raw)
-		delta := overlay(object("role", RoleAssistant), choice.Object("message"))
+		delta := overlay(jsonx.Build("role", RoleAssistant), choice.Object("message"))
 		if calls := jsonx.Elements(delta.Get("tool_calls")); len(calls) > 0 {
 			for j, call := range calls {
 				calls[j] = jsonx.Members(call).With("index", jsonx.Marshal(j)).Value()
 			}
 			delta = delta.With("tool_calls", jsonx.Array(calls))
 		}
-		send(object("index", i, "delta", delta, "finish_reason", null))
+		send(jsonx.Build("index", i, "delta", delta, "finish_reason", null))
 		send(choice.Without("message").With("delta", emptyObject))
 	}
 	if string(jsonx.Members(request.Params).Object("stream_options").Get("include_usage")) == "true" {
-		out = appendEvent(out, slices.Concat(head, object("choices", emptyList, "usage", reply.Get("usage"))))
+		out = appendEvent(out, slices.Concat(head, jsonx.Build("choices", emptyList, "usage", reply.Get("usage"))))
 	}
 	return append(out, "data: [DONE]\n\n"...)
 }

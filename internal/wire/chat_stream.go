@@ -77,7 +77,7 @@ func (c *chatChoice) add(choice jsonx.Object) {
 
 func (c *chatChoice) addParts(content jsontext.Value) {
 	if content.Kind() == jsontext.KindString && !blank(content) {
-		c.parts = addPiece(c.parts, object("type", "text", "text", content))
+		c.parts = addPiece(c.parts, jsonx.Build("type", "text", "text", content))
 	}
 	for _, part := range jsonx.Elements(content) {
 		c.parts = addPiece(c.parts, jsonx.Members(part))
@@ -137,13 +137,13 @@ func (c *chatChoice) value() jsontext.Value {
 	for _, call := range c.calls {
 		members := call.rest.members
 		if call.function.members != nil {
-			members = overlay(members, object("type", "function", "function", call.function.members))
+			members = overlay(members, jsonx.Build("type", "function", "function", call.function.members))
 		}
 		calls = append(calls, members.Value())
 	}
-	message := object("role", RoleAssistant, "content", null)
-	for _, m := range slices.Concat(c.message.members, object("content", arrayOrNil(draftValues(c.parts)),
-		"reasoning_details", arrayOrNil(draftValues(c.details)), "tool_calls", arrayOrNil(calls))) {
+	message := jsonx.Build("role", RoleAssistant, "content", null)
+	for _, m := range slices.Concat(c.message.members, jsonx.Build("content", jsonx.ArrayOrNil(draftValues(c.parts)),
+		"reasoning_details", jsonx.ArrayOrNil(draftValues(c.details)), "tool_calls", jsonx.ArrayOrNil(calls))) {
 		if m.Name != "role" {
 			message = message.With(m.Name, m.Value)
 		}

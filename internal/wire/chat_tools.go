@@ -25,7 +25,7 @@ func (chat) functions(r Request) (tools []Tool) {
 }
 
 func (chat) withFunctions(tools jsontext.Value, definitions []jsontext.Value) []jsontext.Value {
-	return refill(list(tools), definitions, func(tool jsonx.Object) bool { return tool.Get("function") != nil })
+	return refill(jsonx.OneOrMore(tools), definitions, func(tool jsonx.Object) bool { return tool.Get("function") != nil })
 }
 
 func (chat) renameTools(r Request, names map[string]string) Request {

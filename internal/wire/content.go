@@ -49,7 +49,9 @@ func isText(part jsonx.Object) bool {
 	return kind == `"text"` || kind == `"input_text"` || kind == `"output_text"`
 }
 
-func textPart(kind, text string) jsontext.Value { return object("type", kind, "text", text).Value() }
+func textPart(kind, text string) jsontext.Value {
+	return jsonx.Build("type", kind, "text", text).Value()
+}
 
 // withContentText replaces the text of a content value. A new part gets the type kind.
 func withContentText(content jsontext.Value, kind, text string) jsontext.Value {
@@ -105,10 +107,7 @@ func appendMessageText(message jsontext.Value, kind, text string) jsontext.Value
 // arguments reads a call's arguments from a JSON string or an object, and none as the
 // empty object.
 func arguments(raw jsontext.Value) string {
-	text := string(raw)
-	if jsonx.Absent(raw) || raw.Kind() == jsontext.KindString {
-		text = jsonx.String(raw)
-	}
+	text := jsonx.Text(raw)
 	if strings.TrimSpace(text) == "" {
 		return "{}"
 	}

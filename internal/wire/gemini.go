@@ -44,7 +44,7 @@ func field(o jsonx.Object, name string) jsontext.Value { return o.Get(spelling(o
 
 // editedField follows a path of members in either case, through any lists, and edits what is at its end.
 func editedField(v jsontext.Value, edit func(jsontext.Value) jsontext.Value, path ...string) jsontext.Value {
-	return eachElement(v, func(e jsontext.Value) jsontext.Value {
+	return jsonx.EditEach(v, func(e jsontext.Value) jsontext.Value {
 		if len(path) == 0 {
 			return edit(e)
 		}
@@ -55,7 +55,7 @@ func editedField(v jsontext.Value, edit func(jsontext.Value) jsontext.Value, pat
 func (gemini) split(members jsonx.Object) (Request, error) {
 	r, rest := splitCommon(Gemini, members, "contents")
 	if lone := rest.Get("contents"); lone.Kind() == jsontext.KindBeginObject {
-		r.Messages, rest = list(lone), rest.With("contents", null)
+		r.Messages, rest = jsonx.OneOrMore(lone), rest.With("contents", null)
 	}
 	if len(r.Messages) == 0 {
 		return Request{}, errors.New(`the request has no "contents"`)
@@ -109,7 +109,7 @@ func (gemini) read(raw jsontext.Value) Message {
 		m.Role = RoleAssistant
 	}
 	var texts []string
-	for _, element := range list(members.Get("parts")) {
+	for _, element := range jsonx.OneOrMore(members.Get("parts")) {
 		part := jsonx.Members(element)
 		if isGeminiText(part) {
 			texts = append(texts, part.String("text"))
@@ -135,7 +135,7 @@ func geminiResult(result jsonx.Object) ToolResult {
 
 func (gemini) withText(message jsontext.Value, text string) jsontext.Value {
 	members := jsonx.Members(message)
-	return members.With("parts", withPartsText(list(members.Get("parts")), isGeminiText, object("text", text).Value(), text)).Value()
+	return members.With("parts", withPartsText(jsonx.OneOrMore(members.Get("parts")), isGeminiText, jsonx.Build("text", text).Value(), text)).Value()
 }
 
 func (gemini) prompt(system jsontext.Value) string {
@@ -151,8 +151,8 @@ func (c gemini) withPrompt(system jsontext.Value, text string) jsontext.Value {
 
 func (c gemini) appendPrompt(system jsontext.Value, text string) jsontext.Value {
 	members := jsonx.Members(system)
-	if parts := list(members.Get("parts")); len(parts) > 1 {
-		return members.With("parts", jsonx.Array(append(parts, object("text", text).Value()))).Value()
+	if parts := jsonx.OneOrMore(members.Get("parts")); len(parts) > 1 {
+		return members.With("parts", jsonx.Array(append(parts, jsonx.Build("text", text).Value()))).Value()
 	}
 	return c.withPrompt(system, c.prompt(system)+text)
 }

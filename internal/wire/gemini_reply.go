@@ -10,20 +10,12 @@ import (
 )
 
 func blockReason(reply jsonx.Object) string {
-	return enum(field(jsonx.Members(field(reply, "promptFeedback")), "blockReason"))
-}
-
-// enum reads a name, or the number that stands for it.
-func enum(v jsontext.Value) string {
-	if v.Kind() == jsontext.KindNumber {
-		return string(v)
-	}
-	return jsonx.String(v)
+	return jsonx.Text(field(jsonx.Members(field(reply, "promptFeedback")), "blockReason"))
 }
 
 // parseReply reads a blocked prompt or an empty candidate as an answer with no text.
 func (gemini) parseReply(members jsonx.Object) (Response, error) {
-	candidates, usage := list(members.Get("candidates")), jsonx.Members(field(members, "usageMetadata"))
+	candidates, usage := jsonx.OneOrMore(members.Get("candidates")), jsonx.Members(field(members, "usageMetadata"))
 	if len(candidates) == 0 && usage == nil && field(members, "promptFeedback") == nil {
 		return Response{}, errors.New(`the reply has no "candidates"`)
 	}
@@ -33,9 +25,9 @@ func (gemini) parseReply(members jsonx.Object) (Response, error) {
 	}
 	tokens := func(name string) int { return count(field(usage, name+"TokenCount")) }
 	return Response{
-		Messages: []jsontext.Value{overlay(object("role", "model", "parts", emptyList), candidate.Object("content")).Value()},
+		Messages: []jsontext.Value{overlay(jsonx.Build("role", "model", "parts", emptyList), candidate.Object("content")).Value()},
 		Model:    jsonx.String(field(members, "modelVersion")),
-		Finish:   cmp.Or(enum(field(candidate, "finishReason")), blockReason(members)),
+		Finish:   cmp.Or(jsonx.Text(field(candidate, "finishReason")), blockReason(members)),
 		Usage:    Usage{Input: tokens("prompt") + tokens("toolUsePrompt"), Output: tokens("candidates") + tokens("thoughts")},
 		Extra:    extra.OrNil(),
 	}, nil
@@ -43,13 +35,13 @@ func (gemini) parseReply(members jsonx.Object) (Response, error) {
 
 func (gemini) reply(r Response, request Request) jsonx.Object {
 	extra := jsonx.Members(r.Extra)
-	usage := object("promptTokenCount", r.Usage.Input, "candidatesTokenCount", r.Usage.Output, "totalTokenCount", r.Usage.Input+r.Usage.Output)
-	reply := overlay(object(spelling(extra, "usageMetadata"), usage, "modelVersion", cmp.Or(r.Model, request.Model)), extra)
-	candidates := list(extra.Get("candidates"))
+	usage := jsonx.Build("promptTokenCount", r.Usage.Input, "candidatesTokenCount", r.Usage.Output, "totalTokenCount", r.Usage.Input+r.Usage.Output)
+	reply := overlay(jsonx.Build(spelling(extra, "usageMetadata"), usage, "modelVersion", cmp.Or(r.Model, request.Model)), extra)
+	candidates := jsonx.OneOrMore(extra.Get("candidates"))
 	if len(candidates) == 0 && blockReason(extra) != "" {
 		return reply
 	}
-	candidate := overlay(object("content", first(r.Messages), "finishReason", cmp.Or(r.Finish, "STOP")), first(candidates))
+	candidate := overlay(jsonx.Build("content", first(r.Messages), "finishReason", cmp.Or(r.Finish, "STOP")), first(candidates))
 	return reply.With("candidates", withFirst(candidates, candidate))
 }
 
@@ -60,15 +52,15 @@ func (gemini) join(s events) (jsontext.Value, error) {
 	candidates := numbered[geminiCandidate]{}
 	for _, chunk := range s.all {
 		top.setAll(chunk.Without("candidates"))
-		for _, raw := range list(chunk.Get("candidates")) {
+		for _, raw := range jsonx.OneOrMore(chunk.Get("candidates")) {
 			candidate := jsonx.Members(raw)
 			candidates.at(candidate.Get("index")).add(candidate)
 		}
 	}
-	if blockReason(top.members) == "" && (candidates[0] == nil || enum(field(candidates[0].rest.members, "finishReason")) == "") {
+	if blockReason(top.members) == "" && (candidates[0] == nil || jsonx.Text(field(candidates[0].rest.members, "finishReason")) == "") {
 		return nil, ErrIncomplete
 	}
-	return withMember(top.members, "candidates", arrayOrNil(candidates.values((*geminiCandidate).value))).Value(), nil
+	return withMember(top.members, "candidates", jsonx.ArrayOrNil(candidates.values((*geminiCandidate).value))).Value(), nil
 }
 
 type geminiCandidate struct {
@@ -86,7 +78,7 @@ func (c *geminiCandidate) add(candidate jsonx.Object) {
 	}
 	content := candidate.Object("content")
 	c.content.setAll(content.Without("parts"))
-	for _, raw := range list(content.Get("parts")) {
+	for _, raw := range jsonx.OneOrMore(content.Get("parts")) {
 		part := jsonx.Members(raw)
 		if len(part) == 1 && string(part.Get("text")) == `""` {
 			continue

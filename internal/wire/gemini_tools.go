@@ -16,8 +16,8 @@ const (
 )
 
 func geminiDeclarations(tools jsontext.Value) (all []jsontext.Value) {
-	for _, group := range list(tools) {
-		all = append(all, list(field(jsonx.Members(group), declarations))...)
+	for _, group := range jsonx.OneOrMore(tools) {
+		all = append(all, jsonx.OneOrMore(field(jsonx.Members(group), declarations))...)
 	}
 	return all
 }
@@ -40,23 +40,23 @@ func (gemini) withFunctions(tools jsontext.Value, definitions []jsontext.Value) 
 	recorded := geminiDeclarations(tools)
 	functions := withFlatFunctions(recorded, definitions, func(jsonx.Object) bool { return true }, declared)
 	left := len(recorded)
-	for _, raw := range list(tools) {
+	for _, raw := range jsonx.OneOrMore(tools) {
 		group := jsonx.Members(raw)
 		name := spelling(group, declarations)
-		own := list(group.Get(name))
+		own := jsonx.OneOrMore(group.Get(name))
 		size := min(len(own), len(functions))
 		if left -= len(own); left == 0 && len(own) > 0 {
 			size = len(functions)
 		}
 		if !slices.EqualFunc(own, functions[:size], sameBytes) {
-			raw = withMember(group, name, arrayOrNil(functions[:size])).OrNil()
+			raw = withMember(group, name, jsonx.ArrayOrNil(functions[:size])).OrNil()
 		}
 		if functions = functions[size:]; raw != nil {
 			groups = append(groups, raw)
 		}
 	}
 	if len(functions) > 0 {
-		groups = append(groups, object(declarations, functions).Value())
+		groups = append(groups, jsonx.Build(declarations, functions).Value())
 	}
 	return groups
 }
@@ -92,7 +92,7 @@ func geminiSchema(schema jsontext.Value) jsontext.Value {
 				value = jsonx.Array(append(jsonx.Elements(value), null))
 			}
 		case "items", "anyOf":
-			value = eachElement(value, geminiSchema)
+			value = jsonx.EditEach(value, geminiSchema)
 		case "properties":
 			properties := jsonx.Members(value)
 			for i := range properties {

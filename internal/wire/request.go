@@ -99,9 +99,9 @@ func (r Request) WithNewSeed(seed int32) Request {
 	if !bytes.Contains(r.Params, []byte(`"seed"`)) {
 		return r
 	}
-	holder, change := jsonx.Members(r.Params), object("seed", seed)
+	holder, change := jsonx.Members(r.Params), jsonx.Build("seed", seed)
 	if r.API == Gemini {
-		holder, change = jsonx.Members(field(holder, generationConfig)), object(generationConfig, change)
+		holder, change = jsonx.Members(field(holder, generationConfig)), jsonx.Build(generationConfig, change)
 	}
 	if jsonx.Absent(holder.Get("seed")) {
 		return r

@@ -17,7 +17,7 @@ type responses struct{}
 func (c responses) split(members jsonx.Object) (Request, error) {
 	r, rest := splitCommon(Responses, members, "input")
 	if input := rest.Get("input"); input.Kind() == jsontext.KindString {
-		r.Messages = []jsontext.Value{object("role", RoleUser, "content", input).Value()}
+		r.Messages = []jsontext.Value{jsonx.Build("role", RoleUser, "content", input).Value()}
 		rest = rest.With("input", null)
 	}
 	if instructions := rest.Get("instructions"); instructions.Kind() == jsontext.KindString {
@@ -38,7 +38,7 @@ func (responses) body(r Request) []byte {
 	if r.System.Kind() == jsontext.KindBeginObject {
 		items, instructions = slices.Concat([]jsontext.Value{r.System}, items), nil
 	}
-	input := arrayOrNil(items)
+	input := jsonx.ArrayOrNil(items)
 	if len(items) == 1 && jsonx.Members(r.Params).Get("input").Kind() == jsontext.KindNull {
 		if item := first(items); len(item) == 2 && item.String("role") == RoleUser && item.Get("content").Kind() == jsontext.KindString {
 			input = item.Get("content")
@@ -63,7 +63,7 @@ func (responses) read(raw jsontext.Value) Message {
 	case kind == "custom_tool_call":
 		call.Arguments = item.String("input")
 	case programs && kind == tool+"_call":
-		call.Name, call.Arguments = tool, arguments(present(item.Get("action"), item.Get("operation"), object("actions", item.Get("actions")).Value()))
+		call.Name, call.Arguments = tool, arguments(present(item.Get("action"), item.Get("operation"), jsonx.Build("actions", item.Get("actions")).Value()))
 	case strings.HasSuffix(kind, "_call_output"):
 		result := ToolResult{CallID: cmp.Or(call.ID, item.String("id")), Name: call.Name, Content: resultText(item.Get("output")), IsError: item.String("status") == "failed"}
 		return Message{Role: RoleTool, Results: []ToolResult{result}}
@@ -111,7 +111,7 @@ func (responses) outputSchema(params jsonx.Object) jsontext.Value {
 }
 
 func (c responses) functions(r Request) (tools []Tool) {
-	for _, raw := range list(r.Tools) {
+	for _, raw := range jsonx.OneOrMore(r.Tools) {
 		switch tool := jsonx.Members(raw); tool.String("type") {
 		case "function", "custom":
 			tools = append(tools, readTool(tool, "parameters"))
@@ -124,10 +124,10 @@ func (c responses) functions(r Request) (tools []Tool) {
 
 func (responses) withFunctions(tools jsontext.Value, definitions []jsontext.Value) []jsontext.Value {
 	isFunction := func(tool jsonx.Object) bool { return tool.String("type") == "function" }
-	return withFlatFunctions(list(tools), definitions, isFunction, func(tool, function jsonx.Object) jsonx.Object {
+	return withFlatFunctions(jsonx.OneOrMore(tools), definitions, isFunction, func(tool, function jsonx.Object) jsonx.Object {
 		if tool == nil {
 			// Unlike Chat Completions, this API is strict unless told otherwise.
-			tool = object("type", "function", "strict", false)
+			tool = jsonx.Build("type", "function", "strict", false)
 		}
 		return redefined(tool, function, "parameters")
 	})
@@ -137,7 +137,7 @@ func (responses) renameTools(r Request, names map[string]string) Request {
 	var rename func(jsontext.Value) jsontext.Value
 	rename = func(v jsontext.Value) jsontext.Value {
 		// A namespace and a choice of allowed tools each hold a list of their own.
-		return eachElement(renamedKinds(v, names, "function", "custom"), func(e jsontext.Value) jsontext.Value { return edited(e, "tools", rename) })
+		return jsonx.EditEach(renamedKinds(v, names, "function", "custom"), func(e jsontext.Value) jsontext.Value { return edited(e, "tools", rename) })
 	}
 	r.Tools, r.Params = rename(r.Tools), edited(r.Params, "tool_choice", rename)
 	return r

@@ -31,15 +31,15 @@ func (responses) parseReply(members jsonx.Object) (Response, error) {
 }
 
 func (responses) reply(r Response, request Request) jsonx.Object {
-	usage := object("input_tokens", r.Usage.Input, "input_tokens_details", object("cached_tokens", 0), "output_tokens", r.Usage.Output,
-		"output_tokens_details", object("reasoning_tokens", 0), "total_tokens", r.Usage.Input+r.Usage.Output)
-	needed := object("id", "resp_goldtape", "object", "response", "created_at", 1, "status", "completed", "model", cmp.Or(r.Model, request.Model),
+	usage := jsonx.Build("input_tokens", r.Usage.Input, "input_tokens_details", jsonx.Build("cached_tokens", 0), "output_tokens", r.Usage.Output,
+		"output_tokens_details", jsonx.Build("reasoning_tokens", 0), "total_tokens", r.Usage.Input+r.Usage.Output)
+	needed := jsonx.Build("id", "resp_goldtape", "object", "response", "created_at", 1, "status", "completed", "model", cmp.Or(r.Model, request.Model),
 		"error", null, "incomplete_details", null, "parallel_tool_calls", true, "tool_choice", "auto", "tools", present(request.Tools, emptyList), "usage", usage)
 	if request.System.Kind() == jsontext.KindString {
 		needed = needed.With("instructions", request.System)
 	}
 	if r.Finish == "max_output_tokens" || r.Finish == "content_filter" {
-		needed = overlay(needed, object("status", "incomplete", "incomplete_details", object("reason", r.Finish)))
+		needed = overlay(needed, jsonx.Build("status", "incomplete", "incomplete_details", jsonx.Build("reason", r.Finish)))
 	}
 	return overlay(needed, jsonx.Members(r.Extra)).With("output", jsonx.Array(r.Messages))
 }
@@ -65,43 +65,43 @@ func (responses) join(s events) (jsontext.Value, error) {
 func (responses) stream(reply jsonx.Object, _ Request) (out []byte) {
 	sequence := 0
 	send := func(kind string, members ...jsonx.Object) {
-		out = appendEvent(out, append(object("type", "response."+kind, "sequence_number", sequence), slices.Concat(members...)...))
+		out = appendEvent(out, append(jsonx.Build("type", "response."+kind, "sequence_number", sequence), slices.Concat(members...)...))
 		sequence++
 	}
-	begun := object("response", reply.With("status", jsonx.Quote("in_progress")).With("output", emptyList).With("usage", null))
+	begun := jsonx.Build("response", reply.With("status", jsonx.Quote("in_progress")).With("output", emptyList).With("usage", null))
 	send("created", begun)
 	send("in_progress", begun)
 	for i, raw := range jsonx.Elements(reply.Get("output")) {
 		item := jsonx.Members(raw)
-		place := object("output_index", i)
-		inItem := object("item_id", item.String("id"), "output_index", i)
+		place := jsonx.Build("output_index", i)
+		inItem := jsonx.Build("item_id", item.String("id"), "output_index", i)
 		switch item.String("type") {
 		case "function_call":
-			send("output_item.added", place, object("item", item.With("arguments", jsonx.Quote(""))))
-			send("function_call_arguments.delta", inItem, object("delta", item.Get("arguments")))
-			send("function_call_arguments.done", inItem, object("name", item.Get("name"), "arguments", item.Get("arguments")))
+			send("output_item.added", place, jsonx.Build("item", item.With("arguments", jsonx.Quote(""))))
+			send("function_call_arguments.delta", inItem, jsonx.Build("delta", item.Get("arguments")))
+			send("function_call_arguments.done", inItem, jsonx.Build("name", item.Get("name"), "arguments", item.Get("arguments")))
 		case "message":
-			send("output_item.added", place, object("item", item.With("content", emptyList)))
+			send("output_item.added", place, jsonx.Build("item", item.With("content", emptyList)))
 			for j, element := range jsonx.Elements(item.Get("content")) {
 				part, inPart := jsonx.Members(element), inItem.With("content_index", jsonx.Marshal(j))
 				kind, name := "output_text", "text"
 				if part.String("type") == "refusal" {
 					kind, name = "refusal", "refusal"
 				}
-				send("content_part.added", inPart, object("part", part.With(name, jsonx.Quote(""))))
-				send(kind+".delta", inPart, object("delta", part.Get(name), "logprobs", emptyList))
-				send(kind+".done", inPart, object(name, part.Get(name), "logprobs", emptyList))
-				send("content_part.done", inPart, object("part", element))
+				send("content_part.added", inPart, jsonx.Build("part", part.With(name, jsonx.Quote(""))))
+				send(kind+".delta", inPart, jsonx.Build("delta", part.Get(name), "logprobs", emptyList))
+				send(kind+".done", inPart, jsonx.Build(name, part.Get(name), "logprobs", emptyList))
+				send("content_part.done", inPart, jsonx.Build("part", element))
 			}
 		default:
-			send("output_item.added", place, object("item", raw))
+			send("output_item.added", place, jsonx.Build("item", raw))
 		}
-		send("output_item.done", place, object("item", raw))
+		send("output_item.done", place, jsonx.Build("item", raw))
 	}
 	final := "completed"
 	if reply.String("status") == "incomplete" {
 		final = "incomplete"
 	}
-	send(final, object("response", reply))
+	send(final, jsonx.Build("response", reply))
 	return out
 }

@@ -16,7 +16,7 @@ func (a API) ResultMessages(calls []ToolCall, results []ToolResult) (messages []
 		messages = append(messages, a.filled(a.emptyResult(call), results[i]))
 	}
 	if len(messages) > 0 && a.resultList() != "" {
-		return []jsontext.Value{object("role", RoleUser, a.resultList(), messages).Value()}
+		return []jsontext.Value{jsonx.Build("role", RoleUser, a.resultList(), messages).Value()}
 	}
 	return messages
 }
@@ -32,7 +32,7 @@ func (a API) WithResult(message jsontext.Value, n int, result ToolResult) jsonte
 	if name == "" {
 		return a.filled(members, result)
 	}
-	return members.With(name, eachElement(members.Get(name), func(e jsontext.Value) jsontext.Value {
+	return members.With(name, jsonx.EditEach(members.Get(name), func(e jsontext.Value) jsontext.Value {
 		part := jsonx.Members(e)
 		if part.String("type") == "tool_result" || jsonx.Members(field(part, "functionResponse")) != nil {
 			if n--; n == -1 {
@@ -52,16 +52,16 @@ func (a API) resultList() string {
 func (a API) emptyResult(call ToolCall) jsonx.Object {
 	switch {
 	case a == Anthropic:
-		return object("type", "tool_result", "tool_use_id", call.ID)
+		return jsonx.Build("type", "tool_result", "tool_use_id", call.ID)
 	case a == Gemini:
-		return object("functionResponse", object("id", quoteOrNil(call.ID), "name", call.Name))
+		return jsonx.Build("functionResponse", jsonx.Build("id", quoteOrNil(call.ID), "name", call.Name))
 	case a == Responses && !jsontext.Value(call.Arguments).IsValid(jsonx.Lenient):
 		// Only a custom tool takes free text.
-		return object("type", "custom_tool_call_output", "call_id", call.ID)
+		return jsonx.Build("type", "custom_tool_call_output", "call_id", call.ID)
 	case a == Responses:
-		return object("type", "function_call_output", "call_id", call.ID)
+		return jsonx.Build("type", "function_call_output", "call_id", call.ID)
 	}
-	return object("role", RoleTool, "tool_call_id", call.ID)
+	return jsonx.Build("role", RoleTool, "tool_call_id", call.ID)
 }
 
 // filled puts a result into the message, block or part that is to hold it.
@@ -88,12 +88,12 @@ func (a API) filled(holder jsonx.Object, result ToolResult) jsontext.Value {
 // then be read as something else.
 func geminiResponse(result ToolResult) jsontext.Value {
 	if compact, err := jsonx.Compact([]byte(result.Content)); err == nil && compact.Kind() == jsontext.KindBeginObject {
-		if back := geminiResult(object("response", compact)); back.IsError == result.IsError && back.Content == string(compact) {
+		if back := geminiResult(jsonx.Build("response", compact)); back.IsError == result.IsError && back.Content == string(compact) {
 			return compact
 		}
 	}
 	if result.IsError {
-		return object("error", cmp.Or(result.Content, "error")).Value()
+		return jsonx.Build("error", cmp.Or(result.Content, "error")).Value()
 	}
-	return object("output", result.Content).Value()
+	return jsonx.Build("output", result.Content).Value()
 }

@@ -64,8 +64,8 @@ func (r Request) Functions() []Tool { return r.API.codec().functions(r) }
 // WithFunctions replaces the tools that the program runs with a list that ParseTools
 // returned, whatever the API. The provider's own tools stay where they are.
 func (r Request) WithFunctions(definitions []jsontext.Value) Request {
-	if tools := r.API.codec().withFunctions(r.Tools, definitions); !slices.EqualFunc(tools, list(r.Tools), sameBytes) {
-		r.Tools = arrayOrNil(tools)
+	if tools := r.API.codec().withFunctions(r.Tools, definitions); !slices.EqualFunc(tools, jsonx.OneOrMore(r.Tools), sameBytes) {
+		r.Tools = jsonx.ArrayOrNil(tools)
 	}
 	return r
 }
@@ -82,12 +82,12 @@ func (r Request) WithToolsRenamed(names map[string]string) Request {
 // remote MCP servers and connectors, but not its own search or sandbox.
 func (r Request) RemoteTools() (names []string) {
 	servers := jsonx.Elements(jsonx.Members(r.Params).Get("mcp_servers"))
-	for _, raw := range list(r.Tools) {
+	for _, raw := range jsonx.OneOrMore(r.Tools) {
 		tool := jsonx.Members(raw)
 		if kind := tool.String("type"); kind == "mcp" || kind == "connector" {
 			servers = append(servers, raw)
 		}
-		servers = append(servers, list(field(tool, "mcpServers"))...)
+		servers = append(servers, jsonx.OneOrMore(field(tool, "mcpServers"))...)
 	}
 	for _, raw := range servers {
 		server := jsonx.Members(raw)
@@ -153,11 +153,8 @@ func redefined(tool, function jsonx.Object, schema string) jsonx.Object {
 // renamed follows a path of member names, through any lists on the way, and renames
 // the "name" member of the objects at its end.
 func renamed(v jsontext.Value, names map[string]string, path ...string) jsontext.Value {
-	if elements := jsonx.Elements(v); len(elements) > 0 {
-		for i, e := range elements {
-			elements[i] = renamed(e, names, path...)
-		}
-		return jsonx.Array(elements)
+	if v.Kind() == jsontext.KindBeginArray {
+		return jsonx.EditEach(v, func(e jsontext.Value) jsontext.Value { return renamed(e, names, path...) })
 	}
 	members := jsonx.Members(v)
 	if len(path) > 0 {
@@ -172,7 +169,7 @@ func renamed(v jsontext.Value, names map[string]string, path ...string) jsontext
 
 // renamedKinds renames an object, or those of a list, whose type is one of kinds.
 func renamedKinds(v jsontext.Value, names map[string]string, kinds ...string) jsontext.Value {
-	return eachElement(v, func(e jsontext.Value) jsontext.Value {
+	return jsonx.EditEach(v, func(e jsontext.Value) jsontext.Value {
 		if slices.Contains(kinds, jsonx.Members(e).String("type")) {
 			return renamed(e, names)
 		}

@@ -15,30 +15,6 @@ var (
 	emptyList   = jsontext.Value("[]")
 )
 
-// object builds an object from pairs of name and value. A nil jsontext.Value is left out.
-func object(pairs ...any) jsonx.Object {
-	members := make(jsonx.Object, 0, len(pairs)/2)
-	for pair := range slices.Chunk(pairs, 2) {
-		var value jsontext.Value
-		switch v := pair[1].(type) {
-		case jsontext.Value:
-			value = v
-		case jsonx.Object:
-			value = v.Value()
-		case []jsontext.Value:
-			value = jsonx.Array(v)
-		case string:
-			value = jsonx.Quote(v)
-		default:
-			value = jsonx.Marshal(v)
-		}
-		if name, _ := pair[0].(string); value != nil {
-			members = append(members, member(name, value))
-		}
-	}
-	return members
-}
-
 func member(name string, value jsontext.Value) jsonx.Member {
 	return jsonx.Member{Name: name, Value: value}
 }
@@ -85,21 +61,6 @@ func quoteOrNil(s string) jsontext.Value {
 	return jsonx.Quote(s)
 }
 
-func arrayOrNil(elements []jsontext.Value) jsontext.Value {
-	if len(elements) == 0 {
-		return nil
-	}
-	return jsonx.Array(elements)
-}
-
-// list reads a lone object as a list of one.
-func list(v jsontext.Value) []jsontext.Value {
-	if v.Kind() == jsontext.KindBeginObject {
-		return []jsontext.Value{v}
-	}
-	return jsonx.Elements(v)
-}
-
 // first returns the members of the first value, if there is one.
 func first(values []jsontext.Value) jsonx.Object {
 	if len(values) == 0 {
@@ -112,16 +73,4 @@ func first(values []jsontext.Value) jsonx.Object {
 func count(v jsontext.Value) int {
 	n, _ := strconv.Atoi(string(v))
 	return n
-}
-
-// eachElement edits the elements of a list, or a lone value. A missing value stays missing.
-func eachElement(v jsontext.Value, edit func(jsontext.Value) jsontext.Value) jsontext.Value {
-	if v.Kind() != jsontext.KindBeginArray {
-		return edit(v)
-	}
-	elements := jsonx.Elements(v)
-	for i, e := range elements {
-		elements[i] = edit(e)
-	}
-	return jsonx.Array(elements)
 }

@@ -99,13 +99,7 @@ func nextString(v []byte, from int) (start, end int) {
 	if start < 0 {
 		return -1, -1
 	}
-	start += from
-	for end = start + 1; v[end] != '"'; end++ {
-		if v[end] == '\\' {
-			end++
-		}
-	}
-	return start, end + 1
+	return from + start, jsonx.StringEnd(v, from+start)
 }
 
 func isName(v []byte, end int) bool { return end < len(v) && v[end] == ':' }

@@ -111,7 +111,7 @@ func (e entry) interaction() (Interaction, error) {
 		i.Header.Add("Authorization", "Bearer "+password)
 	}
 	for _, code := range []jsontext.Value{response.Object("status").Get("code"), response.Get("status_code"), response.Get("code"), response.Get("status")} {
-		digits, _, _ := strings.Cut(scalar(code), " ")
+		digits, _, _ := strings.Cut(jsonx.Text(code), " ")
 		status, _ := strconv.Atoi(digits)
 		i.Status = cmp.Or(i.Status, status)
 	}
@@ -137,8 +137,6 @@ func header(message jsonx.Object) http.Header {
 	}
 	return h
 }
-
-func scalar(v jsontext.Value) string { return cmp.Or(jsonx.String(v), string(v)) }
 
 // Bodies returns the request's body and the response's, decompressed. A body that was
 // cut short is returned as far as it goes.

@@ -98,7 +98,7 @@ func areParts(v jsontext.Value) bool {
 
 func (r *reader) content(v jsontext.Value) {
 	if v.Kind() != jsontext.KindBeginArray {
-		r.text(loose.Text(v))
+		r.text(jsonx.Text(v))
 	}
 	for _, part := range jsonx.Elements(v) {
 		r.part(part)
@@ -193,7 +193,7 @@ func result(id, name string, content jsontext.Value) Message {
 	if areParts(content) {
 		r.content(content)
 	} else {
-		r.text(loose.Text(content))
+		r.text(jsonx.Text(content))
 	}
 	return r.Message
 }

@@ -89,7 +89,7 @@ type Reply struct {
 func ReadReply(saved jsontext.Value) (r Reply) {
 	v := loose.Decode(saved)
 	if isBare(v) {
-		return Reply{Message: &Message{Role: wire.RoleAssistant, Parts: []Part{{Text: loose.Text(saved)}}}}
+		return Reply{Message: &Message{Role: wire.RoleAssistant, Parts: []Part{{Text: jsonx.Text(saved)}}}}
 	}
 	o := jsonx.Members(v)
 	list := jsonx.Elements(v)

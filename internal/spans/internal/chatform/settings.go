@@ -22,10 +22,7 @@ func Tools(settings jsonx.Object) jsontext.Value {
 	for _, raw := range list {
 		tools = append(tools, definitions(raw)...)
 	}
-	if tools == nil {
-		return nil
-	}
-	return jsonx.Array(tools)
+	return jsonx.ArrayOrNil(tools)
 }
 
 func definitions(raw jsontext.Value) (tools []jsontext.Value) {

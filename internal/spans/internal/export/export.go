@@ -141,7 +141,7 @@ func (s *Set) Spans() []Span {
 
 func words(list []jsontext.Value) (out []string) {
 	for _, v := range list {
-		out = append(out, loose.Text(v))
+		out = append(out, jsonx.Text(v))
 	}
 	return out
 }

@@ -174,7 +174,7 @@ func anyValue(v jsontext.Value) (jsontext.Value, bool) {
 	case "stringValue", "boolValue", "bytesValue", "doubleValue":
 		return inner, true
 	case "intValue":
-		if n := jsontext.Value(loose.Text(inner)); n.Kind() == jsontext.KindNumber && n.IsValid() {
+		if n := jsontext.Value(jsonx.Text(inner)); n.Kind() == jsontext.KindNumber && n.IsValid() {
 			return n, true
 		}
 		return inner, true

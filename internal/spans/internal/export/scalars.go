@@ -61,7 +61,7 @@ func instant(v jsontext.Value, unit time.Duration) time.Time {
 	if pair := jsonx.Elements(v); len(pair) == 2 {
 		return instant(pair[0], time.Second).Add(length(pair[1], time.Nanosecond))
 	}
-	text := loose.Text(v)
+	text := jsonx.Text(v)
 	if unit == 0 {
 		unit = time.Second
 		for seconds := length(v, time.Nanosecond); seconds >= 1e11; seconds /= 1000 {
@@ -80,7 +80,7 @@ func instant(v jsontext.Value, unit time.Duration) time.Time {
 }
 
 func length(v jsontext.Value, unit time.Duration) time.Duration {
-	text := loose.Text(v)
+	text := jsonx.Text(v)
 	if !decimal.MatchString(text) {
 		return 0
 	}

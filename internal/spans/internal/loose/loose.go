@@ -22,7 +22,7 @@ func First(o jsonx.Object, names ...string) jsontext.Value {
 }
 
 // Word is First as text.
-func Word(o jsonx.Object, names ...string) string { return Text(First(o, names...)) }
+func Word(o jsonx.Object, names ...string) string { return jsonx.Text(First(o, names...)) }
 
 // Object is First as an object, which may have been encoded as a string.
 func Object(o jsonx.Object, names ...string) jsonx.Object {
@@ -38,14 +38,6 @@ func List(o jsonx.Object, names ...string) []jsontext.Value {
 func Count(o jsonx.Object, names ...string) int {
 	n, _ := strconv.Atoi(strings.TrimSuffix(Word(o, names...), ".0"))
 	return n
-}
-
-// Text returns a string's text, and any other value as JSON.
-func Text(v jsontext.Value) string {
-	if jsonx.Absent(v) || v.Kind() == jsontext.KindString {
-		return jsonx.String(v)
-	}
-	return string(v)
 }
 
 // Decode unwraps an object, list or string that was encoded as a string, however often.
