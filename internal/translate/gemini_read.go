@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -50,7 +51,11 @@ func (f *form) readSchema(o *fields, plain, openAPI string) jsontext.Value {
 	if o.has(plain) {
 		return o.take(plain)
 	}
-	return f.fromOpenAPI(o.take(openAPI))
+	schema := o.take(openAPI)
+	if bytes.Contains(schema, []byte(`"propertyOrdering":[`)) || bytes.Contains(schema, []byte(`"property_ordering":[`)) {
+		f.lose("propertyOrdering in schemas was left out")
+	}
+	return wire.FromOpenAPI(schema)
 }
 
 func (f *form) readGeminiChoice(c *fields) {

@@ -162,5 +162,5 @@ func (gemini) outputSchema(params jsonx.Object) jsontext.Value {
 	if jsonx.String(field(settings, "responseMimeType")) != "application/json" {
 		return nil
 	}
-	return present(field(settings, "responseJsonSchema"), geminiSchema(field(settings, "responseSchema")), emptyObject)
+	return present(field(settings, "responseJsonSchema"), FromOpenAPI(field(settings, "responseSchema")), emptyObject)
 }

@@ -2,8 +2,6 @@ package wire
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -24,7 +22,7 @@ func geminiDeclarations(tools jsontext.Value) (all []jsontext.Value) {
 
 func geminiTool(declaration jsonx.Object) Tool {
 	tool := readTool(declaration, "parameters")
-	tool.Parameters = present(field(declaration, parametersJSONSchema), geminiSchema(tool.Parameters))
+	tool.Parameters = present(field(declaration, parametersJSONSchema), FromOpenAPI(tool.Parameters))
 	return tool
 }
 
@@ -72,63 +70,6 @@ func declared(tool, function jsonx.Object) jsonx.Object {
 		return redefined(tool.Without(name), function, "parameters")
 	}
 	return redefined(tool.Without("parameters"), function, name)
-}
-
-// geminiSchema turns Gemini's dialect of OpenAPI into JSON Schema.
-func geminiSchema(schema jsontext.Value) jsontext.Value {
-	if schema.Kind() != jsontext.KindBeginObject {
-		return schema
-	}
-	var out jsonx.Object
-	members := jsonx.Members(schema)
-	nullable := string(members.Get("nullable")) == "true"
-	for _, m := range members {
-		name, value := CamelCase(m.Name), m.Value
-		switch name {
-		case "type":
-			value = geminiType(value, nullable)
-		case "enum":
-			if nullable {
-				value = jsonx.Array(append(jsonx.Elements(value), null))
-			}
-		case "items", "anyOf":
-			value = jsonx.EditEach(value, geminiSchema)
-		case "properties":
-			properties := jsonx.Members(value)
-			for i := range properties {
-				properties[i].Value = geminiSchema(properties[i].Value)
-			}
-			value = properties.Value()
-		case "minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties":
-			if n, err := strconv.Atoi(jsonx.String(value)); err == nil {
-				value = jsonx.Marshal(n)
-			}
-		case "nullable", "propertyOrdering":
-			continue
-		}
-		if value != nil && !jsonx.Absent(m.Value) {
-			out = append(out, member(name, value))
-		}
-	}
-	return out.Value()
-}
-
-// geminiType reads a type's name, or the number that clients made from protobuf send for it.
-func geminiType(value jsontext.Value, nullable bool) jsontext.Value {
-	names := []string{"type_unspecified", "string", "number", "integer", "boolean", "array", "object", "null"}
-	name := strings.ToLower(jsonx.String(value))
-	if n := count(value); value.Kind() == jsontext.KindNumber && n >= 0 && n < len(names) {
-		name = names[n]
-	}
-	switch {
-	case name == "":
-		return value
-	case name == names[0]:
-		return nil
-	case nullable && name != "null":
-		return jsonx.Marshal([]string{name, "null"})
-	}
-	return jsonx.Quote(name)
 }
 
 func (gemini) renameTools(r Request, names map[string]string) Request {
