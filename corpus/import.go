@@ -43,25 +43,7 @@ type ImportOptions struct {
 	Unanswered func(id, why string)
 }
 
-// An importer reads one format from UTF-8 text, or from bytes if the format is binary.
-type importer struct {
-	claims func(head []byte) bool
-	read   func(path string, text io.Reader) iter.Seq[found]
-}
-
-// importers lists the formats. The first that claims a file's opening reads it.
-var importers = []importer{
-	{spans.IsProtobuf, readProtobuf},
-	{chain.Opens, readTraceFile},
-	{cassette.Opens, readCassette},
-	{func([]byte) bool { return true }, readJSON},
-}
-
-func importerOf(head []byte) importer {
-	return importers[slices.IndexFunc(importers, func(i importer) bool { return i.claims(head) })]
-}
-
-// headBytes is how much of a file an importer sees before it claims it.
+// headBytes is how much of a file decides its format.
 const headBytes = 64 << 10
 
 // A found is one trace of a source, or an error, or both: a record that cannot become
@@ -199,7 +181,16 @@ func readSource(path string) iter.Seq[found] {
 			yield(found{err: fmt.Errorf("cannot read %s: %w", path, err)})
 			return
 		}
-		importerOf(head).read(path, text)(yield)
+		switch {
+		case spans.IsProtobuf(head):
+			readProtobuf(path, text, yield)
+		case chain.Opens(head):
+			readTraceFile(path, text, yield)
+		case cassette.Opens(head):
+			readCassette(path, text, yield)
+		default:
+			readJSON(path, text, yield)
+		}
 	}
 }
 
@@ -228,14 +219,12 @@ func openText(file io.Reader) (text io.Reader, head []byte, err error) {
 	return buffered, head, err
 }
 
-func readTraceFile(path string, text io.Reader) iter.Seq[found] {
-	return func(yield func(found) bool) {
-		var f found
-		if content, err := limit.ReadAll(text, "the trace file", "see that it is the right one"); err != nil {
-			f.err = fmt.Errorf("%s: %w", sourceName(path), err)
-		} else {
-			f.trace, f.err = decode(path, content, Open(filepath.Dir(path)).withBlobsAbove().blobs, true)
-		}
-		yield(f)
+func readTraceFile(path string, text io.Reader, yield func(found) bool) {
+	var f found
+	if content, err := limit.ReadAll(text, "the trace file", "see that it is the right one"); err != nil {
+		f.err = fmt.Errorf("%s: %w", sourceName(path), err)
+	} else {
+		f.trace, f.err = decode(path, content, Open(filepath.Dir(path)).withBlobsAbove().blobs, true)
 	}
+	yield(f)
 }

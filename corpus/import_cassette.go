@@ -4,30 +4,28 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus/internal/cassette"
 	"github.com/goldtape/goldtape/internal/capture"
+	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // readCassette reads a file of recorded HTTP traffic as one trace, named after the file.
-func readCassette(path string, text io.Reader) iter.Seq[found] {
-	return func(yield func(found) bool) {
-		id := ""
-		if path != "-" {
-			id = idFromName(strings.TrimSuffix(path, ".gz"))
-		}
-		t, err := cassetteTrace(id, text)
-		f := found{trace: t, err: err, line: 1}
-		if problem, ok := errors.AsType[*cassette.Error](err); ok {
-			f.line = problem.Line
-		}
-		yield(f)
+func readCassette(path string, text io.Reader, yield func(found) bool) {
+	id := ""
+	if path != "-" {
+		id = idFromName(strings.TrimSuffix(path, ".gz"))
 	}
+	t, err := cassetteTrace(id, text)
+	f := found{trace: t, err: err, line: 1}
+	if problem, ok := errors.AsType[*cassette.Error](err); ok {
+		f.line = problem.Line
+	}
+	yield(f)
 }
 
 func cassetteTrace(id string, text io.Reader) (*Trace, error) {
@@ -71,19 +69,11 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 		refusal.Problem = gaps[0]
 	} else if firstCall > 0 {
 		refusal.Line = firstCall
-		refusal.Problem = fmt.Sprintf("no model call in the cassette succeeded (%s); import a recording of a run that worked", someOf(assembler.Failures(), "; "))
+		refusal.Problem = fmt.Sprintf("no model call in the cassette succeeded (%s); import a recording of a run that worked", plain.FirstFew(assembler.Failures()))
 	} else if len(endpoints) > 0 {
 		refusal.Line = interactions[0].Line
-		refusal.Problem = fmt.Sprintf("the cassette holds no call to Chat Completions, Responses, Anthropic Messages or Gemini, only %s; import a recording of one of those APIs", someOf(endpoints, ", "))
+		refusal.Problem = fmt.Sprintf("the cassette holds no call to Chat Completions, Responses, Anthropic Messages or Gemini, only %s; import a recording of one of those APIs", plain.FirstFew(endpoints))
 	}
 	refusal.Problem = secrets.Text(refusal.Problem)
 	return nil, refusal
-}
-
-func someOf(all []string, separator string) string {
-	const most = 5
-	if len(all) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(all[:most], separator), len(all)-most)
-	}
-	return strings.Join(all, separator)
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -28,51 +27,49 @@ var chatParams = strings.Fields(`audio frequency_penalty function_call functions
 
 // readChats reads records in Chat Completions form. Bare messages that follow one
 // another, in one list or outside any, are one transcript.
-func readChats(_ string, text io.Reader) iter.Seq[found] {
-	return func(yield func(found) bool) {
-		var loose []records.Record
-		looseBytes := 0
-		flush := func() bool {
-			if len(loose) == 0 {
-				return true
-			}
-			messages := make([]jsontext.Value, len(loose))
-			for i, r := range loose {
-				messages[i] = r.Value
-			}
-			f := chatRecord(jsonx.Object{{Name: "messages", Value: jsonx.Array(messages)}}, loose[0].Line)
-			if bad, ok := errors.AsType[*messageError](f.err); ok {
-				f.line = loose[bad.index].Line
-			}
-			loose, looseBytes = nil, 0
-			return yield(f)
+func readChats(all iter.Seq2[records.Record, error], yield func(found) bool) {
+	var loose []records.Record
+	looseBytes := 0
+	flush := func() bool {
+		if len(loose) == 0 {
+			return true
 		}
-		for r, err := range records.Read(text) {
-			if err != nil {
-				yield(found{err: err, line: r.Line})
-				return
-			}
-			members := jsonx.Members(r.Value)
-			if r.Value.Kind() == jsontext.KindBeginArray {
-				members = jsonx.Object{{Name: "messages", Value: r.Value}}
-			}
-			continues := len(loose) > 0 && loose[0].List == r.List
-			isMessage := members.Get("messages") == nil && (members.Get("role") != nil || continues)
-			if (!isMessage || !continues) && !flush() {
-				return
-			}
-			if isMessage {
-				loose = append(loose, r)
-				if looseBytes += len(r.Value); looseBytes > limit.Record {
-					yield(found{err: records.ErrTooLarge, line: loose[0].Line})
-					return
-				}
-			} else if !yield(chatRecord(members, r.Line)) {
-				return
-			}
+		messages := make([]jsontext.Value, len(loose))
+		for i, r := range loose {
+			messages[i] = r.Value
 		}
-		flush()
+		f := chatRecord(jsonx.Object{{Name: "messages", Value: jsonx.Array(messages)}}, loose[0].Line)
+		if bad, ok := errors.AsType[*messageError](f.err); ok {
+			f.line = loose[bad.index].Line
+		}
+		loose, looseBytes = nil, 0
+		return yield(f)
 	}
+	for r, err := range all {
+		if err != nil {
+			yield(found{err: err, line: r.Line})
+			return
+		}
+		members := jsonx.Members(r.Value)
+		if r.Value.Kind() == jsontext.KindBeginArray {
+			members = jsonx.Object{{Name: "messages", Value: r.Value}}
+		}
+		continues := len(loose) > 0 && loose[0].List == r.List
+		isMessage := members.Get("messages") == nil && (members.Get("role") != nil || continues)
+		if (!isMessage || !continues) && !flush() {
+			return
+		}
+		if isMessage {
+			loose = append(loose, r)
+			if looseBytes += len(r.Value); looseBytes > limit.Record {
+				yield(found{err: records.ErrTooLarge, line: loose[0].Line})
+				return
+			}
+		} else if !yield(chatRecord(members, r.Line)) {
+			return
+		}
+	}
+	flush()
 }
 
 func chatRecord(record jsonx.Object, line int) found {

@@ -24,22 +24,18 @@ var ErrNotFound = errors.New("no such trace")
 // Find loads the trace with this id, wherever its file was moved. It reads the start
 // of every file, so All is the way to get many.
 func (c *Corpus) Find(id string) (*Trace, error) {
-	file, err := c.locate(id)
+	index, err := c.index()
+	if err != nil {
+		return nil, err
+	}
+	file, err := c.locate(index, id)
 	if err != nil {
 		return nil, err
 	}
 	return c.Load(file)
 }
 
-func (c *Corpus) locate(id string) (string, error) {
-	index, err := c.index()
-	if err != nil {
-		return "", err
-	}
-	return c.locateIn(index, id)
-}
-
-func (c *Corpus) locateIn(index index, id string) (string, error) {
+func (c *Corpus) locate(index index, id string) (string, error) {
 	if file, err := index.file(id); file != "" || err != nil {
 		return file, err
 	}

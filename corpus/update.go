@@ -37,7 +37,7 @@ func (c *Corpus) update(ids []string, check bool, edit func(*Trace) error) error
 }
 
 func (a *addition) edit(x index, id string, check bool, edit func(*Trace) error) error {
-	file, err := a.corpus.locateIn(x, id)
+	file, err := a.corpus.locate(x, id)
 	if err != nil {
 		return err
 	}
