@@ -1,5 +1,5 @@
 // Package config reads goldtape.yaml. Every error names the file, the line and a fix.
-// It imports jsonx, textfile and its own tree.
+// It imports jsonx, textfile and yamltree.
 package config
 
 import (

@@ -100,19 +100,18 @@ func ReadData(path string) (jsontext.Value, error) {
 		f.fail(textfile.Line(text, int(syntax.ByteOffset)), "%v; correct the JSON", syntax.Err)
 		return nil, f.err()
 	}
-	root, problems := yamltree.Parse(text)
-	f.problems = problems
-	if len(problems) > 0 {
-		return nil, f.err()
-	}
-	if root.Kind == yamltree.Null {
+	var root *yamltree.Node
+	var data jsontext.Value
+	root, f.problems = yamltree.Parse(text)
+	switch {
+	case len(f.problems) > 0:
+	case root.Kind == yamltree.Null:
 		f.fail(1, "the file holds no data; write JSON or YAML in it")
-		return nil, f.err()
+	default:
+		data, f.problems = root.JSON()
 	}
-	data, problems := root.JSON()
-	f.problems = problems
-	if len(problems) > 0 {
-		return nil, f.err()
+	if err := f.err(); err != nil {
+		return nil, err
 	}
 	return data, nil
 }

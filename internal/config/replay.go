@@ -33,8 +33,8 @@ func readStubs(v value, t *Tool) {
 	}
 }
 
-// declarations returns the entries with a tool's exact name, and those whose glob matches it.
-func (c *Config) declarations(tool string) (named, globbed []Tool) {
+// Declarations returns the entries with a tool's exact name, and those whose glob matches it.
+func (c *Config) Declarations(tool string) (named, globbed []Tool) {
 	for _, t := range c.Tools {
 		if t.Name == tool {
 			named = append(named, t)
@@ -51,7 +51,7 @@ func (c *Config) IsLive(tool string) bool {
 	if c.Permits != nil && !c.Permits(tool) {
 		return false
 	}
-	named, globbed := c.declarations(tool)
+	named, globbed := c.Declarations(tool)
 	for _, tools := range [][]Tool{named, globbed} {
 		if slices.ContainsFunc(tools, func(t Tool) bool { return t.neverLive }) {
 			return false
@@ -65,7 +65,7 @@ func (c *Config) IsLive(tool string) bool {
 
 // StubsOf returns a tool's stubs: those under its exact name, then those of globs.
 func (c *Config) StubsOf(tool string) (stubs []Stub) {
-	for _, t := range slices.Concat(c.declarations(tool)) {
+	for _, t := range slices.Concat(c.Declarations(tool)) {
 		stubs = append(stubs, t.Stubs...)
 	}
 	return stubs

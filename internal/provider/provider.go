@@ -1,6 +1,6 @@
 // Package provider asks a model server for answers: as many at once as it bears, with
-// retries, and with a quick stop when no call can succeed. It imports wire, config, jsonx
-// and lazy.
+// retries, and with a quick stop when no call can succeed. It imports wire, config, jsonx,
+// lazy and plain.
 package provider
 
 import (

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/plain"
 )
 
 const (
@@ -49,10 +50,7 @@ func (s secrets) clean(text string) string {
 	if len(s) > 0 {
 		text = regexp.MustCompile(strings.Join(s, "|")).ReplaceAllLiteralString(text, "[redacted]")
 	}
-	if runes := []rune(text); len(runes) > maxMessage {
-		return string(runes[:maxMessage]) + "…"
-	}
-	return text
+	return plain.Cut(text, maxMessage)
 }
 
 func oneLine(text string) string {

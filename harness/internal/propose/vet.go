@@ -3,7 +3,6 @@ package propose
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -80,19 +79,12 @@ func (t Trial) vet(l Line, f field, docs documents, harmless bool) Line {
 	return l
 }
 
-func (t Trial) declarations(tool string) []config.Tool {
-	return slices.DeleteFunc(slices.Clone(t.Config.Tools), func(d config.Tool) bool {
-		matches, _ := path.Match(d.Name, tool)
-		return !matches && d.Name != tool
-	})
-}
-
 // clash returns the origin of a configured rule that governs a value at a place, or "".
 func (t Trial) clash(at place, docs documents) string {
 	rules := t.Config.Output
 	if at.tool != "" {
 		rules = nil
-		for _, d := range t.declarations(at.tool) {
+		for _, d := range slices.Concat(t.Config.Declarations(at.tool)) {
 			rules = append(rules, d.Args...)
 		}
 	}
@@ -126,7 +118,7 @@ func (t Trial) effects(steps []Step) (p Proposal) {
 		}
 	}
 	for _, tool := range slices.Sorted(maps.Keys(calls)) {
-		declared := slices.ContainsFunc(t.declarations(tool), func(d config.Tool) bool { return d.Effect != "" })
+		declared := slices.ContainsFunc(slices.Concat(t.Config.Declarations(tool)), func(d config.Tool) bool { return d.Effect != "" })
 		if !declared && lookUp().MatchString(wordsOf(tool)) && !strings.ContainsAny(tool, `*?[\`) {
 			p = append(p, Line{
 				Tool: tool, Evidence: fmt.Sprintf("Named like a look-up, but with no effect given it counts as a write. Calls in the goldens: %d", calls[tool]),
