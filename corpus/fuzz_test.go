@@ -61,11 +61,7 @@ func expectStorable(t *testing.T, trace *Trace) {
 
 // importBytes is Import with no file, up to the first error.
 func importBytes(data []byte) (traces []*Trace, err error) {
-	text, head, err := openText(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	for f := range importerOf(head).read("in", text) {
+	for f := range func(yield func(found) bool) { readStream("in", bytes.NewReader(data), yield) } {
 		if f.err == nil {
 			f.err = f.trace.checkFailsAt()
 		}

@@ -176,21 +176,25 @@ func readSource(path string) iter.Seq[found] {
 			}
 			defer file.Close()
 		}
-		text, head, err := openText(file)
-		if err != nil {
-			yield(found{err: fmt.Errorf("cannot read %s: %w", path, err)})
-			return
-		}
-		switch {
-		case spans.IsProtobuf(head):
-			readProtobuf(path, text, yield)
-		case chain.Opens(head):
-			readTraceFile(path, text, yield)
-		case cassette.Opens(head):
-			readCassette(path, text, yield)
-		default:
-			readJSON(path, text, yield)
-		}
+		readStream(path, file, yield)
+	}
+}
+
+func readStream(path string, file io.Reader, yield func(found) bool) {
+	text, head, err := openText(file)
+	if err != nil {
+		yield(found{err: fmt.Errorf("cannot read %s: %w", path, err)})
+		return
+	}
+	switch {
+	case spans.IsProtobuf(head):
+		readProtobuf(path, text, yield)
+	case chain.Opens(head):
+		readTraceFile(path, text, yield)
+	case cassette.Opens(head):
+		readCassette(path, text, yield)
+	default:
+		readJSON(path, text, yield)
 	}
 }
 

@@ -115,6 +115,8 @@ var _ = It("reads Gemini's schemas as JSON Schema", func() {
 	r := parsedCall(toGemini, `{"contents":[{}],"generationConfig":{"responseMimeType":"application/json",
 		"responseSchema":{"type":"OBJECT","properties":{"min_items":{"type":"ARRAY","nullable":true,"min_items":"1"}}}}}`)
 	Expect([]byte(r.OutputSchema())).To(MatchJSON(`{"type":"object","properties":{"min_items":{"type":["array","null"],"minItems":1}}}`))
+	Expect([]byte(wire.FromOpenAPI(raw(`{"anyOf":[{"ref":"#/defs/n"}],"defs":{"n":{"type":3,"enum":["7"],"title":null}}}`)))).
+		To(MatchJSON(`{"anyOf":[{"$ref":"#/$defs/n"}],"$defs":{"n":{"type":"integer","enum":[7]}}}`))
 })
 
 var _ = It("brings server-side history into the request", func() {
