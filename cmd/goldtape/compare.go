@@ -47,11 +47,6 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not
 }
 
 func (a *app) compare(ctx context.Context, good, bad string, o harness.CompareOptions, reports reportFlags) error {
-	for _, path := range []string{reports.JUnit, reports.Markdown, reports.HTML} {
-		if err := checkNotInput(path, good, bad); err != nil {
-			return err
-		}
-	}
 	reports.Empty()
 	o.Progress = a.print.Progress
 	res, err := harness.Compare(ctx, good, bad, o)

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -69,13 +70,13 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
   goldtape check   # once you have edited the prompt`,
 		SilenceUsage: true, SilenceErrors: true,
 		Version: currentStamp().Version,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+		PersistentPreRunE: func(cmd *cobra.Command, args []string) error {
 			if dir != "" {
 				if err := os.Chdir(dir); err != nil {
 					return err
 				}
 			}
-			return a.refuseSubfolder(cmd)
+			return cmp.Or(a.refuseSubfolder(cmd), a.refuseOverlap(cmd, args))
 		},
 	}
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/pflag"
 
@@ -57,14 +56,4 @@ func (a *app) writeFiles(res *result.Result, to reportFlags) error {
 	a.print.EndProgress() // a report may go to the terminal
 	to.Config = a.config
 	return to.Write(res)
-}
-
-func checkNotInput(path string, inputs ...string) error {
-	written, _ := os.Stat(path) // a missing file is the same as no other
-	for _, name := range inputs {
-		if input, err := os.Stat(name); err == nil && os.SameFile(input, written) {
-			return fmt.Errorf("the report would be written over %s, which is being read; name another file", name)
-		}
-	}
-	return nil
 }

@@ -46,9 +46,6 @@ For a page with verdicts and samples, add --html FILE to check or compare.`,
 
 // view touches no file until the page is whole, so a slip in a name costs no earlier page.
 func (a *app) view(names []string, path string) (written string, err error) {
-	if err := checkNotInput(path, names...); err != nil {
-		return "", err
-	}
 	var page bytes.Buffer
 	if err := reporters.HTML(&page, harness.ViewTraces(a.config, names...)); err != nil {
 		return "", err
