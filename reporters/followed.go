@@ -15,8 +15,8 @@ import (
 // maxStub bounds a stub, in runes. The JSON and HTML reports have it whole.
 const maxStub = 1000
 
-// sequel returns what came of following a step, as labelled lines.
-func sequel(f *result.Followed) (facts []digest.Fact) {
+// followedFacts returns what came of following a step, as labelled lines.
+func followedFacts(f *result.Followed) (facts []digest.Fact) {
 	add := func(label, text string) { facts = append(facts, digest.Fact{Label: label, Text: text}) }
 	var path []string
 	for _, answer := range f.Steps {
@@ -31,7 +31,7 @@ func sequel(f *result.Followed) (facts []digest.Fact) {
 	if len(f.Misses) > 0 {
 		m := f.Misses[0]
 		golden, sample := pair(m.Golden, m.Candidate, maxName, plain.Cut)
-		add("outcome", fmt.Sprintf("%s: golden %s, candidate %s", describe(m), golden, sample))
+		add("outcome", fmt.Sprintf("%s: golden %s, candidate %s", describe(m, name, plain.Cut), golden, sample))
 	}
 	if off := f.OffTape; off != nil {
 		add("off tape", off.Name+" "+off.Arguments)
@@ -56,7 +56,7 @@ func (p *page) followed(indent string, f *result.Followed) {
 	if f == nil {
 		return
 	}
-	for _, fact := range sequel(f) {
+	for _, fact := range followedFacts(f) {
 		p.line(color.Reset, "%s%-9s %s", indent, fact.Label+":", sentence(fact.Text))
 	}
 	if stub := stubOf(f, indent+"  "); stub != "" {
@@ -71,7 +71,7 @@ func followedItems(indent string, f *result.Followed) (items string) {
 	if f == nil {
 		return ""
 	}
-	for _, fact := range sequel(f) {
+	for _, fact := range followedFacts(f) {
 		items += fmt.Sprintf("\n%s- %s: %s", indent, fact.Label, gfm.Code(fact.Text, maxValue))
 	}
 	if stub := stubOf(f, indent+"      "); stub != "" {

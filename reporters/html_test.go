@@ -80,7 +80,8 @@ var _ = Describe("HTML", func() {
 			for t, err := range corpus.Import("chat.jsonl", corpus.ImportOptions{}) {
 				Expect(err).NotTo(HaveOccurred())
 				folder := "golden"
-				if t.ID = f[0]; f[1] != "" {
+				t.ID = f[0]
+				if f[1] != "" {
 					t.Parent, folder = &corpus.Parent{ID: f[1], At: 1}, filepath.Join(".goldtape", "forks")
 				}
 				Expect(corpus.Open(folder).Add(func(yield func(*corpus.Trace, error) bool) { yield(t, nil) }, false)).Error().NotTo(HaveOccurred())

@@ -132,15 +132,8 @@ func failure(s digest.Step) string {
 }
 
 func missLine(m result.Miss, s digest.Step) string {
-	text := code(m.Path)
-	if m.Reason != "" {
-		text += ": " + gfm.Prose(m.Reason, maxValue)
-	}
-	if m.Rule != "" {
-		text += " (rule " + code(m.Rule) + ")"
-	}
 	golden, sample := pair(m.Golden, m.Candidate, maxName, gfm.Code)
-	return fmt.Sprintf("%s\n  - %s: %s\n  - %s: %s", text, s.Reference(), golden, s.Side(), sample)
+	return fmt.Sprintf("%s\n  - %s: %s\n  - %s: %s", describe(m, code, gfm.Prose), s.Reference(), golden, s.Side(), sample)
 }
 
 func stepLine(s digest.Step) string {

@@ -75,7 +75,7 @@ func (p *page) finding(s digest.Step) {
 		p.line(color.Faint, "  input: %s", plain.Cut(s.Input, maxValue))
 	}
 	for _, m := range s.Misses[:min(len(s.Misses), maxMisses)] {
-		p.line(color.Reset, "  %s", describe(m))
+		p.line(color.Reset, "  %s", describe(m, name, plain.Cut))
 		p.values(m.Golden, m.Candidate, s)
 	}
 	p.more("  ", len(s.Misses)-maxMisses)
@@ -85,10 +85,10 @@ func (p *page) finding(s digest.Step) {
 	p.followed("  ", s.Followed)
 }
 
-func describe(m result.Miss) string {
+func describe(m result.Miss, name digest.Escape, prose func(string, int) string) string {
 	text := name(m.Path)
 	if m.Reason != "" {
-		text += ": " + plain.Cut(m.Reason, maxValue)
+		text += ": " + prose(m.Reason, maxValue)
 	}
 	if m.Rule != "" {
 		text += " (rule " + name(m.Rule) + ")"

@@ -10,7 +10,6 @@ import (
 
 func (a *app) bisectCommand() *cobra.Command {
 	var o harness.BisectOptions
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "bisect GOOD BAD",
 		Short: "Find the commit, and the lines in it, that brought a regression",
@@ -34,9 +33,6 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 				return err
 			}
 			a.exit = found.Exit
-			if asJSON {
-				return a.print.JSON(found)
-			}
 			a.print.Bisected(found)
 			return nil
 		}),
@@ -52,6 +48,6 @@ Exit status: 0 a commit is named, 2 error, 3 none can be named.`,
 	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
 	flags.Uint64Var(&o.Seed, "seed", 0, "fix the order of the steps and the placebos with the number `N`")
 	journalFlags(flags, &o.Journal, &o.Resume)
-	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
+	flags.BoolVar(&a.print.AsJSON, "json", false, "print the result as JSON")
 	return cmd
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/harness"
@@ -10,7 +8,6 @@ import (
 
 func (a *app) blameCommand() *cobra.Command {
 	var o harness.BlameOptions
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "blame TRACE",
 		Short: "Say whether the model, a tool's data or the integration owns a failure",
@@ -19,10 +16,16 @@ The trace must break an expect rule, or differ in outcome from the one that --go
 Hooked tools marked "effect: read" run for real.
 
 Exit status: 0 an owner is named, 2 error, 3 it cannot be told.`,
-		Args: needsOne("the trace that failed"),
+		Args: needsExactly(1, "the trace that failed"),
 		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
-			o.Config, o.Trace = a.config, args[0]
-			return a.blame(cmd.Context(), o, asJSON)
+			o.Config, o.Trace, o.Progress = a.config, args[0], a.print.Progress
+			blamed, err := harness.Blame(cmd.Context(), o)
+			if err != nil {
+				return err
+			}
+			a.exit = blamed.Exit
+			a.print.Blamed(blamed)
+			return nil
 		}),
 	}
 	flags := cmd.Flags()
@@ -33,19 +36,6 @@ Exit status: 0 an owner is named, 2 error, 3 it cannot be told.`,
 	flags.BoolVar(&o.LiveWrites, "live-writes", false, "let hooked tools that write run for real too")
 	providerFlags(flags, "runs going", &o.BaseURL, &o.Concurrency)
 	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
-	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
+	flags.BoolVar(&a.print.AsJSON, "json", false, "print the result as JSON")
 	return cmd
-}
-
-func (a *app) blame(ctx context.Context, o harness.BlameOptions, asJSON bool) error {
-	o.Progress = a.print.Progress
-	blamed, err := harness.Blame(ctx, o)
-	if err != nil {
-		return err
-	}
-	a.exit = blamed.Exit
-	if asJSON {
-		return a.print.JSON(blamed)
-	}
-	return a.print.Blamed(blamed)
 }

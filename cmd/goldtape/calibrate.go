@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,12 +10,10 @@ import (
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
-	"github.com/goldtape/goldtape/reporters/console"
 )
 
 func (a *app) calibrateCommand() *cobra.Command {
 	var o harness.CalibrateOptions
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "calibrate",
 		Short: "Measure the baseline's own noise, and propose tolerances for it",
@@ -34,8 +31,18 @@ Exit status: 0 measured, 1 tampered, 2 error, 3 samples are lacking.`,
 			return nil
 		},
 		RunE: interruptible(func(cmd *cobra.Command, _ []string) error {
-			o.Config = a.config
-			return a.calibrate(cmd.Context(), o, cmd.Flag("directory").Value.String(), asJSON)
+			o.Config, o.Progress = a.config, a.print.Progress
+			res, err := harness.Calibrate(cmd.Context(), o)
+			if err != nil {
+				return err
+			}
+			var commands []string
+			for _, name := range acceptable(res.Answers) {
+				commands = append(commands, acceptCommand(o, cmd.Flag("directory").Value.String(), res, name))
+			}
+			a.exit = res.Exit
+			a.print.Calibrated(res, commands, len(o.Accept) > 0)
+			return nil
 		}),
 	}
 	flags := cmd.Flags()
@@ -49,29 +56,8 @@ Exit status: 0 measured, 1 tampered, 2 error, 3 samples are lacking.`,
 	journalFlags(flags, &o.Journal, &o.Resume)
 	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
 	flags.StringArrayVar(&o.Accept, "accept", nil, "write the answer proposed for `TRACE:STEP` into its golden, or all those with no warning; repeatable")
-	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
+	flags.BoolVar(&a.print.AsJSON, "json", false, "print the result as JSON")
 	return cmd
-}
-
-func (a *app) calibrate(ctx context.Context, o harness.CalibrateOptions, dir string, asJSON bool) error {
-	o.Progress = a.print.Progress
-	res, err := harness.Calibrate(ctx, o)
-	if err != nil {
-		return err
-	}
-	a.exit = res.Exit
-	if res.Exit == result.ExitError {
-		a.print.Warn("goldtape: %s", res.Problem)
-	}
-	report := console.Calibration{Calibration: res}
-	for _, name := range acceptable(res.Answers) {
-		report.AcceptCommands = append(report.AcceptCommands, acceptCommand(o, dir, res, name))
-	}
-	if asJSON {
-		return a.print.JSON(report)
-	}
-	a.print.Calibrated(report, len(o.Accept) > 0)
-	return nil
 }
 
 // acceptable returns the values of --accept that would change something.

@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/harness"
 )
 
 func (a *app) checkCommand() *cobra.Command {
 	var o harness.CheckOptions
-	var reports reportFlags
 	var params []string
 	var dryRun bool
 	cmd := &cobra.Command{
@@ -41,10 +41,14 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 				return err
 			}
 			o.Params = parsed
-			if dryRun {
-				return a.estimate(cmd.Context(), o, reports.asJSON)
+			if !dryRun {
+				return a.check(cmd.Context(), o)
 			}
-			return a.check(cmd.Context(), o, reports)
+			estimate, err := harness.EstimateCheck(cmd.Context(), o)
+			if err == nil {
+				a.print.Estimate(estimate)
+			}
+			return err
 		}),
 	}
 	flags := cmd.Flags()
@@ -73,35 +77,24 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	flags.BoolVar(&o.Reuse, "reuse", false, "reuse the verdict of an earlier run with the same requests, goldens and settings")
 	flags.StringVar(&o.Samples, "samples", "", "score the samples saved in `FILE`, with no model call")
 	explainFlag(cmd, &o.Explain)
-	reports.register(flags)
+	a.reportFlags(flags)
 	return cmd
 }
 
-func (a *app) check(ctx context.Context, o harness.CheckOptions, reports reportFlags) error {
-	if reports.HTML != "" {
-		reports.Samples = &harness.SampleLog{}
-		o.SampleLog = reports.Samples
+func (a *app) check(ctx context.Context, o harness.CheckOptions) error {
+	if a.reports.HTML != "" {
+		a.reports.Samples = &harness.SampleLog{}
+		o.SampleLog = a.reports.Samples
 	}
-	reports.Empty()
+	a.reports.Empty()
 	result, err := harness.Check(ctx, o)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("the run was interrupted before any sample was drawn; run it again")
 	}
 	if err != nil {
-		return a.abandon("The check could not start", err, reports)
+		return a.abandon(output.Failure("The check could not start", err), err)
 	}
-	return a.conclude(result, reports)
-}
-
-func (a *app) estimate(ctx context.Context, o harness.CheckOptions, asJSON bool) error {
-	e, err := harness.EstimateCheck(ctx, o)
-	if err != nil {
-		return err
-	}
-	if asJSON {
-		return a.print.JSON(e)
-	}
-	return a.print.Estimate(e)
+	return a.conclude(result)
 }
 
 // explainFlag comes after the check's other flags, since it excludes some.

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
@@ -14,7 +10,6 @@ import (
 
 func (a *app) compareCommand() *cobra.Command {
 	var o harness.CompareOptions
-	var reports reportFlags
 	cmd := &cobra.Command{
 		Use:   "compare GOOD BAD",
 		Short: "Judge finished runs by their outcome, and name the first divergence",
@@ -25,15 +20,17 @@ importable file. Traces are paired by id, and two single traces with each other.
 Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not judged.`,
 		Example: `  goldtape compare refund-17 incident.json
   goldtape compare golden tonight.jsonl --trajectory superset --junit junit.xml`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 2 {
-				return fmt.Errorf("name two ids, folders or files: %s", cmd.UseLine())
-			}
-			return nil
-		},
+		Args: needsExactly(2, "two ids, folders or files"),
 		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
-			o.Config = a.config
-			return a.compare(cmd.Context(), args[0], args[1], o, reports)
+			a.reports.Empty()
+			o.Config, o.Progress = a.config, a.print.Progress
+			res, err := harness.Compare(cmd.Context(), args[0], args[1], o)
+			if err != nil {
+				failed := output.Failure("The comparison could not be made", err)
+				failed.Compared = &result.Compared{Good: args[0], Bad: args[1]}
+				return a.abandon(failed, err)
+			}
+			return a.conclude(res)
 		}),
 	}
 	flags := cmd.Flags()
@@ -42,18 +39,6 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 a trace of GOOD was not
 	flags.BoolVar(&o.Strict, "strict", false, "fail on any step that differs")
 	flags.StringVar(&o.Trajectory, "trajectory", "", "also hold the tool calls to a `MODE`: strict, unordered, subset or superset")
 	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
-	reports.register(flags)
+	a.reportFlags(flags)
 	return cmd
-}
-
-func (a *app) compare(ctx context.Context, good, bad string, o harness.CompareOptions, reports reportFlags) error {
-	reports.Empty()
-	o.Progress = a.print.Progress
-	res, err := harness.Compare(ctx, good, bad, o)
-	if err != nil {
-		failed := output.Failure("The comparison could not be made", err)
-		failed.Compared = &result.Compared{Good: good, Bad: bad}
-		return errors.Join(err, a.writeFiles(failed, reports))
-	}
-	return a.conclude(res, reports)
 }

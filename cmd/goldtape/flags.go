@@ -20,10 +20,10 @@ func needs(what string) cobra.PositionalArgs {
 	}
 }
 
-// needsOne is cobra.ExactArgs(1) with a message that says what is wanted.
-func needsOne(what string) cobra.PositionalArgs {
+// needsExactly is cobra.ExactArgs with a message that says what is wanted.
+func needsExactly(n int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
+		if len(args) != n {
 			return fmt.Errorf("name %s: %s", what, cmd.UseLine())
 		}
 		return nil

@@ -19,7 +19,6 @@ import (
 type forkFlags struct {
 	sets, patches, says, params []string
 	state, sweep                string
-	asJSON                      bool
 }
 
 func (a *app) forkCommand() *cobra.Command {
@@ -34,7 +33,7 @@ live and tools come from the tape. Each run is saved as a branch.
 Exit status: 0 the runs finished, 2 error, 3 a run left the tape or the budget.`,
 		Example: `  goldtape fork refund-7 --at 3 --set '2.1={"tier":"platinum"}'
   goldtape fork refund-7 --at 3 --sweep whatifs.yaml --runs 10`,
-		Args: needsOne("one trace, by its id or file"),
+		Args: needsExactly(1, "one trace, by its id or file"),
 		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			o.Config, o.Trace = a.config, args[0]
 			if o.Runs < 1 {
@@ -70,7 +69,7 @@ Exit status: 0 the runs finished, 2 error, 3 a run left the tape or the budget.`
 	providerFlags(flags, "runs going", &o.BaseURL, &o.Concurrency)
 	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
 	flags.BoolVar(&o.NoSave, "no-save", false, "do not keep the runs as branches")
-	flags.BoolVar(&f.asJSON, "json", false, "print a line of JSON a run")
+	flags.BoolVar(&a.print.AsJSON, "json", false, "print a line of JSON a run")
 	return cmd
 }
 
@@ -128,17 +127,9 @@ func (a *app) fork(ctx context.Context, o harness.ForkOptions, f forkFlags) (err
 			all = append(all, forked)
 		}
 	}
-	switch {
-	case len(all) == 0:
-		return err
-	case f.asJSON:
-		err = errors.Join(err, a.print.ForkJSON(all, harness.Cuts))
-	case f.sweep != "":
-		err = errors.Join(err, a.print.Sweep(all))
-	default:
-		a.print.Fork(all[0])
+	if len(all) > 0 {
+		a.print.Forks(all, f.sweep != "", harness.Cuts)
 	}
-	a.print.ForkNotes(all)
 	for _, forked := range all {
 		if a.exit != result.ExitError && forked.Exit != result.ExitPass {
 			a.exit = forked.Exit

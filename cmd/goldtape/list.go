@@ -11,20 +11,20 @@ import (
 
 func (a *app) listCommand() *cobra.Command {
 	var filter harness.Filter
-	var asJSON, forks bool
+	var forks bool
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the traces in the corpus",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return a.list(filter, asJSON, forks) },
+		RunE:  func(*cobra.Command, []string) error { return a.list(filter, forks) },
 	}
 	filterFlags(cmd.Flags(), &filter)
 	cmd.Flags().BoolVar(&forks, "forks", false, "list the branches that forks have made")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON a trace")
+	cmd.Flags().BoolVar(&a.print.AsJSON, "json", false, "print a line of JSON a trace")
 	return cmd
 }
 
-func (a *app) list(filter harness.Filter, asJSON, forks bool) error {
+func (a *app) list(filter harness.Filter, forks bool) error {
 	open := harness.OpenCorpus
 	if forks {
 		open = harness.OpenBranches
@@ -50,15 +50,7 @@ func (a *app) list(filter harness.Filter, asJSON, forks bool) error {
 		return errEmptyCorpus
 	case len(rows) == 0:
 		return errors.New("the filter picks no trace; leave it out to see the ids and tags")
-	case asJSON:
-		for _, row := range rows {
-			if err := a.print.JSON(row); err != nil {
-				return err
-			}
-		}
-		return nil
-	case forks:
-		return a.print.Branches(rows)
 	}
-	return a.print.List(rows)
+	a.print.List(rows, forks)
+	return nil
 }

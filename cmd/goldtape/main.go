@@ -6,6 +6,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,6 +30,8 @@ type app struct {
 	print *console.Console
 	// config is the --config flag, and empty for the default.
 	config string
+	// reports are the files that a result goes to.
+	reports output.Reports
 	// exit is the status of a command that has run to its end.
 	exit int
 }
@@ -52,8 +55,17 @@ func (a *app) execute(args []string) error {
 	root.SetArgs(args)
 	root.SetOut(a.print.Out)
 	root.SetErr(a.print.Err)
-	defer a.print.EndProgress()
-	return root.Execute()
+	err := root.Execute()
+	return errors.Join(err, a.outranked(a.print.Close()))
+}
+
+// outranked only prints an error in writing if there is a regression, whose exit status outranks it.
+func (a *app) outranked(err error) error {
+	if err != nil && a.exit == result.ExitRegressed {
+		a.print.Warn("goldtape: %v", err)
+		return nil
+	}
+	return err
 }
 
 func (a *app) root() *cobra.Command {

@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
 	"github.com/goldtape/goldtape/harness"
 )
 
 func (a *app) mergeCommand() *cobra.Command {
-	var reports reportFlags
 	cmd := &cobra.Command{
 		Use:   "merge PATH...",
 		Short: "Give the verdict on a check that ran in shards",
@@ -23,14 +23,14 @@ Exit status: 0 pass, 1 regressed, 2 error, 3 inconclusive.`,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			result, err := harness.Merge(paths...)
 			if err != nil {
-				return a.abandon("The shards could not be merged", err, reports)
+				return a.abandon(output.Failure("The shards could not be merged", err), err)
 			}
 			if len(result.Approvals) > 0 {
 				a.print.Warn("note: to approve, add --from with a folder of the shards' journals")
 			}
-			return a.conclude(result, reports)
+			return a.conclude(result)
 		},
 	}
-	reports.register(cmd.Flags())
+	a.reportFlags(cmd.Flags())
 	return cmd
 }

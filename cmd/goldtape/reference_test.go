@@ -10,6 +10,8 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/goldtape/goldtape/reporters/console"
 )
 
 var update = flag.Bool("update", false, "rewrite the manual's page of commands")
@@ -20,7 +22,7 @@ func TestReference(t *testing.T) {
 	g := NewWithT(t)
 	intro, err := os.ReadFile("testdata/commands-intro.md")
 	g.Expect(err).NotTo(HaveOccurred())
-	want := string(intro) + reference(new(app).root())
+	want := string(intro) + reference((&app{print: console.New(nil, nil)}).root())
 	if *update {
 		g.Expect(os.WriteFile(page, []byte(want), 0o644)).To(Succeed())
 	}

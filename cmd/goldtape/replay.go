@@ -53,7 +53,8 @@ Exit status: 0 reproduced, 1 departed, 2 error, 3 it could not safely be given a
 				return err
 			}
 			a.exit = done.Exit
-			return p.End(done)
+			p.End(done)
+			return nil
 		}),
 	}
 	flags := cmd.Flags()

@@ -15,7 +15,6 @@ import (
 
 func (a *app) scoreCommand() *cobra.Command {
 	var o harness.ScoreOptions
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "score PAIRS [flags] [-- COMMAND...]",
 		Short: "Try a scorer or a threshold on pairs of texts",
@@ -46,7 +45,7 @@ Exit status: 0 if every pair matches, 1 if any misses, 2 on an error.`,
 				defer file.Close()
 				o.Name, o.Pairs = args[0], file
 			}
-			return a.score(cmd.Context(), o, asJSON)
+			return a.score(cmd.Context(), o)
 		}),
 	}
 	flags := cmd.Flags()
@@ -55,19 +54,15 @@ Exit status: 0 if every pair matches, 1 if any misses, 2 on an error.`,
 	flags.StringVar(&o.Rubric, "rubric", "", "tell the judge in `WORDS` what to look for")
 	flags.StringVar(&o.Model, "model", "", "ask `MODEL` as the judge")
 	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
-	flags.BoolVar(&asJSON, "json", false, "print a JSON line for each pair")
+	flags.BoolVar(&a.print.AsJSON, "json", false, "print a JSON line for each pair")
 	return cmd
 }
 
-func (a *app) score(ctx context.Context, o harness.ScoreOptions, asJSON bool) error {
+func (a *app) score(ctx context.Context, o harness.ScoreOptions) error {
 	o.Progress = a.print.Progress
 	pairs, err := harness.Score(ctx, o)
 	for _, p := range pairs {
-		if !asJSON {
-			a.print.Scored(p)
-		} else if err := a.print.JSON(p); err != nil {
-			return err
-		}
+		a.print.Scored(p)
 	}
 	if err != nil {
 		return err
@@ -75,7 +70,7 @@ func (a *app) score(ctx context.Context, o harness.ScoreOptions, asJSON bool) er
 	if slices.ContainsFunc(pairs, func(p result.ScoredPair) bool { return !p.Match }) {
 		a.exit = result.ExitRegressed
 	}
-	if !asJSON {
+	if !a.print.AsJSON {
 		a.print.ScoreTotals(pairs)
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 )
 
 func (a *app) showCommand() *cobra.Command {
-	var asJSON, full bool
 	cmd := &cobra.Command{
 		Use:   "show TRACE...",
 		Short: "Print traces step by step",
@@ -16,20 +15,16 @@ func (a *app) showCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, names []string) error {
 			for _, name := range names {
 				for t, err := range harness.Traces(a.config, name) {
-					if err == nil && asJSON {
-						err = a.print.TraceJSON(t, harness.Cuts(t))
-					} else if err == nil {
-						a.print.Trace(t, harness.Cuts(t), full)
-					}
 					if err != nil {
 						return err
 					}
+					a.print.Trace(t, harness.Cuts(t))
 				}
 			}
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON a trace")
-	cmd.Flags().BoolVar(&full, "full", false, "print prompts and tool results whole")
+	cmd.Flags().BoolVar(&a.print.AsJSON, "json", false, "print a line of JSON a trace")
+	cmd.Flags().BoolVar(&a.print.Full, "full", false, "print prompts and tool results whole")
 	return cmd
 }

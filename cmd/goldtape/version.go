@@ -33,15 +33,14 @@ type storedFormats struct {
 }
 
 func (a *app) versionCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "version",
 		Short: "Print the version, the build and the file formats",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			s := currentStamp()
-			if asJSON {
-				return a.print.JSON(s)
+			if a.print.JSON(s) {
+				return nil
 			}
 			commit := cmp.Or(s.Commit, "unknown")
 			if s.Modified {
@@ -52,7 +51,7 @@ func (a *app) versionCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print it as JSON")
+	cmd.Flags().BoolVar(&a.print.AsJSON, "json", false, "print it as JSON")
 	return cmd
 }
 

@@ -57,7 +57,8 @@ func (c *Console) printApprovedSteps(done result.Approved, dry bool) {
 			c.Say("%s has this answer already.", name)
 			continue
 		}
-		if fresh = append(fresh, s.Name); s.Also {
+		fresh = append(fresh, s.Name)
+		if s.Also {
 			old = " "
 		}
 		c.Say("%s  %s", name, plain.Line(s.Difference))

@@ -11,6 +11,9 @@ import (
 
 // Bisected prints the commits and lines that a bisect names.
 func (c *Console) Bisected(r *result.BisectResult) {
+	if c.JSON(r) {
+		return
+	}
 	c.Say("%s  %s", strings.ToUpper(r.Verdict), plain.Line(r.Summary))
 	for _, culprit := range r.Culprits {
 		// Rounded down, so that a doubt never reads as none.

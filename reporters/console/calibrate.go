@@ -8,15 +8,18 @@ import (
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
-// A Calibration is a result with the commands that accept its answers.
-type Calibration struct {
-	*result.Calibration `json:",inline"`
-	// AcceptCommands has one for all the answers with no warning, and then one for each of the others.
-	AcceptCommands []string `json:"accept_commands"`
-}
-
 // Calibrated prints the noise and the proposals. After --accept it leaves out the steps.
-func (c *Console) Calibrated(r Calibration, accepting bool) {
+// The commands accept all the answers with no warning, and then each of the others.
+func (c *Console) Calibrated(r *result.Calibration, commands []string, accepting bool) {
+	if r.Exit == result.ExitError {
+		c.Warn("goldtape: %s", r.Problem)
+	}
+	if c.JSON(struct {
+		*result.Calibration `json:",inline"`
+		Commands            []string `json:"accept_commands"`
+	}{r, commands}) {
+		return
+	}
 	if !accepting {
 		c.printUnsteady(r.Steps)
 	}
@@ -38,8 +41,8 @@ func (c *Console) Calibrated(r Calibration, accepting bool) {
 	if accepting {
 		c.Say("\nAnswers written into the goldens: %d.", accepted)
 	}
-	if len(r.AcceptCommands) > 0 {
-		c.Say("\nTo accept answers (\"all\" leaves out those with a warning):\n  %s", strings.Join(r.AcceptCommands, "\n  "))
+	if len(commands) > 0 {
+		c.Say("\nTo accept answers (\"all\" leaves out those with a warning):\n  %s", strings.Join(commands, "\n  "))
 	}
 	c.Say("")
 	for _, note := range r.Notes {

@@ -23,7 +23,11 @@ import (
 // A Console prints results on Out, and notes, errors and progress on Err.
 type Console struct {
 	Out, Err io.Writer
-	progress progress
+	// AsJSON prints results as lines of JSON, and Full prints prompts and tool results whole.
+	AsJSON, Full bool
+
+	progress  progress
+	unwritten error
 }
 
 // New returns a console for one command.
@@ -40,38 +44,55 @@ func isTerminal(w io.Writer) bool {
 }
 
 // Say prints a line on Out.
-func (c *Console) Say(format string, args ...any) { c.line(c.Out, format, args) }
+func (c *Console) Say(format string, args ...any) {
+	c.write(plain.Block(fmt.Sprintf(format, args...), ""))
+}
 
 // Warn prints a line on Err.
-func (c *Console) Warn(format string, args ...any) { c.line(c.Err, format, args) }
-
-func (c *Console) line(w io.Writer, format string, args []any) {
+func (c *Console) Warn(format string, args ...any) {
 	c.EndProgress()
-	fmt.Fprintln(w, plain.Block(fmt.Sprintf(format, args...), ""))
+	fmt.Fprintln(c.Err, plain.Block(fmt.Sprintf(format, args...), ""))
 }
 
-// JSON prints v as one line.
-func (c *Console) JSON(v any) error {
-	c.EndProgress()
-	_, err := plain.JSON(c.Out).Write(append(jsonx.Marshal(v), '\n'))
-	return err
-}
-
-// Result prints the result of a check, a merge or a comparison.
-func (c *Console) Result(r *result.Result, asJSON bool) error {
-	c.EndProgress()
-	if asJSON {
-		return reporters.JSON(c.Out, r)
+// JSON prints v as one line if AsJSON is set, and reports whether it is.
+func (c *Console) JSON(v any) bool {
+	if c.AsJSON {
+		c.EndProgress()
+		_, err := plain.JSON(c.Out).Write(append(jsonx.Marshal(v), '\n'))
+		c.unwritten = cmp.Or(c.unwritten, err)
 	}
-	return reporters.Terminal(c.Out, r, c.Interactive() && os.Getenv("NO_COLOR") == "")
+	return c.AsJSON
+}
+
+// write prints a line that is escaped already.
+func (c *Console) write(line string) {
+	c.EndProgress()
+	_, err := fmt.Fprintln(c.Out, line)
+	c.unwritten = cmp.Or(c.unwritten, err)
+}
+
+// Close ends the output, and returns the first error in writing a line to Out.
+func (c *Console) Close() error {
+	c.EndProgress()
+	return c.unwritten
 }
 
 // table takes rows that are escaped already, with tabs between their cells.
-func (c *Console) table(rows []string) error {
+func (c *Console) table(rows []string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.Join(rows, "\n"))
+	_ = table.Flush() // a Builder does not fail
+	c.write(strings.TrimSuffix(text.String(), "\n"))
+}
+
+// Result prints the result of a check, a merge or a comparison.
+func (c *Console) Result(r *result.Result) error {
 	c.EndProgress()
-	table := tabwriter.NewWriter(c.Out, 0, 0, 2, ' ', 0)
-	_, err := io.WriteString(table, strings.Join(rows, "\n")+"\n")
-	return cmp.Or(err, table.Flush())
+	if c.AsJSON {
+		return reporters.JSON(c.Out, r)
+	}
+	return reporters.Terminal(c.Out, r, c.Interactive() && os.Getenv("NO_COLOR") == "")
 }
 
 func (c *Console) notes(notes []string) {

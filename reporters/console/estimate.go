@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -14,34 +13,34 @@ import (
 const tracesEstimated = 20
 
 // Estimate prints what a check would spend.
-func (c *Console) Estimate(e *result.Estimate) error {
-	var traces []string
+func (c *Console) Estimate(e *result.Estimate) {
+	if c.JSON(e) {
+		return
+	}
 	changed := 0
-	for i, t := range e.Changed {
-		if changed += len(t.Steps); i < tracesEstimated {
-			traces = append(traces, fmt.Sprintf("  trace %s: %s", plain.Line(t.ID), strings.Trim(fmt.Sprint(t.Steps), "[]")))
-		}
+	for _, t := range e.Changed {
+		changed += len(t.Steps)
+	}
+	c.Say("Dry run: no model was called.\nChanged steps: %d of %d", changed, e.Steps)
+	for _, t := range e.Changed[:min(len(e.Changed), tracesEstimated)] {
+		c.Say("  trace %s: %s", plain.Line(t.ID), strings.Trim(fmt.Sprint(t.Steps), "[]"))
 	}
 	if more := len(e.Changed) - tracesEstimated; more > 0 {
-		traces = append(traces, fmt.Sprintf("  and %d more, which --json lists", more))
+		c.Say("  and %d more, which --json lists", more)
 	}
-	lines := append([]string{"Dry run: no model was called.", fmt.Sprintf("Changed steps: %d of %d", changed, e.Steps)}, traces...)
 	if e.Unchecked > 0 {
-		lines = append(lines, fmt.Sprintf("Unchecked steps: %d", e.Unchecked))
+		c.Say("Unchecked steps: %d", e.Unchecked)
 	}
-	lines = append(lines, "Expected: "+spending(e.Expected), "Least:    "+spending(e.Least))
+	c.Say("Expected: %s\nLeast:    %s", spending(e.Expected), spending(e.Least))
 	if e.Budget != nil {
-		lines = append(lines, "Budget:   "+e.Budget.Evidence)
+		c.Say("Budget:   %s", e.Budget.Evidence)
 	}
 	if e.Expected.Calls > 0 {
-		lines = append(lines, "", e.Method)
+		c.Say("\n%s", e.Method)
 	}
 	for _, note := range e.Notes {
-		lines = append(lines, "Note: "+plain.Line(note))
+		c.Say("Note: %s", plain.Line(note))
 	}
-	c.EndProgress()
-	_, err := io.WriteString(c.Out, strings.Join(lines, "\n")+"\n")
-	return err
 }
 
 func spending(o result.Spending) string {

@@ -3,11 +3,13 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/reporters/internal/digest"
 )
 
 type shownRun struct {
@@ -24,24 +26,26 @@ type shownRun struct {
 	Broken      []result.BrokenRule `json:"broken,omitempty"`
 }
 
-// ForkJSON prints a line for each run, with the cuts of its trace.
-func (c *Console) ForkJSON(all []*result.Forked, cuts func(*corpus.Trace) []result.Cut) error {
-	for _, f := range all {
-		for _, run := range f.Runs {
-			off := cmp.Or(run.Off, &result.Untaped{})
-			err := c.JSON(shownRun{
-				shownOf(run.Trace, cuts(run.Trace)), f.Name, run.Saved, run.Agent, run.Ended, run.Why, off.Nearest, off.Stub, run.SameOutcome, run.Differences, run.Broken,
-			})
-			if err != nil {
-				return err
+// Forks prints one fork or a sweep's, and then their notes. In JSON each run is a line, with its cuts.
+func (c *Console) Forks(all []*result.Forked, sweep bool, cuts func(*corpus.Trace) []result.Cut) {
+	switch {
+	case c.AsJSON:
+		for _, f := range all {
+			for _, run := range f.Runs {
+				off := cmp.Or(run.Off, &result.Untaped{})
+				c.JSON(shownRun{shownOf(run.Trace, cuts(run.Trace)), f.Name, run.Saved, run.Agent, run.Ended, run.Why, off.Nearest, off.Stub, run.SameOutcome, run.Differences, run.Broken})
 			}
 		}
+	case sweep:
+		c.printSweep(all)
+	default:
+		c.printFork(all[0])
 	}
-	return nil
+	c.printForkNotes(all)
 }
 
-// Fork shows the first run of each outcome, and of each other ending, from the cut on.
-func (c *Console) Fork(f *result.Forked) {
+// printFork shows the first run of each outcome, and of each other ending, from the cut on.
+func (c *Console) printFork(f *result.Forked) {
 	stage := "without the agent's code"
 	if f.Runs[0].Agent {
 		stage = "through the agent"
@@ -51,10 +55,14 @@ func (c *Console) Fork(f *result.Forked) {
 		c.Say("changes: %s", plain.Line(strings.Join(changes, "; ")))
 	}
 	for _, o := range f.Outcomes {
-		c.printRunGroup(f, o.Runs, outcomeName(o))
+		title := "another outcome"
+		if o.SameOutcome {
+			title = "the parent's outcome"
+		}
+		c.printRunGroup(f, f.Runs[o.Runs[0]], len(o.Runs), title)
 	}
 	for _, runs := range unfinished(f) {
-		c.printRunGroup(f, runs, string(f.Runs[runs[0]].Ended))
+		c.printRunGroup(f, runs[0], len(runs), string(runs[0].Ended))
 	}
 	t := f.Tally()
 	c.Say("\nfinished           %s\nparent's outcome   %s", outOf(t.Finished, f), outOf(t.SameOutcome, f))
@@ -68,26 +76,10 @@ func (c *Console) Fork(f *result.Forked) {
 
 func outOf(n int, f *result.Forked) string { return fmt.Sprintf("%d of %d", n, len(f.Runs)) }
 
-func outcomeName(o result.ForkOutcome) string {
-	if o.SameOutcome {
-		return "the parent's outcome"
-	}
-	return "another outcome"
-}
-
 // unfinished groups the runs that ended early for one reason.
-func unfinished(f *result.Forked) (groups [][]int) {
-	place := map[string]int{}
-	for i, run := range f.Runs {
-		if run.Ended == result.RunFinished {
-			continue
-		}
-		if _, seen := place[run.Why]; !seen {
-			place[run.Why], groups = len(groups), append(groups, nil)
-		}
-		groups[place[run.Why]] = append(groups[place[run.Why]], i)
-	}
-	return groups
+func unfinished(f *result.Forked) [][]result.ForkRun {
+	early := slices.DeleteFunc(slices.Clone(f.Runs), func(run result.ForkRun) bool { return run.Ended == result.RunFinished })
+	return digest.GroupBy(early, func(run result.ForkRun) string { return run.Why })
 }
 
 func branchID(run result.ForkRun) string {
@@ -97,10 +89,9 @@ func branchID(run result.ForkRun) string {
 	return plain.Line(run.Trace.ID)
 }
 
-func (c *Console) printRunGroup(f *result.Forked, runs []int, title string) {
-	run := f.Runs[runs[0]]
-	c.Say("\n%s: %s (%s)", outOf(len(runs), f), title, branchID(run))
-	c.printSteps(run.Trace, run.Trace.Parent.At, false)
+func (c *Console) printRunGroup(f *result.Forked, run result.ForkRun, times int, title string) {
+	c.Say("\n%s: %s (%s)", outOf(times, f), title, branchID(run))
+	c.printSteps(run.Trace, run.Trace.Parent.At)
 	for _, d := range run.Differences {
 		c.printEntry("", "unlike", fmt.Sprintf("%s: %s", d.Path, d.Reason))
 	}
@@ -123,8 +114,8 @@ func (c *Console) printEnding(run result.ForkRun) {
 	c.Say("To answer it, use --set %s=JSON, or add to the config:\n%s", plain.Line(run.Off.Name), strings.TrimRight(run.Off.Stub, "\n"))
 }
 
-// Sweep prints a row for each what-if, and then the runs that ended early.
-func (c *Console) Sweep(all []*result.Forked) error {
+// printSweep prints a row for each what-if, and then the runs that ended early.
+func (c *Console) printSweep(all []*result.Forked) {
 	rows := []string{"WHAT-IF\tAT\tFINISHED\tAS PARENT\tKEPT RULES\tOUTCOMES\tON TAPE\tBRANCH\tCOMMONEST OUTCOME"}
 	for _, f := range all {
 		t, kept, example, came := f.Tally(), "-", f.Runs[0], string(f.Runs[0].Ended)
@@ -138,14 +129,13 @@ func (c *Console) Sweep(all []*result.Forked) error {
 		rows = append(rows, fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%d\t%d of %d\t%s\t%s", plain.Line(f.Name), f.At, outOf(t.Finished, f), outOf(t.SameOutcome, f),
 			kept, len(f.Outcomes), t.Calls.Tape, calls, branchID(example), plain.Line(came)))
 	}
-	err := c.table(rows)
+	c.table(rows)
 	for _, f := range all {
 		for _, runs := range unfinished(f) {
-			c.Say("\n%s, %s: %s (%s)", plain.Line(f.Name), outOf(len(runs), f), f.Runs[runs[0]].Ended, branchID(f.Runs[runs[0]]))
-			c.printEnding(f.Runs[runs[0]])
+			c.Say("\n%s, %s: %s (%s)", plain.Line(f.Name), outOf(len(runs), f), runs[0].Ended, branchID(runs[0]))
+			c.printEnding(runs[0])
 		}
 	}
-	return err
 }
 
 // gistOf is an outcome's last write, or else its last words.
@@ -157,8 +147,8 @@ func gistOf(answer result.Answer) string {
 	return plain.Cut(answer.Text, runes)
 }
 
-// ForkNotes says a note once, and names its what-if unless all have it.
-func (c *Console) ForkNotes(all []*result.Forked) {
+// printForkNotes says a note once, and names its what-if unless all have it.
+func (c *Console) printForkNotes(all []*result.Forked) {
 	var order []string
 	names := map[string][]string{}
 	add := func(line, name string) {
@@ -172,7 +162,7 @@ func (c *Console) ForkNotes(all []*result.Forked) {
 			add("note: "+note, f.Name)
 		}
 		for _, runs := range unfinished(f) {
-			if run := f.Runs[runs[0]]; run.Ended == result.RunFailed {
+			if run := runs[0]; run.Ended == result.RunFailed {
 				add("goldtape: "+run.Why, f.Name)
 			}
 		}

@@ -38,23 +38,24 @@ func ListingOf(t *corpus.Trace) Listing {
 	return row
 }
 
-// List prints a table of goldens.
-func (c *Console) List(traces []Listing) error {
+// List prints a table of goldens, or of the branches that forks have made.
+func (c *Console) List(traces []Listing, branches bool) {
 	rows := []string{"ID\tSTEPS\tTOOL CALLS\tMODELS\tAGENTS\tTAGS"}
-	for _, t := range traces {
-		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%s\t%s\t%s", plain.Line(t.ID), t.Steps, t.ToolCalls, cell(t.Models), cell(t.Agents), cell(t.Tags)))
+	if branches {
+		rows[0] = "ID\tPARENT\tAT\tSTEPS\tWHOLE\tCHANGES"
 	}
-	return c.table(rows)
-}
-
-// Branches prints a table of the traces that forks have made.
-func (c *Console) Branches(traces []Listing) error {
-	rows := []string{"ID\tPARENT\tAT\tSTEPS\tWHOLE\tCHANGES"}
 	for _, t := range traces {
-		parent := cmp.Or(t.Parent, &corpus.Parent{})
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%d\t%t\t%s", plain.Line(t.ID), plain.Line(parent.ID), parent.At, t.Steps, len(t.Gaps) == 0, plain.Cut(cell(parent.Changes), shownRunes)))
+		switch parent := cmp.Or(t.Parent, &corpus.Parent{}); {
+		case c.JSON(t):
+		case branches:
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%d\t%t\t%s", plain.Line(t.ID), plain.Line(parent.ID), parent.At, t.Steps, len(t.Gaps) == 0, plain.Cut(cell(parent.Changes), shownRunes)))
+		default:
+			rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%s\t%s\t%s", plain.Line(t.ID), t.Steps, t.ToolCalls, cell(t.Models), cell(t.Agents), cell(t.Tags)))
+		}
 	}
-	return c.table(rows)
+	if !c.AsJSON {
+		c.table(rows)
+	}
 }
 
 func cell(names []string) string {

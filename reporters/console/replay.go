@@ -12,8 +12,7 @@ import (
 
 // A Replay shows the moments of a replay as they come, or keeps them for JSON.
 type Replay struct {
-	Console      *Console
-	Full, AsJSON bool
+	*Console
 
 	recorded, steps []shownStep
 	events          []shownEvent
@@ -42,7 +41,7 @@ func (p *Replay) Moment(m result.Moment) {
 	for k := range s.ToolCalls {
 		s.ToolCalls[k].Source = ""
 	}
-	p.Console.printStep(request, p.prompt, s, p.Full)
+	p.printStep(request, p.prompt, s)
 	p.prompt = request.Prompt()
 }
 
@@ -58,33 +57,32 @@ func (p *Replay) printEvent(m result.Moment) {
 	if m.Inexact {
 		text = "(inexact) " + text
 	}
-	p.Console.printEntry("", label, brief(text, p.Full))
+	p.printEntry("", label, p.brief(text))
 }
 
 // End prints the verdict.
-func (p *Replay) End(done *result.Replayed) error {
-	if p.AsJSON {
-		return p.Console.JSON(struct {
-			*result.Replayed
-			Steps  []shownStep  `json:"steps"`
-			Events []shownEvent `json:"events"`
-		}{done, p.steps, p.events})
+func (p *Replay) End(done *result.Replayed) {
+	if p.JSON(struct {
+		*result.Replayed
+		Steps  []shownStep  `json:"steps"`
+		Events []shownEvent `json:"events"`
+	}{done, p.steps, p.events}) {
+		return
 	}
 	id, d := plain.Line(done.ID), done.Departure
 	if d == nil {
-		p.Console.Say("\n%s: %s %d of %d steps", id, done.Verdict, len(p.steps), len(p.recorded))
-		return nil
+		p.Say("\n%s: %s %d of %d steps", id, done.Verdict, len(p.steps), len(p.recorded))
+		return
 	}
 	place := fmt.Sprint("at step ", d.Step)
 	if d.Step == 0 {
 		place = "before step 1"
 	}
-	p.Console.Say("\n%s: %s %s: %s", id, done.Verdict, place, plain.Line(d.Reason))
+	p.Say("\n%s: %s %s: %s", id, done.Verdict, place, plain.Line(d.Reason))
 	if d.Diff != "" {
-		p.Console.Say("%s", strings.TrimSuffix(d.Diff, "\n"))
+		p.Say("%s", strings.TrimSuffix(d.Diff, "\n"))
 	}
 	if done.Verdict == result.Refused {
-		p.Console.Say("To walk the recording without the program, pass --no-agent.")
+		p.Say("To walk the recording without the program, pass --no-agent.")
 	}
-	return nil
 }

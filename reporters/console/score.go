@@ -10,6 +10,9 @@ import (
 
 // Scored prints one pair's line.
 func (c *Console) Scored(p result.ScoredPair) {
+	if c.JSON(p) {
+		return
+	}
 	verdict, reason := "miss", plain.Line(p.Reason)
 	if p.Match {
 		verdict = "match"

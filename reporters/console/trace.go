@@ -79,19 +79,18 @@ func stepsOf(t *corpus.Trace) (steps []shownStep) {
 	return steps
 }
 
-// TraceJSON prints a trace, with the places at which it can be forked, as a line of JSON.
-func (c *Console) TraceJSON(t *corpus.Trace, cuts []result.Cut) error {
-	return c.JSON(shownOf(t, cuts))
-}
-
-// Trace prints a trace step by step. Prompts and results are cut short unless full is set.
-func (c *Console) Trace(t *corpus.Trace, cuts []result.Cut, full bool) {
+// Trace prints a trace step by step, with the places at which it can be forked.
+func (c *Console) Trace(t *corpus.Trace, cuts []result.Cut) {
+	if c.AsJSON {
+		c.JSON(shownOf(t, cuts))
+		return
+	}
 	row := ListingOf(t)
 	c.Say("trace %s  model %s  tags %s", plain.Line(t.ID), cell(row.Models), cell(row.Tags))
 	if p := t.Parent; p != nil {
 		c.Say("branch of %s at step %d  changes %s", plain.Line(p.ID), p.At, cell(p.Changes))
 	}
-	c.printSteps(t, 1, full)
+	c.printSteps(t, 1)
 	for _, gap := range t.Gaps {
 		c.printEntry("", "gap", gap)
 	}
@@ -106,11 +105,11 @@ func (c *Console) Trace(t *corpus.Trace, cuts []result.Cut, full bool) {
 }
 
 // printSteps prints the steps from one on, with the events among them.
-func (c *Console) printSteps(t *corpus.Trace, from int, full bool) {
+func (c *Console) printSteps(t *corpus.Trace, from int) {
 	events := map[int][]string{}
 	for _, e := range t.Events {
 		if text := describeEvent(t, e); text != "" {
-			events[e.After] = append(events[e.After], brief(text, full))
+			events[e.After] = append(events[e.After], c.brief(text))
 		}
 	}
 	printEvents := func(after int) {
@@ -123,7 +122,7 @@ func (c *Console) printSteps(t *corpus.Trace, from int, full bool) {
 	for i, shown := range stepsOf(t) {
 		request := t.Steps[i].Request
 		if shown.Step >= from {
-			c.printStep(request, prompt, shown, full)
+			c.printStep(request, prompt, shown)
 			printEvents(shown.Step)
 		}
 		prompt = request.Prompt()
@@ -131,9 +130,9 @@ func (c *Console) printSteps(t *corpus.Trace, from int, full bool) {
 }
 
 // printStep prints what a request adds, its prompt only if that is new, and then the answer.
-func (c *Console) printStep(request corpus.Request, lastPrompt string, s shownStep, full bool) {
+func (c *Console) printStep(request corpus.Request, lastPrompt string, s shownStep) {
 	if prompt := request.Prompt(); prompt != lastPrompt {
-		c.printEntry("", "system", brief(prompt, full))
+		c.printEntry("", "system", c.brief(prompt))
 	}
 	for _, text := range newUserTexts(request) {
 		c.printEntry("", "user", text)
@@ -149,7 +148,7 @@ func (c *Console) printStep(request corpus.Request, lastPrompt string, s shownSt
 			parts = append(parts, "["+call.Source+"]")
 		}
 		if call.Result != nil {
-			parts = append(parts, brief(*call.Result, full))
+			parts = append(parts, c.brief(*call.Result))
 		}
 		if len(parts) > 0 {
 			c.printEntry("", "result", strings.Join(parts, " "))
@@ -158,17 +157,16 @@ func (c *Console) printStep(request corpus.Request, lastPrompt string, s shownSt
 }
 
 func (c *Console) printEntry(number, kind, text string) {
-	c.EndProgress()
 	label := fmt.Sprintf("%5s %-6s | ", number, kind)
 	first, rest, more := strings.Cut(strings.TrimRight(text, "\r\n"), "\n")
-	fmt.Fprintln(c.Out, plain.Block(strings.TrimSuffix(first, "\r"), label))
+	c.write(plain.Block(strings.TrimSuffix(first, "\r"), label))
 	if more {
-		fmt.Fprintln(c.Out, plain.Block(rest, strings.Repeat(" ", len(label)-2)+"| "))
+		c.write(plain.Block(rest, strings.Repeat(" ", len(label)-2)+"| "))
 	}
 }
 
-func brief(text string, full bool) string {
-	if full {
+func (c *Console) brief(text string) string {
+	if c.Full {
 		return text
 	}
 	return plain.Cut(strings.Join(strings.Fields(text), " "), shownRunes)

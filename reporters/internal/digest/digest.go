@@ -90,7 +90,7 @@ func (d *Digest) Sections() []Section {
 	var sections []Section
 	add := func(title string, exit int, steps []Step, key func(Step) string) {
 		if len(steps) > 0 {
-			groups := groupBy(steps, func(s Step) [2]string { return [2]string{string(s.Verdict), key(s)} })
+			groups := GroupBy(steps, func(s Step) [2]string { return [2]string{string(s.Verdict), key(s)} })
 			sections = append(sections, Section{title, exit, len(steps), groups})
 		}
 	}
@@ -109,8 +109,8 @@ func (d *Digest) Sections() []Section {
 	return sections
 }
 
-// groupBy keeps the order of the items, and of the groups' first ones.
-func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+// GroupBy keeps the order of the items, and of the groups' first ones.
+func GroupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 	index := map[K]int{}
 	for _, item := range items {
 		k := key(item)

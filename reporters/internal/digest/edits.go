@@ -55,8 +55,8 @@ func Edits(b *result.Base, name, prose Escape) (lines []Edit) {
 	}
 	rank := func(e result.GateEdit) int { return slices.Index(kinds, e.Kind) }
 	edits := slices.SortedStableFunc(slices.Values(b.Edits), func(a, b result.GateEdit) int { return cmp.Compare(rank(a), rank(b)) })
-	for _, kind := range groupBy(edits, rank) {
-		groups := groupBy(kind, func(e result.GateEdit) result.GateEdit {
+	for _, kind := range GroupBy(edits, rank) {
+		groups := GroupBy(kind, func(e result.GateEdit) result.GateEdit {
 			if e.Kind == goldenKind {
 				e.Name = ""
 			}

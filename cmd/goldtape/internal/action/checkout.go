@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/git"
 )
 
@@ -56,22 +57,16 @@ func (c *checkout) tracks(ctx context.Context, name string) (bool, error) {
 	return out != "", err
 }
 
-// A place is a line of a file, which is named from the repository's root.
-type place struct {
-	File string
-	Line int
-}
-
 var hunkHeader = regexp.MustCompile(`(?m)^@@ -\S+ \+(\d+)`)
 
 // edits returns the first line that differs from a commit's, for each of the files that do.
-// Files are named from the checkout's folder.
-func (c *checkout) edits(ctx context.Context, since string, files []string) (places []place) {
+// Files are named from the checkout's folder, and in the result from its root.
+func (c *checkout) edits(ctx context.Context, since string, files []string) (places []result.Hunk) {
 	for _, file := range files {
 		diff, _ := c.git(ctx, nil, "diff", "--no-ext-diff", "--no-color", "--unified=0", since, "--", ":(literal)"+file)
 		if hunk := hunkHeader.FindStringSubmatch(diff); hunk != nil {
 			line, _ := strconv.Atoi(hunk[1])
-			places = append(places, place{filepath.ToSlash(filepath.Join(c.Prefix, file)), max(line, 1)})
+			places = append(places, result.Hunk{File: filepath.ToSlash(filepath.Join(c.Prefix, file)), Line: max(line, 1)})
 		}
 	}
 	return places

@@ -62,12 +62,11 @@ func (j *Job) shards() string { return filepath.Join(j.folder, "shards") }
 func (j *Job) report(name string) string { return filepath.Join(j.folder, "report", name) }
 
 func readJSON(path string, into any) error {
-	file, err := os.Open(path)
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	return json.UnmarshalRead(file, into, jsonx.Lenient)
+	return jsonx.Unmarshal(text, into)
 }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)

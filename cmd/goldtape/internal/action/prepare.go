@@ -10,12 +10,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/goldtape/goldtape/cmd/goldtape/internal/output"
-	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/lists"
 )
 
 // Prepare fails only if it cannot pass a failure on to the report.
@@ -27,8 +25,7 @@ func (j *Job) Prepare(ctx context.Context) error {
 	outputs["job"], outputs["reports"], outputs["artifact"] = j.folder, j.report(""), j.artifact()
 	// A name that is taken within one attempt is a mistake, and must not hide another's result.
 	outputs["overwrite"] = strconv.FormatBool(j.run.Attempt > 1)
-	state, marshalErr := json.Marshal(j, jsonx.Lenient)
-	return errors.Join(err, marshalErr, os.WriteFile(j.state(), state, 0o644), setOutputs(outputs))
+	return errors.Join(err, os.WriteFile(j.state(), jsonx.Marshal(j), 0o644), setOutputs(outputs))
 }
 
 func (j *Job) plan(ctx context.Context) (map[string]string, error) {
@@ -61,9 +58,7 @@ func (j *Job) plan(ctx context.Context) (map[string]string, error) {
 		return nil, err
 	}
 	if base != "" {
-		for _, place := range checkout.edits(ctx, base, candidateFiles(configFile)) {
-			j.Suspects = append(j.Suspects, result.Hunk{File: place.File, Line: place.Line})
-		}
+		j.Suspects = checkout.edits(ctx, base, candidateFiles(configFile))
 	}
 
 	to := j.reports()
@@ -132,9 +127,7 @@ func candidateFiles(configFile string) (files []string) {
 		return nil
 	}
 	for _, file := range c.Candidate.Files() {
-		if path := output.Relative(".", c.Path(file)); !slices.Contains(files, path) {
-			files = append(files, path)
-		}
+		files = append(files, output.Relative(".", c.Path(file)))
 	}
-	return files
+	return lists.Union(nil, files)
 }

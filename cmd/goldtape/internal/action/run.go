@@ -65,7 +65,8 @@ func currentRun() (*workflowRun, error) {
 	}
 	var err error
 	for name, into := range map[string]*int64{"GITHUB_RUN_ID": &r.ID, "GITHUB_RUN_ATTEMPT": &r.Attempt} {
-		if *into, err = strconv.ParseInt(os.Getenv(name), 10, 64); err != nil {
+		*into, err = strconv.ParseInt(os.Getenv(name), 10, 64)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
