@@ -16,18 +16,19 @@ import (
 )
 
 // asGolden returns a side's sample in the golden's own API, tool names and call ids.
-func (c *check) asGolden(s step, side gate.Side, r corpus.Response) (_ corpus.Response, err error) {
-	api, request := s.golden.Request.API, s.request(side)
+func (c *offerer) asGolden(s step, side gate.Side, r corpus.Response) (_ corpus.Response, err error) {
+	api, request := s.golden().Request.API, s.request(side)
 	if api != request.API {
-		if r.Messages, err = inAPI(api, request, r.Messages); err != nil {
+		r.Messages, err = inAPI(api, request, r.Messages)
+		if err != nil {
 			return r, err
 		}
-		r.Finish = s.golden.Response.Finish
+		r.Finish = s.golden().Response.Finish
 	}
 	if names := c.recordedNames(s); len(names) > 0 && side == gate.Candidate {
 		r.Messages = change.RenamedIn(api, r.Messages, names)
 	}
-	r.Messages = withCallIDs(api, r.Messages, s.golden.Output().Calls)
+	r.Messages = withCallIDs(api, r.Messages, s.golden().Output().Calls)
 	return r, nil
 }
 
@@ -53,9 +54,9 @@ func withCallIDs(api wire.API, messages []jsontext.Value, recorded []corpus.Tool
 }
 
 // recordedNames maps the new names of a step's renamed tools back to the golden's own.
-func (c *check) recordedNames(s step) map[string]string {
-	names, renames := map[string]string{}, c.config.Renames()
-	for _, tool := range s.golden.Request.Functions() {
+func (c *offerer) recordedNames(s step) map[string]string {
+	names, renames := map[string]string{}, c.plan.grader.outcomes.renames
+	for _, tool := range s.golden().Request.Functions() {
 		if now, renamed := renames[tool.Name]; renamed {
 			names[now] = tool.Name
 		}
@@ -74,7 +75,9 @@ func inAPI(api wire.API, request corpus.Request, answer []jsontext.Value) ([]jso
 		results[k] = corpus.ToolResult{CallID: call.ID, Name: call.Name, Content: "ok"}
 	}
 	// Only whole conversations can be translated. The answer is the last that the model says in one.
-	translated, _, err := translate.Request(continued(request, corpus.Response{Messages: answer}, results), api)
+	whole := request
+	whole.Messages = slices.Concat(request.Messages, answer, request.API.ResultMessages(want.Calls, results))
+	translated, _, err := translate.Request(whole, api)
 	var messages []jsontext.Value
 	for _, message := range slices.Backward(translated.Messages) {
 		if api.Read(message).Role == wire.RoleAssistant {

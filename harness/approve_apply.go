@@ -94,7 +94,8 @@ func (a *approval) answer(t *corpus.Trace, index int, offer journal.TraceOffer, 
 	golden, accepted := holds(*s, answer)
 	did.Also = !golden && (a.also || needed != "")
 	did.Already = golden || accepted && did.Also
-	if a.done.Steps = append(a.done.Steps, did); did.Already {
+	a.done.Steps = append(a.done.Steps, did)
+	if did.Already {
 		return false
 	}
 	for _, fault := range answer.Faults {

@@ -27,7 +27,7 @@ func namesBranch(c *config.Config, name string) bool {
 }
 
 // approveBranch refuses a branch that left the tape or was cut short.
-func approveBranch(c *config.Config, o ApproveOptions) (done result.Approved, err error) {
+func approveBranch(c *config.Config, o approveOptions) (done result.Approved, err error) {
 	t, err := onlyTrace(o.Config, o.Branch)
 	switch {
 	case err != nil:

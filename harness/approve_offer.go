@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
@@ -14,36 +15,6 @@ import (
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/lists"
 )
-
-// offerApprovals fills in the result's Approvals, and saves all that Approve will need.
-// A failure here changes no verdict.
-func (c *check) offerApprovals(r *result.Result) journal.Offers {
-	offers, err := c.offers(r)
-	if err == nil {
-		err = c.saveOffers(offers)
-	}
-	if err != nil {
-		r.Notes = append(r.Notes, fmt.Sprintf("Nothing can be approved from this run: %v.", err))
-		return journal.Offers{}
-	}
-	if r.Approvals = approvalsOf(offers.Traces, c.options.Config); len(r.Approvals) > 0 && r.Base != nil && r.Base.Trusted {
-		r.Notes = append(r.Notes, "With --trust-base an approval counts only once it is merged: approve with --also, and merge those goldens first.")
-	}
-	return offers
-}
-
-func (c *check) saveOffers(offers journal.Offers) error {
-	folder, samples := journal.FolderOf(c.config.Dir), c.sampler.journal
-	if c.options.Samples == "" {
-		if err := samples.Offer(offers); err != nil {
-			return err
-		}
-		if samples.Path == folder.Latest() {
-			return folder.Forget()
-		}
-	}
-	return folder.Remember(offers)
-}
 
 // approvable reports whether a step was shown to answer otherwise than its golden.
 func approvable(s result.StepResult) bool {
@@ -65,7 +36,7 @@ type stepKey struct {
 	step  int
 }
 
-func (c *check) offers(r *result.Result) (offers journal.Offers, _ error) {
+func (c *offerer) offers(r *result.Result) (offers journal.Offers, _ error) {
 	samples := map[stepKey][]savedSample{}
 	for _, t := range r.Traces {
 		for _, s := range t.Steps {
@@ -74,7 +45,7 @@ func (c *check) offers(r *result.Result) (offers journal.Offers, _ error) {
 			}
 		}
 	}
-	if len(samples) == 0 || c.whole != nil {
+	if len(samples) == 0 || c.plan.options.WholeRuns {
 		return journal.Offers{WholeRuns: len(samples) > 0}, nil
 	}
 	saved, err := c.sampler.journal.Samples(func(k journal.Key) bool { _, ok := samples[stepKey{k.Trace, k.Step}]; return ok })
@@ -85,23 +56,24 @@ func (c *check) offers(r *result.Result) (offers journal.Offers, _ error) {
 	for _, k := range slices.SortedFunc(maps.Keys(saved), func(a, b journal.Key) int { return cmp.Or(cmp.Compare(a.Stage, b.Stage), a.N-b.N) }) {
 		samples[stepKey{k.Trace, k.Step}] = append(samples[stepKey{k.Trace, k.Step}], savedSample{k, saved[k]})
 	}
-	for _, result := range r.Traces {
-		if !slices.ContainsFunc(result.Steps, approvable) {
+	for _, judged := range r.Traces {
+		if !slices.ContainsFunc(judged.Steps, approvable) {
 			continue
 		}
-		at, _ := slices.BinarySearchFunc(c.traces, result.ID, func(t *plannedTrace, id string) int { return cmp.Compare(t.id, id) })
-		loaded, err := c.traceOf(stepRef{c.traces[at], 0})
+		loaded, err := c.plan.load(c.plan.trace(judged.ID))
 		if err != nil {
 			return offers, err
 		}
-		offer, some := c.offerRequests(loaded, result), false
-		for i, s := range result.Steps {
+		offer, some := c.offerRequests(loaded, judged), false
+		for i, s := range judged.Steps {
 			// At a known failure only the rules judge, so no golden would help.
-			if !approvable(s) || loaded.step(i).failing {
+			at := step{loadedTrace: loaded, index: i}
+			if !approvable(s) || at.failing() {
 				continue
 			}
-			if offer.Steps[i].Answer, err = c.offerAnswer(loaded.step(i), s, samples[stepKey{result.ID, s.Step}]); err != nil {
-				r.Notes = append(r.Notes, fmt.Sprintf("%s cannot be approved: %v.", stepName(result.ID, i), err))
+			offer.Steps[i].Answer, err = c.offerAnswer(at, s, samples[stepKey{judged.ID, s.Step}])
+			if err != nil {
+				c.notes = append(c.notes, fmt.Sprintf("%s cannot be approved: %v.", stepName(judged.ID, i), err))
 			}
 			some = some || err == nil
 		}
@@ -118,19 +90,19 @@ type savedSample struct {
 }
 
 // offerAnswer picks the typical one of a step's samples that missed.
-func (c *check) offerAnswer(s step, res result.StepResult, samples []savedSample) (*journal.Answer, error) {
+func (c *offerer) offerAnswer(s step, res result.StepResult, samples []savedSample) (*journal.Answer, error) {
 	ctx, side := context.Background(), gate.Side(res.Finding.SampleSide)
 	request := s.request(side)
-	digest := c.sampler.digest(side, request)
+	digest := requestDigest(c.plan.project.config, side, request)
 	var missed []corpus.Response
 	var outputs []corpus.Output
 	for _, sample := range samples {
-		if sample.Side != string(side) || sample.Request != digest || sample.Stage == string(followStage) {
+		if sample.Side != string(side) || sample.Request != digest || strings.HasPrefix(sample.Stage, string(followStage)) {
 			continue
 		}
 		// The gate has scored these, so a judge has its answers at hand. One that it cannot score is no miss.
-		got := c.read(s, side, sample.response)
-		if aspects, err := c.missed(ctx, s, got); err == nil && missesIn(aspects, res.Finding.Aspect) {
+		got := c.plan.grader.read(s, side, sample.response)
+		if aspects, err := c.plan.grader.missed(ctx, s, got); err == nil && missesIn(aspects, res.Finding.Aspect) {
 			missed, outputs = append(missed, sample.response), append(outputs, got.Output)
 		}
 	}
@@ -138,8 +110,8 @@ func (c *check) offerAnswer(s step, res result.StepResult, samples []savedSample
 		return nil, errors.New("the journal lacks its samples")
 	}
 	response := missed[typical(outputs)]
-	got := c.read(s, side, response)
-	misses, err := c.misses(ctx, s, c.goldenOutput(s), got)
+	got := c.plan.grader.read(s, side, response)
+	misses, err := c.plan.grader.misses(ctx, s, c.plan.grader.goldenOutput(s), got)
 	if err != nil {
 		return nil, err
 	}
@@ -150,8 +122,8 @@ func (c *check) offerAnswer(s step, res result.StepResult, samples []savedSample
 		Verdict: string(res.Verdict), Difference: differenceOf(misses), Response: response,
 		Detour: res.Verdict != result.Regressed && res.Finding.Followed != nil,
 	}
-	for k, call := range s.golden.Request.API.Output(response.Messages).Calls {
-		if c.comparer.IsWrite(got.Calls[k].Name) {
+	for k, call := range s.golden().Request.API.Output(response.Messages).Calls {
+		if c.plan.grader.comparer.IsWrite(got.Calls[k].Name) {
 			answer.Writes = lists.Including(answer.Writes, call.Name)
 		}
 	}
@@ -161,12 +133,39 @@ func (c *check) offerAnswer(s step, res result.StepResult, samples []savedSample
 	return answer, nil
 }
 
-// missesIn reports whether a set holds the aspect that a verdict is about.
-func missesIn(set gate.Aspects, aspect string) bool {
-	for ; set != 0; set &= set - 1 {
-		if aspect == "" || string(aspectOf(set&-set)) == aspect {
-			return true
+// An offerer picks, from a finished check's samples, the answers that could become goldens.
+type offerer struct {
+	plan    *plan
+	sampler *sampler
+	notes   []string
+}
+
+// offerApprovals saves all that Approve will need, once the sampler is closed, and returns what
+// can be approved. A failure here changes no verdict. configFile is the --config flag, or "".
+func offerApprovals(p *plan, s *sampler, r *result.Result, configFile string) (_ []result.Approval, notes []string) {
+	c := &offerer{plan: p, sampler: s}
+	offers, err := c.offers(r)
+	if err == nil {
+		err = c.save(offers)
+	}
+	if err != nil {
+		return nil, append(c.notes, fmt.Sprintf("Nothing can be approved from this run: %v.", err))
+	}
+	if len(offers.Traces) > 0 && r.Base != nil && r.Base.Trusted {
+		c.notes = append(c.notes, "With --trust-base an approval counts only once it is merged: approve with --also, and merge those goldens first.")
+	}
+	return approvalsOf(offers.Traces, configFile), c.notes
+}
+
+func (c *offerer) save(offers journal.Offers) error {
+	folder, samples := c.plan.project.folder(), c.sampler.journal
+	if c.sampler.live() {
+		if err := samples.Offer(offers); err != nil {
+			return err
+		}
+		if samples.Path == folder.Latest() {
+			return folder.Forget()
 		}
 	}
-	return false
+	return folder.Remember(offers)
 }

@@ -20,20 +20,20 @@ import (
 // would always miss, which guards nothing, and undoing the change would cost no call.
 
 // offerRequests notes how a trace stands, and the candidate's request for each step.
-func (c *check) offerRequests(loaded *loadedTrace, result result.TraceResult) journal.TraceOffer {
+func (c *offerer) offerRequests(loaded loadedTrace, result result.TraceResult) journal.TraceOffer {
 	t := loaded.trace
 	// An agent's later requests are inferred from its first by their having one prompt.
-	offer := journal.TraceOffer{ID: t.ID, History: historyDigest(t), Together: c.agent != nil, Steps: make([]journal.StepOffer, len(t.Steps))}
+	offer := journal.TraceOffer{ID: t.ID, History: historyDigest(t), Together: c.plan.version.agent != nil, Steps: make([]journal.StepOffer, len(t.Steps))}
 	moved := corpus.Trace{ID: t.ID, Steps: make([]corpus.Step, len(t.Steps))}
 	for i, golden := range t.Steps {
-		s := loaded.step(i)
-		r := s.candidate.Request
+		s := step{loadedTrace: loaded, index: i}
+		r := s.changed().Request
 		if names := c.recordedNames(s); len(names) > 0 {
 			r = r.WithToolsRenamed(names)
 			r.Messages = change.RenamedIn(r.API, r.Messages, names)
 		}
 		switch {
-		case r.API != golden.Request.API || c.sampler.elsewhere != "":
+		case r.API != golden.Request.API || elsewhere(c.plan.project.config) != "":
 			offer.Unmoved = "the candidate is asked of another provider"
 		case !slices.EqualFunc(r.Messages, golden.Request.Messages, sameJSON):
 			offer.Unmoved = "the candidate words the messages differently"
@@ -44,10 +44,10 @@ func (c *check) offerRequests(loaded *loadedTrace, result result.TraceResult) jo
 	if offer.Unmoved != "" {
 		return offer
 	}
-	_, _ = c.change.Bind(&moved) // a prompt that no file matches has no values to keep
+	_, _ = c.plan.version.change.Bind(&moved) // a prompt that no file matches has no values to keep
 	for i, s := range moved.Steps {
 		r := s.Request
-		if loaded.candidates[i].Unknown != nil || headDigest(r) == offer.Steps[i].Asked {
+		if loaded.candidate.steps[i].Unknown != nil || headDigest(r) == offer.Steps[i].Asked {
 			continue
 		}
 		head := journal.Head{Model: r.Model, System: r.System, Tools: r.Tools, Params: r.Params, Transport: r.Transport, Template: s.Template, Vars: s.Vars}
@@ -61,13 +61,13 @@ func (c *check) offerRequests(loaded *loadedTrace, result result.TraceResult) jo
 }
 
 // passed reports whether a step may be taken as recorded with the candidate's request.
-func (c *check) passed(s step, r result.StepResult) bool {
+func (c *offerer) passed(s step, r result.StepResult) bool {
 	// Harm that the base had already is left for a check without one to find. An agent's
 	// steps cannot be left behind.
-	if s.baseline != nil && c.agent == nil && (r.Verdict == result.Drift || s.candidate.Changed == 0) {
+	if s.atBase && c.plan.version.agent == nil && (r.Verdict == result.Drift || s.changed().Changed == 0) {
 		return false
 	}
-	return !s.failing && !approvable(r) && slices.Contains([]result.Verdict{result.Unchanged, result.Noise, result.Improved, result.Flaky, result.Drift}, r.Verdict)
+	return !s.failing() && !approvable(r) && slices.Contains([]result.Verdict{result.Unchanged, result.Noise, result.Improved, result.Flaky, result.Drift}, r.Verdict)
 }
 
 // withHead keeps the bytes of the parts that are the same, and the values of placeholders

@@ -30,46 +30,29 @@ type base struct {
 	remove         func()
 	// own is the commit's config, or nil if it has none that loads.
 	own *config.Config
-	// baselines is nil if the commit's requests cannot be learned.
-	baselines *baselines
 	// unasked means that the change names a provider which a trusted base does not.
 	unasked bool
-	notes   []string
+	// setup is the user's command that readies the files, or "".
+	setup string
+	// broken says why own is nil.
+	broken error
 }
 
-// loadWithBase returns the run's config, and opens o.Base if that is set.
-func (o *CheckOptions) loadWithBase(ctx context.Context) (*config.Config, error) {
-	c, err := o.load()
-	switch {
-	case err != nil:
-		return nil, err
-	case o.Base == "" && (o.TrustBase || o.Setup != ""):
-		return nil, errors.New("--trust-base and --setup are about a base; name one with --base REF")
-	case o.Base == "":
-		return c, nil
-	}
-	b := &base{Base: result.Base{Ref: o.Base}}
-	if c, err = b.open(ctx, *o, c); err != nil {
-		b.close()
-		return nil, fmt.Errorf("--base %s: %w", o.Base, err)
-	}
-	o.base = b
-	return c, nil
-}
-
-func (b *base) open(ctx context.Context, o CheckOptions, head *config.Config) (*config.Config, error) {
+func (b *base) open(ctx context.Context, o flags, head *config.Config) (*config.Config, error) {
 	repo, err := history.Open(ctx, head.Dir)
 	if err != nil {
 		return nil, err
 	}
-	if b.Commit, err = mergeBase(ctx, repo, b.Ref); err != nil {
+	b.Commit, err = mergeBase(ctx, repo, b.Ref)
+	if err != nil {
 		return nil, err
 	}
 	touched, err := repo.Touched(ctx, b.Commit)
 	if err != nil {
 		return nil, err
 	}
-	if b.tree, b.remove, err = repo.Export(ctx, b.Commit); err != nil {
+	b.tree, b.remove, err = repo.Export(ctx, b.Commit)
+	if err != nil {
 		return nil, err
 	}
 	b.checkout = filepath.Join(realPath(head.Dir), strings.Repeat("../", strings.Count(repo.Prefix, "/")))
@@ -93,24 +76,23 @@ func (b *base) open(ctx context.Context, o CheckOptions, head *config.Config) (*
 	switch {
 	case plantedErr != nil:
 		return nil, plantedErr
-	case len(planted) > 0 && o.TrustBase:
+	case len(planted) > 0 && b.Trusted:
 		return nil, fmt.Errorf("the change commits %s, which could decide its verdict in spite of --trust-base; take it out with `git rm -r --cached`", planted[0].Name)
-	case errors.Is(err, fs.ErrNotExist) && o.TrustBase:
+	case errors.Is(err, fs.ErrNotExist) && b.Trusted:
 		return nil, fmt.Errorf("it has no %s for --trust-base to take; merge the config and the goldens first", filepath.Base(headFile))
 	case errors.Is(err, fs.ErrNotExist):
-		b.fallBack(fmt.Errorf("it has no %s", filepath.Base(headFile)))
+		b.broken = fmt.Errorf("it has no %s", filepath.Base(headFile))
 		return head, nil
-	case err != nil && o.TrustBase:
+	case err != nil && b.Trusted:
 		return nil, fmt.Errorf("its config does not load, so --trust-base has no settings to take: %s", b.tidy(err))
 	case err != nil:
-		b.own = nil
-		b.fallBack(err)
+		b.own, b.broken = nil, err
 		return head, nil
 	}
-	if err := setUp(ctx, o.Setup, b.own.Dir, redactor); err != nil {
+	if err := setUp(ctx, b.setup, b.own.Dir, redactor); err != nil {
 		return nil, err
 	}
-	if o.TrustBase {
+	if b.Trusted {
 		return b.trusted(head)
 	}
 	return head, nil
@@ -132,23 +114,19 @@ func mergeBase(ctx context.Context, repo *history.Repo, ref string) (string, err
 	return commit, err
 }
 
-// fallBack leaves the recording as the baseline. That is sound, and a broken base must
-// not block the change that mends it.
-func (b *base) fallBack(why error) {
-	b.notes = append(b.notes, fmt.Sprintf("The baseline is the recording, since the base's requests cannot be learned: %s.", b.tidy(why)))
-}
-
 // tidy keeps the temporary folder out of a message.
 func (b *base) tidy(err error) string {
 	return strings.TrimSuffix(strings.ReplaceAll(err.Error(), b.tree+string(filepath.Separator), ""), ".")
 }
 
+// close removes the commit's files.
 func (b *base) close() {
 	if b != nil && b.remove != nil {
 		b.remove()
 	}
 }
 
+// report returns the base as a result shows it.
 func (b *base) report() *result.Base {
 	if b == nil {
 		return nil
@@ -174,4 +152,16 @@ func under(dir, file string) (rel string, inside bool) {
 func exists(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil
+}
+
+// openBase exports the merge base of ref and HEAD, and returns the run's config, which with trust
+// is the base's. Head is the config that the flags load. Close must follow the run.
+func openBase(ctx context.Context, ref string, trust bool, setup string, f flags, head *config.Config) (*base, *config.Config, error) {
+	b := &base{Base: result.Base{Ref: ref, Trusted: trust}, setup: setup}
+	c, err := b.open(ctx, f, head)
+	if err != nil {
+		b.close()
+		return nil, nil, fmt.Errorf("--base %s: %w", ref, err)
+	}
+	return b, c, nil
 }

@@ -5,72 +5,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
-	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/plain"
-	"github.com/goldtape/goldtape/internal/provider"
-	"github.com/goldtape/goldtape/scorers"
 )
 
-// baselines makes the requests of a base. Its plan has the base's candidate and agent
-// under the run's rules, and no traces.
+// baselines makes the requests of a base: its candidate and agent, under the run's rules.
 type baselines struct {
-	*plan
-	config *config.Config
+	version *version
 	// together means that both sides are asked of one provider.
 	together bool
-	// runComparer is for whole runs, and knows the tools by the base's names.
-	runComparer *scorers.Comparer
 	// tested is nil unless the base is trusted.
 	tested *testedFiles
 }
 
-// learn readies the base's requests for the plan of a run with the config c.
-func (b *base) learn(p *plan, c *config.Config) *baselines {
-	if b == nil || b.own == nil {
-		return nil
-	}
-	at, err := atCommit(c, b.own, p.options.LiveWrites)
+// learn readies the base's requests. If it cannot, the recording stays the baseline: that is
+// sound, and a broken base must not block the change that mends it.
+func (b *base) learn(p *project, head *version, liveWrites bool) (_ *baselines, notes []string) {
+	v, err := b.version(p, liveWrites)
 	if err != nil {
-		b.fallBack(err)
-		return nil
+		return nil, []string{fmt.Sprintf("The baseline is the recording, since the base's requests cannot be learned: %s.", b.tidy(err))}
 	}
-	at.Corpus, at.Agent = realPath(c.Path(c.Corpus)), b.own.Agent
-	at.Agent.Command = slices.Clone(at.Agent.Command)
-	for i, word := range at.Agent.Command {
-		at.Agent.Command[i] = b.moved(word)
-	}
-	ch, err := change.Load(at, p.redactor)
-	if err = cmp.Or(err, b.holdsFiles(at), b.holdsAgent(at, p.options.Setup)); err != nil {
-		b.fallBack(err)
-		return nil
-	}
-	b.baselines = &baselines{
-		plan:   &plan{change: ch, comparer: p.comparer, redactor: p.redactor, options: p.options, agent: newObserver(at, p.redactor)},
-		config: at, together: change.SamePlace(*cmp.Or(at.Candidate.Provider, &c.Provider), *cmp.Or(c.Candidate.Provider, &c.Provider)),
-	}
+	c := p.config
+	learned := &baselines{version: v, together: change.SamePlace(*cmp.Or(v.config.Candidate.Provider, &c.Provider), *cmp.Or(c.Candidate.Provider, &c.Provider))}
 	if b.Trusted {
-		b.baselines.tested = b.testedFiles(c, ch, p.change)
+		learned.tested = b.testedFiles(c, v.change, head.change)
 	}
-	if agent := b.baselines.agent; agent != nil {
-		for i, entry := range agent.Environ {
-			if name, value, _ := strings.Cut(entry, "="); strings.HasSuffix(name, "PATH") {
-				folders := filepath.SplitList(value)
-				for k := range folders {
-					folders[k] = b.moved(folders[k])
-				}
-				agent.Environ[i] = name + "=" + strings.Join(folders, string(filepath.ListSeparator))
-			}
-		}
-	}
-	return b.baselines
+	return learned, nil
 }
 
 // moved turns an absolute path in the working tree into the base's, if it has that file.
@@ -109,33 +75,20 @@ func (b *base) holdsAgent(c *config.Config, setup string) error {
 	return nil
 }
 
-// redirect asks the baseline of the provider that the base's candidate has.
-func (b *base) redirect(s *sampler) {
-	if b == nil || b.baselines == nil || s.clients == nil {
-		return
-	}
-	if b.baselines.together {
-		s.clients[gate.Baseline] = s.clients[gate.Candidate]
-	} else if other := b.baselines.config.Candidate.Provider; other != nil {
-		s.clients[gate.Baseline] = provider.New(*other, os.Getenv)
-	}
-}
-
 // watch runs the base's agent for a trace. If it fails, the trace keeps its recorded baseline.
-func (b *baselines) watch(ctx context.Context, trace *corpus.Trace, t *plannedTrace) error {
-	if b == nil || b.agent == nil || len(trace.Steps) == 0 {
+func (b *baselines) watch(ctx context.Context, trace *corpus.Trace, t *plannedTrace, liveWrites bool) error {
+	if b == nil || b.version.agent == nil || len(trace.Steps) == 0 {
 		return nil
 	}
-	if b.agent.broken() {
+	if b.version.agent.broken() {
 		t.baseFailed = errAgentBroken
 		return nil
 	}
-	var seen plannedTrace
-	err := b.observe(ctx, trace, &seen)
-	if err != nil && (ctx.Err() != nil || !ofOneTrace(err) && !b.agent.broken()) {
+	seen, err := b.version.observe(ctx, trace, liveWrites)
+	if err != nil && (ctx.Err() != nil || !ofOneTrace(err) && !b.version.agent.broken()) {
 		return fmt.Errorf("at the base: %w", err)
 	}
-	t.baseObserved, t.baseFailed = seen.observed, err
+	t.baseObserved, t.baseFailed = seen.requests, err
 	return nil
 }
 
@@ -145,7 +98,7 @@ func (b *baselines) apply(trace *corpus.Trace, t *plannedTrace, candidates []cha
 	if b == nil || t.baseFailed != nil {
 		return nil
 	}
-	steps, _ := b.change.Apply(trace, t.baseObserved) // a base whose globs clash has no requests
+	steps, _ := b.version.change.Apply(trace, t.baseObserved) // a base whose globs clash has no requests
 	for i, s := range steps {
 		if s.Unknown != nil {
 			steps[i] = change.Step{Request: trace.Steps[i].Request}
@@ -158,23 +111,73 @@ func (b *baselines) apply(trace *corpus.Trace, t *plannedTrace, candidates []cha
 	return steps
 }
 
-// warnings says where the baseline may not be the base's.
-func (b *base) warnings(traces []*plannedTrace, changed bool) []string {
+func (t *plannedTrace) departsAtBase() bool {
+	return slices.ContainsFunc(t.baseObserved, func(o change.Observation) bool { return o.Request.API != "" })
+}
+
+var errAgentBroken = errors.New("the agent has failed for every trace so far")
+
+func (b *base) version(p *project, liveWrites bool) (*version, error) {
+	if b.own == nil {
+		return nil, b.broken
+	}
+	at, err := atCommit(p.config, b.own, liveWrites)
+	if err != nil {
+		return nil, err
+	}
+	at.Corpus, at.Agent = realPath(p.config.Path(p.config.Corpus)), b.own.Agent
+	at.Agent.Command = slices.Clone(at.Agent.Command)
+	for i, word := range at.Agent.Command {
+		at.Agent.Command[i] = b.moved(word)
+	}
+	v, err := newVersion(p, at)
+	if err = cmp.Or(err, b.holdsFiles(at), b.holdsAgent(at, b.setup)); err != nil || v.agent == nil {
+		return v, err
+	}
+	for i, variable := range v.agent.Environ {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "PATH") {
+			folders := filepath.SplitList(value)
+			for k := range folders {
+				folders[k] = b.moved(folders[k])
+			}
+			v.agent.Environ[i] = name + "=" + strings.Join(folders, string(filepath.ListSeparator))
+		}
+	}
+	return v, nil
+}
+
+// baseVersion returns the base's version, or nil if the baseline is the recording.
+func (p *plan) baseVersion() *version {
+	if p.baselines == nil {
+		return nil
+	}
+	return p.baselines.version
+}
+
+// baselineProvider returns the provider that the base's candidate has, or nil for the config's.
+func (p *plan) baselineProvider() *config.Provider {
+	switch {
+	case p.baselines == nil:
+		return nil
+	case p.baselines.together:
+		return p.project.config.Candidate.Provider
+	}
+	return p.baselines.version.config.Candidate.Provider
+}
+
+// baseWarnings says where the base's agent may not have given the baseline.
+func (p *plan) baseWarnings() (notes []string) {
+	b := p.options.Base
 	if b == nil {
 		return nil
 	}
-	notes := b.notes
-	failed := slices.DeleteFunc(slices.Clone(traces), func(t *plannedTrace) bool { return t.baseFailed == nil })
+	failed := slices.DeleteFunc(slices.Clone(p.traces), func(t *plannedTrace) bool { return t.baseFailed == nil })
 	if at := slices.IndexFunc(failed, func(t *plannedTrace) bool { return !errors.Is(t.baseFailed, errAgentBroken) }); at >= 0 {
 		notes = append(notes, fmt.Sprintf("The base's agent did not run for %s, where the baseline is the recording; --setup can install what it needs. In %s: %s.",
 			plain.Count(len(failed), "trace"), failed[at].id, b.tidy(failed[at].baseFailed)))
 	}
-	if !changed && len(b.touched) > 0 && slices.ContainsFunc(traces, (*plannedTrace).departsAtBase) {
+	if len(p.asked) == 0 && len(b.touched) > 0 && slices.ContainsFunc(p.traces, (*plannedTrace).departsAtBase) {
 		notes = append(notes, "The agent asks the same at the base as here, though not as recorded. If it loads its code from an installed package, the base's code did not run: install that with --setup.")
 	}
 	return notes
-}
-
-func (t *plannedTrace) departsAtBase() bool {
-	return slices.ContainsFunc(t.baseObserved, func(o change.Observation) bool { return o.Request.API != "" })
 }

@@ -32,7 +32,6 @@ func (b *base) trusted(head *config.Config) (*config.Config, error) {
 	c.Candidate = stillTested(head, b.own.Candidate)
 	// An address would be sent the base's keys. Another API alone gets its vendor's own.
 	c.Candidate.Provider = b.own.Candidate.Provider
-	b.Trusted = true
 	asked := head.Candidate.Provider
 	if asked != nil && asked.API != "" && c.Candidate.Provider == nil {
 		if err := c.SwapAPI(asked.API); err != nil {

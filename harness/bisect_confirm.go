@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/goldtape/goldtape/harness/internal/culprit"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/result"
@@ -44,7 +42,7 @@ type symptom struct {
 }
 
 // confirm runs the gate with the good end as its baseline. The gravest symptom comes first.
-func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom, error) {
+func (b *bisection) confirm(ctx context.Context, good, bad *revision) ([]*symptom, error) {
 	changed, same, err := b.compareEnds(good, bad)
 	if err != nil {
 		return nil, err
@@ -87,7 +85,7 @@ func (b *bisection) confirm(ctx context.Context, good, bad *version) ([]*symptom
 
 // screen looks for single steps, and also returns those that never missed. With an error
 // it still returns what it settled.
-func (b *bisection) screen(ctx context.Context, good, bad *version, changed, same []int, round int) (symptoms []*symptom, matched []int, open error) {
+func (b *bisection) screen(ctx context.Context, good, bad *revision, changed, same []int, round int) (symptoms []*symptom, matched []int, open error) {
 	steps := slices.Concat(changed, same)
 	g := b.endsGate(ctx, good, bad, steps, 1, strconv.Itoa(round))
 	// The screens share the steps' half of the bound, and the sweep has its own.
@@ -96,10 +94,9 @@ func (b *bisection) screen(ctx context.Context, good, bad *version, changed, sam
 	clear(g.Changed[len(changed):])
 	findings := g.Run().Findings
 	failures := make([]error, len(steps))
-	var settling errgroup.Group
-	settling.SetLimit(max(1, g.Workers))
+	var proven []int
 	for i, n := range steps {
-		f, ref := findings[i], b.asked[n]
+		f, ref := findings[i], b.plan.asked[n]
 		if f == nil {
 			matched = append(matched, n)
 			continue
@@ -109,26 +106,28 @@ func (b *bisection) screen(ctx context.Context, good, bad *version, changed, sam
 		switch f.Verdict {
 		case gate.Regressed, gate.Shifted:
 			symptoms, s.Verdict = append(symptoms, s), verdicts[f.Verdict]
-			settling.Go(func() error {
-				if failures[i] = b.weigh(ctx, good, bad, s, f.Novel); failures[i] != nil {
-					s.Verdict = ""
-				}
-				return nil
-			})
+			proven = append(proven, i)
 		case gate.Drift:
-			if s.Verdict = result.Drift; g.Watch {
+			s.Verdict = result.Drift
+			if g.Watch {
 				b.found.Drifted = append(b.found.Drifted, s.Symptom)
 			}
 		case gate.Open:
 			failures[i] = f.Err
 		}
 	}
-	_ = settling.Wait() // each step keeps its own error
+	b.plan.project.each(string(followStage), len(proven), func(k int) {
+		i, s := proven[k], symptoms[k]
+		failures[i] = s.weigh(ctx, b.between(good, bad), findings[i])
+		if failures[i] != nil {
+			s.Verdict = ""
+		}
+	})
 	return slices.DeleteFunc(symptoms, func(s *symptom) bool { return s.Verdict == "" }), matched, cmp.Or(failures...)
 }
 
 // sweep returns the steps as one symptom, if harm is spread over them.
-func (b *bisection) sweep(ctx context.Context, good, bad *version, steps []int) ([]*symptom, error) {
+func (b *bisection) sweep(ctx context.Context, good, bad *revision, steps []int) ([]*symptom, error) {
 	g := b.endsGate(ctx, good, bad, steps, sweepPasses, string(gate.Sweep))
 	report := g.Sweep()
 	if !report.Proven {
@@ -148,9 +147,9 @@ func newSymptom(steps []int, aspects gate.Aspects, good, bad gate.Tally) *sympto
 }
 
 // compareEnds divides the steps by whether the ends ask them alike.
-func (b *bisection) compareEnds(good, bad *version) (changed, same []int, err error) {
+func (b *bisection) compareEnds(good, bad *revision) (changed, same []int, err error) {
 	var unknown error
-	for n := range b.asked {
+	for n := range b.plan.asked {
 		was, goodErr := good.digest(n)
 		now, badErr := bad.digest(n)
 		err := cmp.Or(goodErr, badErr)
@@ -166,7 +165,7 @@ func (b *bisection) compareEnds(good, bad *version) (changed, same []int, err er
 		}
 	}
 	if unknown != nil {
-		b.note("%d steps were left out, since their requests are unknown at an end: %v.", len(b.asked)-len(changed)-len(same), unknown)
+		b.note("%d steps were left out, since their requests are unknown at an end: %v.", len(b.plan.asked)-len(changed)-len(same), unknown)
 	}
 	if len(changed) == 0 {
 		b.note("Both ends make the same requests. If the prompt lives in code, set agent.command, with relative paths; if that runs an installed package, install each version with --setup.")
@@ -176,18 +175,14 @@ func (b *bisection) compareEnds(good, bad *version) (changed, same []int, err er
 
 // endsGate is a gate over the given steps, so many times each. Its samples are named by
 // the series, which no other gate shares.
-func (b *bisection) endsGate(ctx context.Context, good, bad *version, steps []int, passes int, series string) gate.Gate[reply] {
-	whole := b.gate(ctx)
+func (b *bisection) endsGate(ctx context.Context, good, bad *revision, steps []int, passes int, series string) gate.Gate[reply] {
+	whole := b.between(good, bad).gate(ctx)
 	g := whole
-	g.MinGuarded = 0
+	g.MinGuarded, g.Ahead, g.Continues = 0, nil, nil
 	g.Changed = slices.Repeat([]bool{true}, passes*len(steps))
 	step := func(i int) int { return steps[i%len(steps)] }
 	g.Draw = func(d gate.Draw) (gate.Answer[reply], error) {
-		v := bad
-		if d.Side == gate.Baseline {
-			v = good
-		}
-		return b.ask(ctx, v, step(d.Step), d.Stage+"-"+gate.Stage(series), d.N*passes+d.Step/len(steps))
+		return whole.Draw(gate.Draw{Step: step(d.Step), Side: d.Side, Stage: d.Stage + "-" + gate.Stage(series), N: d.N*passes + d.Step/len(steps)})
 	}
 	g.Differ = func(i int, x, y reply) (gate.Aspects, error) { return whole.Differ(step(i), x, y) }
 	g.Wrong = func(i int) bool { return whole.Wrong(step(i)) }
@@ -212,4 +207,23 @@ func (b *bisection) gravest(symptoms []*symptom) []*symptom {
 		b.note("%d steps regressed, and the %d gravest were searched for. Pick others with --id.", len(symptoms), maxSymptoms)
 	}
 	return symptoms[:min(len(symptoms), maxSymptoms)]
+}
+
+// weigh tells harm from a detour as a check does, with the good end as the control. It also
+// settles what the search counts as a miss: a harmless detour that an earlier commit
+// brought to the same step must not pass for the fault.
+func (s *symptom) weigh(ctx context.Context, ends *trial, f *gate.Finding[reply]) error {
+	up, err := ends.followUp(ctx, s.steps[0], f)
+	switch {
+	case err != nil:
+		return err
+	case up.verdict != result.Regressed:
+		s.Verdict = up.verdict
+	case up.followed != nil:
+		s.ends, s.good, s.bad = up.fails, culprit.Tally(up.before), culprit.Tally(up.after)
+	case up.answers.proving > 0:
+		s.outright = true
+		s.bad.Misses = s.bad.Misses * up.answers.wrong / up.answers.proving
+	}
+	return nil
 }

@@ -24,10 +24,10 @@ func (b *bisection) narrow(ctx context.Context, guilty *suspect) error {
 	var needed []int
 	defer func() {
 		for _, e := range patch.Joined(needed) {
-			guilty.Hunks = append(guilty.Hunks, result.Hunk{File: e.File, Line: e.Line, Removed: b.redactor.Text(strings.Join(e.Removed, "\n")), Added: b.redactor.Text(strings.Join(e.Added, "\n"))})
+			guilty.Hunks = append(guilty.Hunks, result.Hunk{File: e.File, Line: e.Line, Removed: b.plan.project.redactor.Text(strings.Join(e.Removed, "\n")), Added: b.plan.project.redactor.Text(strings.Join(e.Added, "\n"))})
 		}
 	}()
-	parts, doubt := map[string]*version{}, (1-b.Confidence)/2
+	parts, doubt := map[string]*revision{}, (1-b.Confidence)/2
 	for _, s := range guilty.symptoms {
 		with := func(edits []int) (*culprit.Version, error) {
 			name := fmt.Sprint(edits)

@@ -31,12 +31,12 @@ func (b *bisection) investigate(ctx context.Context, line []string, symptoms []*
 	b.files = nil
 	for _, s := range symptoms {
 		for _, n := range s.steps {
-			b.files = lists.Including(b.files, b.asked[n].trace.file)
+			b.files = lists.Including(b.files, b.plan.asked[n].trace.file)
 		}
 	}
 	var suspects []*suspect
 	for i, s := range symptoms {
-		b.tell("commits", i, len(symptoms))
+		b.plan.project.progress("commits", i, len(symptoms))
 		found, failure := b.pursue(ctx, s, line)
 		if errors.Is(failure, culprit.ErrUnsure) {
 			b.note("No commit was found for %s. The likeliest was %.12s, at %.0f%%.", s.Name(), found.after, 100*found.Confidence)
@@ -55,7 +55,7 @@ func (b *bisection) investigate(ctx context.Context, line []string, symptoms []*
 		}
 	}
 	for i, s := range suspects {
-		b.tell("lines", i, len(suspects))
+		b.plan.project.progress("lines", i, len(suspects))
 		if s.Commit != "" {
 			s.Subject = b.repo.Subject(context.WithoutCancel(ctx), s.Commit)
 			if failure := b.narrow(ctx, s); failure != nil {
@@ -67,14 +67,8 @@ func (b *bisection) investigate(ctx context.Context, line []string, symptoms []*
 	return err
 }
 
-func (b *bisection) tell(stage string, done, total int) {
-	if b.Progress != nil {
-		b.Progress(stage, done, total)
-	}
-}
-
 // probe is a version as one symptom's search sees it, or nil if it does not run that far.
-func (b *bisection) probe(ctx context.Context, s *symptom, v *version) (*culprit.Version, error) {
+func (b *bisection) probe(ctx context.Context, s *symptom, v *revision) (*culprit.Version, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -90,30 +84,29 @@ func (b *bisection) probe(ctx context.Context, s *symptom, v *version) (*culprit
 		_, _ = io.WriteString(key, digest)
 	}
 	name := fmt.Sprintf("%x", key.Sum(nil)[:8])
+	alone := b.between(v, v)
 	if s.ends != nil {
-		t, err := v.turn(s.steps[0])
+		follow, err := alone.follower(ctx, s.steps[0])
 		return &culprit.Version{Key: name, Draw: func(n int) (bool, error) {
-			e, err := t.run(ctx, v.side, n)
+			e, err := follow(n)
 			return s.ends(e), err
 		}}, err
 	}
 	// Versions may ask some of a symptom's steps alike, and must not share those samples.
 	stage := searchStage + "-" + gate.Stage(name)
-	differ := b.gate(ctx).Differ
 	return &culprit.Version{Key: name, Draw: func(n int) (bool, error) {
 		step := s.steps[n%len(s.steps)]
-		answer, err := b.ask(ctx, v, step, stage, n)
+		answer, err := alone.draw(ctx, gate.Draw{Step: step, Side: gate.Candidate, Stage: stage, N: n})
 		missed := answer.Missed & s.aspects
 		for i := 0; i < len(s.own) && missed != 0 && err == nil; i++ {
 			var differing gate.Aspects
-			differing, err = differ(step, s.own[i], answer.Value)
+			differing, err = alone.differ(ctx, step, s.own[i], answer.Value)
 			missed &= differing
 		}
 		if missed == 0 || err != nil || !s.outright {
 			return missed != 0, err
 		}
-		d, err := b.departureAt(ctx, step, answer)
-		return d == wrong, err
+		return alone.isWrong(ctx, step, answer)
 	}}, nil
 }
 

@@ -8,27 +8,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/config"
 )
 
-// A version is a check whose candidate is a commit's, or a part of one. Its steps have the
-// bisection's numbers, with no trace for those that it was not asked about.
-type version struct {
-	*check
+// A revision is the plan of a commit, or of a part of one.
+type revision struct {
+	end
 	// commit is "" for a part of one.
 	commit string
-	// side picks the provider: the candidate's own, or the config's main one.
-	side gate.Side
 }
 
 // brokenVersion is why a version does not run, where other versions may.
 type brokenVersion struct{ error }
 
 // at returns a commit's version, or nil if it does not run.
-func (b *bisection) at(ctx context.Context, commit string) (*version, error) {
+func (b *bisection) at(ctx context.Context, commit string) (*revision, error) {
 	if v, known := b.versions[commit]; known {
 		return v, nil
 	}
@@ -46,19 +41,19 @@ func (b *bisection) at(ctx context.Context, commit string) (*version, error) {
 
 func (b *bisection) skip(commit string, why error) {
 	if commit != "" && !slices.ContainsFunc(b.found.Skipped, func(s result.SkippedCommit) bool { return s.Commit == commit }) {
-		b.found.Skipped = append(b.found.Skipped, result.SkippedCommit{Commit: commit, Why: b.redactor.Text(why.Error())})
+		b.found.Skipped = append(b.found.Skipped, result.SkippedCommit{Commit: commit, Why: b.plan.project.redactor.Text(why.Error())})
 	}
 }
 
 // build exports a commit, lets edit change the files if it is not nil, and learns the
 // requests. The export is not needed after that.
-func (b *bisection) build(ctx context.Context, commit string, edit func(dir string) error) (*version, error) {
+func (b *bisection) build(ctx context.Context, commit string, edit func(dir string) error) (*revision, error) {
 	dir, remove, err := b.repo.Export(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	defer remove()
-	var v *version
+	var v *revision
 	if edit != nil {
 		err = edit(dir)
 	}
@@ -71,97 +66,48 @@ func (b *bisection) build(ctx context.Context, commit string, edit func(dir stri
 	return v, nil
 }
 
-func (b *bisection) learn(ctx context.Context, commit, dir string) (*version, error) {
-	c, err := b.configAt(ctx, commit, dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := setUp(ctx, b.Setup, c.Dir, b.redactor); err != nil {
-		return nil, err
-	}
-	p := &plan{corpus: b.corpus, comparer: b.comparer, expect: b.expect, redactor: b.redactor, options: b.options, agent: newObserver(c, b.redactor)}
-	if p.change, err = change.Load(c, b.redactor); err != nil {
-		return nil, err
-	}
-	if err := p.survey(ctx, b.files); err != nil {
-		return nil, err
-	}
-	byID := map[string]*plannedTrace{}
-	for _, t := range p.traces {
-		byID[t.id] = t
-	}
-	var unknown error
-	runs := false
-	for _, ref := range b.asked {
-		t := byID[ref.trace.id]
-		p.asked = append(p.asked, stepRef{t, ref.index})
-		if t != nil {
-			runs, unknown = runs || t.unknown[ref.index] == nil, cmp.Or(unknown, t.unknown[ref.index])
-		}
-	}
-	if !runs {
-		return nil, cmp.Or(unknown, errors.New("no step can be asked; see `goldtape check --all`"))
-	}
-	v := &version{check: &check{plan: p, config: b.config, sampler: b.sampler}, side: gate.Candidate}
-	if c.Candidate.Provider == nil && b.working.Candidate.Provider != nil {
-		v.side = gate.Baseline
-	}
-	return v, nil
-}
-
-// configAt is the working tree's config with a commit's candidate. A commit with no config
-// file gives only the files that the working tree's candidate names.
-func (b *bisection) configAt(ctx context.Context, commit, dir string) (*config.Config, error) {
+func (b *bisection) learn(ctx context.Context, commit, dir string) (*revision, error) {
+	proj := b.plan.project
 	file, err := configIn(ctx, b.repo, commit, dir, b.Config)
 	if err != nil {
 		return nil, err
 	}
-	if !exists(file) {
-		c := *b.working
-		c.Dir = filepath.Dir(file)
-		return &c, nil
-	}
-	own, err := config.Load(file)
+	v, err := commitVersion(ctx, proj, file, b.Setup, b.trusted, b.plan.options.LiveWrites)
 	if err != nil {
 		return nil, err
 	}
-	c, err := atCommit(b.working, own, b.LiveWrites)
-	if b.trusted != nil {
-		c.Candidate = stillTested(own, b.trusted.own.Candidate)
+	p, err := b.plan.of(ctx, v, b.files)
+	if err != nil {
+		return nil, err
 	}
-	if own.Candidate.Provider != nil {
-		c.Candidate.Provider = b.working.Candidate.Provider // an old address is not sent today's keys
+	var unknown error
+	for _, ref := range p.asked {
+		switch {
+		case ref.trace == nil:
+		case ref.trace.unknown[ref.index] != nil:
+			unknown = cmp.Or(unknown, ref.trace.unknown[ref.index])
+		case v.config.Candidate.Provider == nil && proj.config.Candidate.Provider != nil:
+			return &revision{end: end{p, gate.Baseline}}, nil
+		default:
+			return &revision{end: end{p, gate.Candidate}}, nil
+		}
 	}
-	return c, err
+	return nil, cmp.Or(unknown, errors.New("no step can be asked; see `goldtape check --all`"))
 }
 
 // digest names a step's request, or says why it is unknown.
-func (v *version) digest(n int) (string, error) {
-	if why := v.asked[n].trace.unknown[v.asked[n].index]; why != nil {
+func (v *revision) digest(n int) (string, error) {
+	ref := v.plan.asked[n]
+	if why := ref.trace.unknown[ref.index]; why != nil {
 		return "", brokenVersion{why}
 	}
-	s, err := v.step(n)
+	s, err := v.plan.step(n)
 	if err != nil {
 		return "", err
 	}
-	return v.sampler.digest(v.side, s.candidate.Request), nil
+	return requestDigest(v.plan.project.config, v.via, s.request(gate.Candidate)), nil
 }
 
-// ask draws a sample of a version, and scores it under the tools' names of today, which
-// the tolerances are written for. The recorded request is never sent.
-func (b *bisection) ask(ctx context.Context, v *version, step int, stage gate.Stage, n int) (answer gate.Answer[reply], err error) {
-	own, ownErr := v.step(step)
-	s, err := b.step(step)
-	if err = cmp.Or(ownErr, err); err != nil {
-		return answer, err
-	}
-	s.candidate = own.candidate
-	response, err := b.sampler.sample(ctx, b.asked[step], gate.Draw{Step: step, Side: v.side, Stage: stage, N: n}, s.candidate.Request)
-	if err != nil {
-		return answer, err
-	}
-	answer.Value = b.read(s, gate.Candidate, response)
-	answer.Value.Output = b.change.Rename(v.change.Unrename(answer.Value.Output, s.golden))
-	answer.Missed, err = b.missed(ctx, s, answer.Value)
-	return answer, b.sampler.scored(ctx, err)
+func (b *bisection) between(good, bad *revision) *trial {
+	return between(b.plan, b.sampler, good.end, bad.end, b.suffix)
 }

@@ -4,24 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/outcome"
+	"github.com/goldtape/goldtape/harness/internal/whatif"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
-	"github.com/goldtape/goldtape/internal/redact"
 )
 
 // A failure is what is wrong with a trace, in a form that other runs can be tested for.
 type failure struct {
-	budget      *budget.Budget
-	config      *config.Config
 	runs        *outcomes
 	expect      *expectations
 	trace, good *corpus.Trace
@@ -34,39 +30,27 @@ type failure struct {
 	step int
 }
 
-func findFailure(ctx context.Context, o BlameOptions) (*failure, error) {
-	c, err := CheckOptions{Config: o.Config, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}.load()
+func findFailure(ctx context.Context, p *project, trace, good *corpus.Trace) (*failure, error) {
+	g, err := newGrader(p.config, p.comparer)
 	if err != nil {
 		return nil, err
 	}
-	spending := budget.New(c.Gate, "")
-	comparer, err := newComparer(c, scoringEnv{progress: o.Progress, budget: spending})
-	if err != nil {
-		return nil, err
-	}
-	f, redactor := &failure{budget: spending, config: c, runs: newOutcomes(c, comparer)}, redact.New(c, os.Environ())
-	if f.expect, err = newExpectations(c); err != nil {
-		return nil, err
-	}
-	if f.trace, err = onlyTrace(o.Config, o.Trace); err != nil {
-		return nil, err
-	}
-	if f.trace.Redact(redactor); o.Good != "" {
-		if f.good, err = onlyTrace(o.Config, o.Good); err != nil {
-			return nil, err
-		}
-		f.good.Redact(redactor)
+	f := &failure{runs: g.outcomes, expect: g.expect, trace: trace, good: good}
+	trace.Redact(p.redactor)
+	if good != nil {
+		good.Redact(p.redactor)
 	}
 	if err := f.locate(ctx); err != nil {
 		return nil, err
 	}
-	f.step = cmp.Or(f.trace.FailsAt, f.step, len(f.trace.Steps))
+	f.step = cmp.Or(trace.FailsAt, f.step, len(trace.Steps))
 	return f, nil
 }
 
 func (f *failure) locate(ctx context.Context) error {
 	for _, broken := range f.expect.broken(f.trace) {
-		if f.rules = append(f.rules, broken.rule); f.step == 0 || broken.step < f.step {
+		f.rules = append(f.rules, broken.rule)
+		if f.step == 0 || broken.step < f.step {
 			f.step, f.what = broken.step, broken.miss.Rule+": "+broken.miss.Reason
 		}
 	}
@@ -179,7 +163,7 @@ func (f *failure) changedResults(other *corpus.Trace) (changed []result.ChangedR
 }
 
 // goodResults gives the trace's calls the results that they had in the good run.
-func (f *failure) goodResults() (overrides []Override) {
+func (f *failure) goodResults() (overrides []whatif.Override) {
 	if f.good == nil {
 		return nil
 	}
@@ -188,7 +172,7 @@ func (f *failure) goodResults() (overrides []Override) {
 		if !value.IsValid() {
 			value = jsonx.Quote(changed.Live)
 		}
-		overrides = append(overrides, Override{Call: changed.Call, Value: value})
+		overrides = append(overrides, whatif.Override{Call: changed.Call, Value: value})
 	}
 	return overrides
 }

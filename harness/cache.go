@@ -1,25 +1,26 @@
 package harness
 
 import (
+	"math"
 	"os"
 	"sync"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/harness/internal/change"
 )
 
 // cacheBytes is about how much of the corpus is held in memory at once.
 const cacheBytes = 16 << 20
 
-// A traceCache holds the traces that were loaded last.
+// A traceCache holds the traces that were used last. Those who want one while it loads share the work.
 type traceCache struct {
-	mu      sync.Mutex
-	entries map[*plannedTrace]*cacheEntry
-	// oldest is the order in which loaded entries leave.
-	oldest []*plannedTrace
-	bytes  int
-	// fewest is the number of workers, each of which may be on a trace of its own.
+	// fewest are kept however large, since each worker may be on a trace of its own.
 	fewest int
+
+	mu     sync.Mutex
+	recent *simplelru.LRU[*plannedTrace, func() (loadedTrace, error)]
+	bytes  int
 }
 
 // A fileStamp tells whether a trace that is loaded again is still the one that was planned.
@@ -34,67 +35,32 @@ func stampOf(file string) fileStamp {
 	return fileStamp{info.Size(), info.ModTime().UnixNano()}
 }
 
-type loadedTrace struct {
-	trace      *corpus.Trace
-	candidates []change.Step
-	// baselines is nil where the baseline is the recording.
-	baselines []change.Step
-	rules     *ruledTrace
-}
-
-type cacheEntry struct {
-	once sync.Once
-	*loadedTrace
-	err error
-}
-
-// offer keeps a trace if there is room, so that a small corpus is read only once.
-func (c *traceCache) offer(key *plannedTrace, t *loadedTrace) {
+func (c *traceCache) get(t *plannedTrace, load func() (loadedTrace, error)) (loadedTrace, error) {
 	c.mu.Lock()
-	full := c.bytes >= cacheBytes*9/10
-	c.mu.Unlock()
-	if !full {
-		_, _ = c.get(key, func() (*loadedTrace, error) { return t, nil })
+	once, known := c.recent.Get(t)
+	if !known {
+		once = sync.OnceValues(load)
+		c.recent.Add(t, once)
+		c.bytes += t.bytes
 	}
-}
-
-func (c *traceCache) get(key *plannedTrace, load func() (*loadedTrace, error)) (*loadedTrace, error) {
-	c.mu.Lock()
-	if c.entries == nil {
-		c.entries = map[*plannedTrace]*cacheEntry{}
-	}
-	entry := c.entries[key]
-	if entry == nil {
-		entry = &cacheEntry{}
-		c.entries[key] = entry
+	for c.bytes > cacheBytes && c.recent.Len() > c.fewest {
+		oldest, _, _ := c.recent.RemoveOldest()
+		c.bytes -= oldest.bytes
 	}
 	c.mu.Unlock()
-	entry.once.Do(func() {
-		if entry.loadedTrace, entry.err = load(); entry.err == nil {
-			c.admit(key, entry.loadedTrace)
-		}
-	})
-	return entry.loadedTrace, entry.err
+	return once()
 }
 
-// admit always keeps the newest few, however large, for the workers that are on them.
-func (c *traceCache) admit(key *plannedTrace, entry *loadedTrace) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.oldest = append(c.oldest, key)
-	c.bytes += entry.size()
-	for c.bytes > cacheBytes && len(c.oldest) > max(4, c.fewest) {
-		c.bytes -= c.entries[c.oldest[0]].size()
-		delete(c.entries, c.oldest[0])
-		c.oldest = c.oldest[1:]
-	}
+func newTraceCache(workers int) *traceCache {
+	recent, _ := simplelru.NewLRU[*plannedTrace, func() (loadedTrace, error)](math.MaxInt, nil) // bytes are the bound
+	return &traceCache{fewest: max(4, workers), recent: recent}
 }
 
-// size is an estimate that counts once what consecutive steps share.
-func (t *loadedTrace) size() (bytes int) {
-	const perStep = 600
+// sizeOf is an estimate of a loaded trace that counts once what consecutive steps share.
+func sizeOf(t *corpus.Trace) (bytes int) {
+	const perStep = 900
 	var previous corpus.Request
-	for _, s := range t.trace.Steps {
+	for _, s := range t.Steps {
 		bytes += perStep + len(s.Response.Extra)
 		if len(s.Request.System) != len(previous.System) {
 			bytes += 2 * len(s.Request.System)

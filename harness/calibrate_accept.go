@@ -16,7 +16,7 @@ import (
 
 // furtherAnswers groups the samples that still miss by whether they match one another.
 // One that breaks a schema or an expect rule is wrong however often it comes.
-func (c *calibration) furtherAnswers(ctx context.Context, scorer *plan, n int, scored propose.Step) (groups []furtherAnswer, err error) {
+func (c *calibration) furtherAnswers(ctx context.Context, scorer *grader, n int, scored propose.Step) (groups []furtherAnswer, err error) {
 	if tallyOf(scored).Misses < 2 {
 		return nil, nil
 	}
@@ -24,16 +24,16 @@ func (c *calibration) furtherAnswers(ctx context.Context, scorer *plan, n int, s
 	if err != nil {
 		return nil, err
 	}
-	answers, ref := c.sampled[n].answers, c.asked[n]
+	answers, ref := c.sampled[n].answers, c.plan.asked[c.asked[n]]
 samples:
 	for i, sample := range scored.Samples {
 		if len(sample.Misses) == 0 || len(answers[i].invalid) > 0 {
 			continue
 		}
 		for g, group := range groups {
-			if misses, err := guardedMisses(ctx, scorer, s, answers[group.sample].Output, answers[i].reply); err != nil {
+			if misses, err := scorer.misses(ctx, s, answers[group.sample].Output, answers[i].reply); err != nil {
 				return nil, err
-			} else if len(misses) == 0 {
+			} else if len(missesWithin(misses, guarding)) == 0 {
 				groups[g].Times += sample.Times
 				continue samples
 			}
@@ -46,7 +46,8 @@ samples:
 	groups = slices.DeleteFunc(groups, func(a furtherAnswer) bool { return a.Times < 2 })
 	slices.SortStableFunc(groups, func(a, b furtherAnswer) int { return b.Times - a.Times })
 	for i := range groups {
-		if groups[i].Name = groups[i].stepName(); len(groups) > 1 {
+		groups[i].Name = groups[i].stepName()
+		if len(groups) > 1 {
 			groups[i].Name = groups[i].fullName()
 		}
 	}
@@ -96,29 +97,23 @@ func (c *calibration) accept(r *result.Calibration, names []string) error {
 		if err != nil {
 			return err
 		}
-		sampled[a.asked] = c.sampler.digest(gate.Baseline, s.golden.Request)
+		sampled[a.asked] = requestDigest(c.plan.project.config, gate.Baseline, s.golden().Request)
 	}
-	err := c.corpus.Update(ids, func(t *corpus.Trace) error {
+	err := c.plan.project.corpus.Update(ids, func(t *corpus.Trace) error {
 		for i, a := range c.further {
 			if !r.Answers[i].Accepted || a.Trace != t.ID {
 				continue
 			}
-			if a.Step > len(t.Steps) || c.sampler.digest(gate.Baseline, t.Steps[a.Step-1].Request) != sampled[a.asked] {
+			if a.Step > len(t.Steps) || requestDigest(c.plan.project.config, gate.Baseline, t.Steps[a.Step-1].Request) != sampled[a.asked] {
 				return fmt.Errorf("trace %s was replaced during the run, so nothing was accepted; calibrate again", t.ID)
 			}
 			answer := corpus.Response{Messages: c.sampled[a.asked].answers[a.sample].messages}
-			t.Steps[a.Step-1].Accept(c.redactor.Response(answer).Messages)
+			t.Steps[a.Step-1].Accept(c.plan.project.redactor.Response(answer).Messages)
 		}
 		return nil
 	})
 	if err == nil {
-		c.notes = append(c.notes, signAgain(c.config)...)
+		c.notes = append(c.notes, signAgain(c.plan.project.config)...)
 	}
 	return err
-}
-
-// A furtherAnswer is a proposed one, with the indexes of its step and its sample.
-type furtherAnswer struct {
-	result.ProposedAnswer
-	asked, sample int
 }

@@ -23,12 +23,10 @@ func stop(r *result.Calibration, v result.Verdict, why string) {
 }
 
 func (c *calibration) describe(steps []propose.Step) *result.Calibration {
-	r := &result.Calibration{Runs: c.runs, Baseline: tallyOf(steps...), Seed: c.sampler.journal.Seed}
-	if r.Proposed = r.Baseline; c.sampler.journal.Exists() {
-		r.Journal = c.sampler.journal.Path
-	}
+	r := &result.Calibration{Runs: c.runs, Baseline: tallyOf(steps...), Seed: c.sampler.journal.Seed, Journal: c.sampler.path()}
+	r.Proposed = r.Baseline
 	n, failed, counts := 0, 0, map[result.Verdict]int{}
-	for _, t := range c.traces {
+	for _, t := range c.plan.traces {
 		for index := range t.changed {
 			s := result.CalibratedStep{Trace: t.id, Step: index + 1}
 			switch {
@@ -41,7 +39,7 @@ func (c *calibration) describe(steps []propose.Step) *result.Calibration {
 				c.measure(&s, steps[n], c.sampled[n].err)
 				n++
 			}
-			if s.Problem != "" && c.exit(s.Verdict) != result.ExitPass {
+			if s.Problem != "" && (s.Verdict != result.Unchecked || !c.plan.project.config.Gate.AllowUnchecked) {
 				stop(r, s.Verdict, s.Problem)
 			}
 			counts[s.Verdict]++
@@ -60,12 +58,13 @@ func (c *calibration) describe(steps []propose.Step) *result.Calibration {
 }
 
 func (c *calibration) measure(s *result.CalibratedStep, scored propose.Step, lack error) {
-	switch s.Baseline, s.Fields = tallyOf(scored), missedFields(scored); {
+	s.Baseline, s.Fields = tallyOf(scored), missedFields(scored)
+	switch {
 	case lack != nil:
 		s.Verdict, s.Problem = verdict.On(lack), lack.Error()
 	case s.Baseline.Misses == s.Baseline.Samples:
 		s.Verdict = result.Drift
-	case float64(s.Baseline.Misses) > c.config.Gate.Steady*float64(s.Baseline.Samples):
+	case float64(s.Baseline.Misses) > c.plan.project.config.Gate.Steady*float64(s.Baseline.Samples):
 		s.Verdict = result.Flaky
 	default:
 		s.Verdict = result.Steady
@@ -75,7 +74,8 @@ func (c *calibration) measure(s *result.CalibratedStep, scored propose.Step, lac
 func tallyOf(steps ...propose.Step) (t result.Tally) {
 	for _, s := range steps {
 		for _, sample := range s.Samples {
-			if t.Samples += sample.Times; len(sample.Misses) > 0 {
+			t.Samples += sample.Times
+			if len(sample.Misses) > 0 {
 				t.Misses += sample.Times
 			}
 		}

@@ -3,151 +3,213 @@ package harness
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"time"
 
-	"github.com/goldtape/goldtape/harness/internal/gate"
-	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/lists"
 )
-
-// A check is one run of the gate.
-type check struct {
-	*plan
-	config  *config.Config
-	sampler *sampler
-	notes   []string
-	// sequels settles the gate's regressed steps, and unswept counts those of them that a
-	// second sweep left out.
-	sequels map[int]sequel
-	unswept int
-
-	// quarantine holds the entries in force. They divide the gate's steps in two.
-	quarantine          []config.Quarantine
-	gating, quarantined []int
-	limits              limits
-	// reuse is nil unless the samples are kept for later runs.
-	reuse *reuse
-	// runID is a shard's name for the run that it is part of.
-	runID    string
-	unpriced []string
-}
 
 // Check replays the corpus against the candidate and judges every step. No tool runs.
 //
 // An error means that the run could not start; it is a *corpus.TamperError if a golden
 // was edited. Once calls have begun there is always a Result, in which a failing
 // provider shows as Error and a cancelled ctx as Inconclusive.
-func Check(ctx context.Context, o CheckOptions) (*result.Result, error) {
-	started := time.Now()
-	cfg, err := o.loadWithBase(ctx)
+func Check(ctx context.Context, o CheckOptions) (*Result, error) {
+	c, done, err := o.prepare(ctx)
+	defer done()
 	if err != nil {
 		return nil, err
 	}
-	defer o.base.close()
-	c, err := planCheck(ctx, cfg, o)
+	from := samplerOptions{Seed: o.Seed, Journal: o.Journal, Resume: o.Resume, Samples: o.Samples, Baseline: c.plan.baselineProvider()}
+	if o.Reuse && !o.All {
+		from.Reuse, err = c.inputsDigest(o.Seed)
+		if err != nil {
+			return nil, fmt.Errorf("--reuse cannot tell what this run depends on: %w", err)
+		}
+	}
+	s, err := openSampler(c.plan.project, from)
 	if err != nil {
 		return nil, err
 	}
-	folder := journal.FolderOf(cfg.Dir)
-	if c.sampler.journal, err = c.openReused(folder); err != nil {
+	r := c.run(ctx, s)
+	if o.Reuse && o.All {
+		r.Notes = append(r.Notes, "Nothing is reused with --all, which asks what the provider does today.")
+	}
+	if o.Explain != "" && r.Exit == ExitRegressed {
+		r.Explanation = explain(ctx, c.plan, s, r, bisectOptions{Config: o.Config, Good: o.since(r.Base), Setup: o.Setup, Strict: o.Strict})
+	}
+	r.Notes = append(s.close(), r.Notes...)
+	var notes []string
+	r.Approvals, notes = offerApprovals(c.plan, s, r, o.Config)
+	r.Notes = append(r.Notes, notes...)
+	return r, nil
+}
+
+// CheckOptions are the settings of one Check. A zero field leaves the config's value.
+// Paths are relative to the working directory.
+type CheckOptions struct {
+	// Config is the config file; the default is goldtape.yaml.
+	Config string
+
+	// Prompt, User and Tools name files that replace the candidate's.
+	Prompt, User, Tools string
+	Model               string
+	// API is the wire format to which candidate requests are translated.
+	API string
+	// Params is laid over the candidate's. A value is JSON, or else taken as a string;
+	// null removes the parameter.
+	Params map[string]string
+	// BaseURL replaces provider.base_url.
+	BaseURL     string
+	Concurrency int
+	// MaxCalls, MaxTokens and MaxCost replace the gate's budgets.
+	MaxCalls  int
+	MaxTokens int
+	MaxCost   float64
+
+	// Base names a git commit. The baseline is then the request as it would be at the merge
+	// base of that and HEAD, in place of the recorded one.
+	Base string
+	// TrustBase takes the goldens, and all settings but the candidate, from there too.
+	TrustBase bool
+	// Setup is a shell command that readies the base's files for agent.command.
+	Setup string
+
+	Filter Filter
+	// Shard, as "2/4", checks that part of the traces. Merge then gives the run's verdict.
+	Shard string
+	// All asks unchanged requests too, and fails on drift.
+	All bool
+	// Strict fails on shifted steps too.
+	Strict bool
+	// WholeRuns samples each changed trace from start to end, with tools on tape, and
+	// judges its outcome in place of its steps.
+	WholeRuns bool
+	// NoControl compares the candidate with the goldens alone, for when the baseline's
+	// model is retired. The bound on false alarms does not hold then.
+	NoControl bool
+	// LiveWrites allows requests with tools that the provider runs itself.
+	LiveWrites bool
+	// Explain names a commit. A regression is then narrowed to the lines changed since. It
+	// is for a candidate that the config gives, judged step by step on live samples.
+	Explain string
+
+	// Seed fixes the order of the sweep and the placebos. Zero picks one.
+	Seed uint64
+	// Journal is where samples are written; the default is a new file under .goldtape.
+	Journal string
+	// Resume goes on from the samples in Journal, or in the last run's.
+	Resume bool
+	// Reuse goes on from the samples of an earlier run with the same requests, goldens,
+	// settings and build, and so comes to its verdict. It has no effect with All.
+	Reuse bool
+	// Samples names a journal to score again. No model is called.
+	Samples string
+	// SampleLog, if set, is given every sample that is judged, for ViewResult.
+	SampleLog *SampleLog
+
+	// Progress is told how far each stage has come, from many goroutines.
+	Progress func(stage string, done, total int)
+}
+
+// EstimateCheck says what Check would ask and spend. It calls no model and writes no file,
+// but does run agent.command to learn its requests.
+func EstimateCheck(ctx context.Context, o CheckOptions) (*result.Estimate, error) {
+	c, done, err := o.prepare(ctx)
+	defer done()
+	if err != nil {
 		return nil, err
 	}
-	report := c.run(ctx)
-	c.closeJournal(folder)
-	c.keepForReuse()
-	res := c.result(context.WithoutCancel(ctx), report)
-	res.Base = o.base.report()
-	offers := c.offerApprovals(res)
-	res.Spent.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
-	if o.Explain != "" && res.Exit == result.ExitRegressed {
-		res.Explanation = explain(ctx, o, c.budget, res)
-		if err := c.keepExplained(offers); err != nil {
-			res.Notes = append(res.Notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
-		}
-	}
-	return res, nil
+	return c.estimate()
 }
 
-// planCheck does all that comes before a call. Its sampler has no journal yet.
-func planCheck(ctx context.Context, cfg *config.Config, o CheckOptions) (c *check, err error) {
-	o.WholeRuns = o.WholeRuns || cfg.Gate.Preset == config.Migration
-	c = &check{config: cfg}
-	if c.plan, err = newPlan(ctx, cfg, o); err != nil {
+// ExplainSinceBase, as CheckOptions.Explain, stands for the merge base if there is a Base,
+// and otherwise for HEAD. No commit can have this name.
+const ExplainSinceBase = ":base"
+
+// prepare does all that comes before a call. Done removes the base's files, and is never nil.
+func (o CheckOptions) prepare(ctx context.Context) (_ *check, done func(), _ error) {
+	f := flags{
+		Config: o.Config, Prompt: o.Prompt, User: o.User, Tools: o.Tools, Model: o.Model, API: o.API, Params: o.Params,
+		BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost,
+	}
+	shard, shardErr := parsePart(o.Shard)
+	cfg, err := f.load()
+	err = cmp.Or(o.validate(), err, shardErr)
+	var b *base
+	if err == nil && o.Base != "" {
+		b, cfg, err = openBase(ctx, o.Base, o.TrustBase, o.Setup, f, cfg)
+	}
+	if err != nil {
+		return nil, b.close, err
+	}
+	p, err := openProject(cfg, env{Progress: o.Progress, Resume: resumeFlags(o.Journal, o.Reuse && !o.All), Offline: o.Samples != "", ScorersDir: b.scorersDir()})
+	if err != nil {
+		return nil, b.close, err
+	}
+	c, err := o.check(ctx, p, planOptions{
+		Filter: filter(o.Filter), Shard: shard, Base: b, All: o.All, LiveWrites: o.LiveWrites, WholeRuns: o.WholeRuns || cfg.Gate.Preset == config.Migration,
+	})
+	return c, b.close, err
+}
+
+func (o CheckOptions) check(ctx context.Context, p *project, steps planOptions) (*check, error) {
+	candidate, err := newVersion(p, p.config)
+	if err != nil {
 		return nil, err
 	}
-	c.sampler = newSampler(cfg, nil, c.redactor, c.budget, o)
-	o.base.redirect(c.sampler)
-	if o.WholeRuns {
-		if err := c.askWholeRuns(); err != nil {
-			return nil, err
-		}
-	}
-	c.readQuarantine(time.Now())
-	if err := c.checkPrices(); err != nil {
+	planned, err := newPlan(ctx, p, candidate, steps)
+	if err != nil {
 		return nil, err
 	}
-	if c.part.count > 0 {
-		if c.runID, err = c.runDigest(ctx); err != nil {
-			return nil, fmt.Errorf("--shard cannot tell what this run depends on: %w", err)
-		}
+	judged := checkOptions{Strict: o.Strict, NoControl: o.NoControl, Config: o.Config}
+	if o.SampleLog != nil {
+		judged.Log = o.SampleLog.add
 	}
-	return c, c.readPolicy(ctx)
+	c, err := newCheck(ctx, planned, judged)
+	if err == nil && o.Samples == "" {
+		err = c.checkPrices()
+	}
+	return c, err
 }
 
-// run draws all of the check's samples.
-func (c *check) run(ctx context.Context) gate.Report[reply] {
-	g := c.gate(ctx)
-	if c.reuse != nil && c.reuse.finished {
-		g.Workers = 2 // one pair at a time, so that the sweep draws none past its end
+func (o CheckOptions) validate() error {
+	switch {
+	case o.Reuse && (o.Resume || o.Samples != ""):
+		return errors.New("--reuse finds an earlier run's samples by itself, so it does not go with --resume or --samples")
+	case o.NoControl && o.All:
+		return errors.New("--all watches the baseline, so it does not go with --no-control")
+	case o.Base == "" && (o.TrustBase || o.Setup != ""):
+		return errors.New("--trust-base and --setup are about a base; name one with --base REF")
 	}
-	c.meterTokens(&g)
-	report := c.runGate(&g)
-	first := report.Sweep
-	if c.whole != nil {
-		c.settleRuns(report.Findings)
-	} else {
-		c.follow(ctx, g, &report)
-	}
-	c.sweepRest(ctx, g, &report)
-	c.measureGrowth(ctx, g, first)
-	return report
+	return nil
 }
 
-func (c *check) openJournal(folder journal.Folder) (*journal.Journal, error) {
-	o := c.options
-	saved := o.Samples
-	if o.Resume {
-		saved = cmp.Or(o.Journal, folder.Latest())
-		if info, err := os.Stat(saved); os.IsNotExist(err) || err == nil && info.Size() == 0 {
-			saved = ""
-			c.notes = append(c.notes, "There was no run to resume, so this one started afresh.")
-		}
+// since returns the commit that Explain stands for.
+func (o CheckOptions) since(base *result.Base) string {
+	switch {
+	case o.Explain != ExplainSinceBase:
+		return o.Explain
+	case base != nil:
+		return fmt.Sprintf("%.12s", base.Commit)
 	}
-	if saved == "" {
-		return journal.New(cmp.Or(o.Journal, folder.NewPath()), cmp.Or(o.Seed, 1+rand.Uint64N(1<<32)))
-	}
-	j, err := journal.Read(saved)
-	if err == nil && o.Seed != 0 && o.Seed != j.Seed {
-		return nil, fmt.Errorf("%s was drawn with the seed %d; leave out --seed", saved, j.Seed)
-	}
-	return j, err
+	return "HEAD"
 }
 
-func (c *check) closeJournal(folder journal.Folder) {
-	if err := c.sampler.journal.Close(); err != nil {
-		c.note("The journal may be incomplete: %v.", err)
+// resumeFlags returns those that would go on with a run.
+func resumeFlags(journal string, reuse bool) string {
+	switch {
+	case reuse:
+		return "--reuse"
+	case journal != "":
+		return "--resume --journal " + journal
 	}
-	if c.options.Samples == "" {
-		folder.Tidy()
-	}
+	return "--resume"
 }
 
-// note says a thing once.
-func (c *check) note(format string, args ...any) {
-	c.notes = lists.Union(c.notes, []string{fmt.Sprintf(format, args...)})
-}
+// Merge gives the verdict on a run that was checked in shards. A path is a shard's Result as
+// JSON, or a folder in which those are looked for. It needs no config, and calls no model.
+//
+// A shard that is missing, repeated or of another run is an error.
+func Merge(paths ...string) (*Result, error) { return merge(paths) }

@@ -18,8 +18,6 @@ import (
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
-// A base and a bisection both ready a commit's export to make its requests.
-
 // configIn returns where a config file would be in a commit's export, following a rename.
 func configIn(ctx context.Context, repo *history.Repo, commit, tree, file string) (string, error) {
 	name := path.Join(repo.Prefix, filepath.Base(file))
@@ -33,10 +31,10 @@ func configIn(ctx context.Context, repo *history.Repo, commit, tree, file string
 // atCommit returns a run's config with the candidate and tool names of a commit's own. A tool
 // is live only if both say so, since the commit's code for it may not have been safe to run.
 func atCommit(c, own *config.Config, liveWrites bool) (*config.Config, error) {
-	effects, err := newComparer(own, scoringEnv{offline: true})
+	effects, err := openProject(own, env{Offline: true})
 	at := *c
 	at.Dir, at.Candidate, at.Tools = own.Dir, own.Candidate, renamedAs(own, c.Tools)
-	at.Permits = liveTools(own, effects, liveWrites)
+	at.Permits = liveTools(own, effects.comparer, liveWrites)
 	return &at, err
 }
 
@@ -77,4 +75,31 @@ func setUp(ctx context.Context, command, dir string, redactor *redact.Redactor) 
 		return fmt.Errorf("--setup failed (%w): %s", err, strings.ToValidUTF8(said[max(0, len(said)-tail):], ""))
 	}
 	return nil
+}
+
+// commitVersion readies the export that holds a config file, and returns the project with that commit's
+// candidate. A commit with no config file gives only the files that the project's candidate
+// names. Trusted is the base that the project's settings come from, or nil.
+func commitVersion(ctx context.Context, p *project, configFile, setup string, trusted *base, liveWrites bool) (*version, error) {
+	c := new(*p.config)
+	c.Dir = filepath.Dir(configFile)
+	if exists(configFile) {
+		own, err := config.Load(configFile)
+		if err != nil {
+			return nil, err
+		}
+		if c, err = atCommit(p.config, own, liveWrites); err != nil {
+			return nil, err
+		}
+		if trusted != nil {
+			c.Candidate = stillTested(own, trusted.own.Candidate)
+		}
+		if own.Candidate.Provider != nil {
+			c.Candidate.Provider = p.config.Candidate.Provider // an old address is not sent today's keys
+		}
+	}
+	if err := setUp(ctx, setup, c.Dir, p.redactor); err != nil {
+		return nil, err
+	}
+	return newVersion(p, c)
 }

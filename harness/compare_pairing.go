@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -29,9 +28,8 @@ type source struct {
 }
 
 func newSource(configFile, name string) *source {
-	info, err := os.Stat(name)
 	return &source{
-		name: name, traces: Traces(configFile, name), once: name == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular(),
+		name: name, traces: tracesNamed(configFile, name), once: readOnce(name),
 		seen: map[string]bool{}, kept: map[string]int{}, waiting: map[string]*corpus.Trace{},
 	}
 }
@@ -44,11 +42,11 @@ func (s *source) unpaired(paired map[string]bool) []string {
 // if their order is about the same, and reads them again for those that lay too far apart.
 type pairing struct {
 	good, bad *source
-	filter    Filter
+	filter    filter
 	found     func(good, bad *corpus.Trace)
 
 	paired map[string]bool
-	picked []*plannedTrace
+	picked []entry
 }
 
 func (p *pairing) run(ctx context.Context) error {
@@ -113,10 +111,10 @@ func (p *pairing) meet(s *source, t *corpus.Trace) {
 		return
 	}
 	s.seen[t.ID] = true
-	if p.filter.Keeps(t) {
+	if p.filter.keeps(t) {
 		s.kept[t.ID] = len(t.Steps)
 		if s == p.good && !p.filter.empty() {
-			p.picked = append(p.picked, &plannedTrace{id: t.ID, tags: t.Tags})
+			p.picked = append(p.picked, entry{id: t.ID, tags: t.Tags})
 		}
 	} else if s == p.good {
 		delete(p.bad.waiting, t.ID)

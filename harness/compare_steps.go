@@ -50,7 +50,8 @@ func (p *runPair) align(ctx context.Context) {
 			p.blame(at, verdict.On(err), &result.Finding{Evidence: err.Error()})
 		} else if finding != nil {
 			p.blame(at, result.Changed, finding)
-			if p.differs[at] = true; p.result.FirstDivergence == nil {
+			p.differs[at] = true
+			if p.result.FirstDivergence == nil {
 				p.result.FirstDivergence = new(next)
 			}
 		}

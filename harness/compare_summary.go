@@ -30,7 +30,7 @@ func (c *comparison) finish(p *pairing) {
 	r := &c.result
 	for _, id := range p.good.unpaired(p.paired) {
 		why := "the bad side has no trace with this id"
-		t := result.TraceResult{ID: c.redactor.Text(id), Verdict: result.Unchecked, Exit: c.exit(result.Unchecked), Comparison: &result.Comparison{Evidence: why}}
+		t := result.TraceResult{ID: c.project.redactor.Text(id), Verdict: result.Unchecked, Exit: c.exit(result.Unchecked), Comparison: &result.Comparison{Evidence: why}}
 		for i := range p.good.kept[id] {
 			t.Steps = append(t.Steps, result.StepResult{Step: i + 1, Verdict: t.Verdict, Exit: t.Exit, Finding: &result.Finding{Evidence: why}})
 		}
@@ -42,10 +42,10 @@ func (c *comparison) finish(p *pairing) {
 		r.Verdict, r.Exit = verdict.Graver(r.Verdict, r.Exit, t.Verdict, t.Exit)
 	}
 	if extra := slices.DeleteFunc(p.bad.unpaired(p.paired), func(id string) bool { return p.good.seen[id] }); len(extra) > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("Not compared: %s that only the bad side has (%s).", plain.Count(len(extra), "trace"), c.redactor.Text(plain.FirstFew(extra))))
+		r.Notes = append(r.Notes, fmt.Sprintf("Not compared: %s that only the bad side has (%s).", plain.Count(len(extra), "trace"), c.project.redactor.Text(plain.FirstFew(extra))))
 	}
 	r.Notes = slices.Concat(r.Notes, c.gaps)
-	if r.Verdict == result.Regressed && len(c.config.Tools) == 0 && slices.ContainsFunc(r.Traces, differsInWrites) {
+	if r.Verdict == result.Regressed && len(c.project.config.Tools) == 0 && slices.ContainsFunc(r.Traces, differsInWrites) {
 		r.Notes = append(r.Notes, "No tool is declared, so every call counts as a write. Mark the look-ups in goldtape.yaml, as in `tools: {get_*: {effect: read}}`.")
 	}
 	r.Summary = summarizeComparison(r)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/outcome"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/plain"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -21,8 +19,8 @@ import (
 func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trace) result.TraceResult {
 	// A golden has had its secrets removed, so a raw run must too, to be like it.
 	good, bad := *goodTrace, *badTrace
-	good.Redact(c.redactor)
-	bad.Redact(c.redactor)
+	good.Redact(c.project.redactor)
+	bad.Redact(c.project.redactor)
 	c.note(&good, "good", &c.result.Models.Recorded)
 	c.note(&bad, "bad", &c.result.Models.Candidate)
 
@@ -60,13 +58,6 @@ func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trac
 	}
 	p.settle(found, evidence)
 	return p.result
-}
-
-// notAmong returns the rules of some that are not among others.
-func notAmong(some, others []brokenRule) []brokenRule {
-	return slices.DeleteFunc(slices.Clone(some), func(b brokenRule) bool {
-		return slices.ContainsFunc(others, func(o brokenRule) bool { return o.rule == b.rule })
-	})
 }
 
 // path returns the verdict that holds unless harm is found.
@@ -154,14 +145,6 @@ func (p *runPair) explains(rule expectation, d outcome.Difference) bool {
 		return d.Tool == "" || d.Bad == 0 && p.repeated(d)
 	}
 	return false
-}
-
-// namesArgument reports whether a JSONPath leads into one of the rule's args.
-func (e expectation) namesArgument(path string) bool {
-	return slices.ContainsFunc(jsonx.Members(e.Args), func(m jsonx.Member) bool {
-		name := regexp.QuoteMeta(m.Name)
-		return regexp.MustCompile(`^\$(\.` + name + `($|[.[])|\[['"]` + name + `['"]\])`).MatchString(path)
-	})
 }
 
 // repeated reports whether the bad run still makes a call that it has fewer of.

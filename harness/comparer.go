@@ -5,33 +5,16 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/goldtape/goldtape/harness/internal/budget"
-	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/internal/redact"
-	"github.com/goldtape/goldtape/internal/translate"
 	"github.com/goldtape/goldtape/internal/wire"
 	"github.com/goldtape/goldtape/scorers"
 )
-
-// scoringEnv is what scorers need from the command that uses them. Its zero value works.
-type scoringEnv struct {
-	progress func(stage string, done, total int)
-	// offline lets a judge use only its cache.
-	offline bool
-	// budget is needed unless the judge is offline.
-	budget *budget.Budget
-	// dir, if set, is where programs run in place of the config's folder.
-	dir string
-}
 
 // stopsRun reports whether every later pair would meet a scorer's error too.
 func stopsRun(err error) bool {
@@ -39,26 +22,18 @@ func stopsRun(err error) bool {
 	return fatal || errors.Is(err, scorers.ErrNoModel) || errors.Is(err, scorers.ErrNoProgram)
 }
 
-func newComparer(c *config.Config, env scoringEnv) (*scorers.Comparer, error) {
-	kit := newScorerKit(c, env)
-	o := scorers.Options{Text: kit.text(c.Text), Output: kit.rules(c.Output)}
-	for _, tool := range c.Tools {
-		o.Tools = append(o.Tools, scorers.Tool{Name: tool.Name, Effect: tool.Effect, Args: kit.rules(tool.Args), Origin: tool.Origin})
-	}
-	return scorers.New(o)
-}
-
 // A scorerKit builds text scorers that share one local model and one client of each
 // kind. Nothing is loaded or called until a pair needs it.
 type scorerKit struct {
-	config *config.Config
-	env    scoringEnv
-	// dir is where programs run.
-	dir         string
-	redactor    *redact.Redactor
-	semantic    scorers.SemanticOptions
-	judgeAPI    wire.API
-	judgeClient *provider.Client
+	config  *config.Config
+	budget  *budget.Budget
+	offline bool
+	// dir is where programs run, and textDir where that of the config's text does.
+	dir, textDir string
+	redactor     *redact.Redactor
+	semantic     scorers.SemanticOptions
+	judgeAPI     wire.API
+	judgeClient  *provider.Client
 	// judges is by rubric, and programs by command and threshold.
 	judges   map[string]scorers.Text
 	programs map[programKey]scorers.Text
@@ -69,10 +44,11 @@ type programKey struct {
 	threshold float64
 }
 
-func newScorerKit(c *config.Config, env scoringEnv) *scorerKit {
+func newScorerKit(p *project, e env) *scorerKit {
+	c := p.config
 	judge := c.JudgeProvider()
 	k := &scorerKit{
-		config: c, env: env, dir: cmp.Or(env.dir, c.Dir), redactor: redact.New(c, os.Environ()),
+		config: c, budget: p.budget, offline: e.Offline, dir: cmp.Or(e.ScorersDir, c.Dir), textDir: cmp.Or(e.TextDir, e.ScorersDir, c.Dir), redactor: p.redactor,
 		judgeAPI: cmp.Or(wire.API(judge.API), wire.Chat), judgeClient: provider.New(judge, os.Getenv),
 		judges: map[string]scorers.Text{}, programs: map[programKey]scorers.Text{},
 	}
@@ -87,7 +63,7 @@ func newScorerKit(c *config.Config, env scoringEnv) *scorerKit {
 		}
 		return k
 	}
-	local := scorers.ModelOptions{Progress: inMegabytes(env.progress)}
+	local := scorers.ModelOptions{Progress: inMegabytes(p.progress)}
 	if c.Semantic.ModelDir != "" {
 		local.Dir = c.Path(c.Semantic.ModelDir)
 	}
@@ -103,14 +79,14 @@ func inMegabytes(progress func(stage string, done, total int)) func(done, total 
 	return func(done, total int64) {
 		mu.Lock()
 		defer mu.Unlock()
-		for ; progress != nil && next <= int(done/megabyte); next++ {
+		for ; next <= int(done/megabyte); next++ {
 			progress("download", next, max(int(total/megabyte), 1))
 		}
 	}
 }
 
 // text returns nil for "ignore".
-func (k *scorerKit) text(t config.Text) (scorer scorers.Text) {
+func (k *scorerKit) text(t config.Text, dir string) (scorer scorers.Text) {
 	switch t.Scorer {
 	case "ignore":
 		return nil
@@ -123,7 +99,7 @@ func (k *scorerKit) text(t config.Text) (scorer scorers.Text) {
 	case "exec":
 		key := programKey{strings.Join(t.Command, "\x00"), t.Threshold}
 		if k.programs[key] == nil {
-			k.programs[key] = scorers.Exec(scorers.ExecOptions{Command: t.Command, Dir: k.dir, Threshold: t.Threshold, Redact: k.redactor.Text})
+			k.programs[key] = scorers.Exec(scorers.ExecOptions{Command: t.Command, Dir: dir, Threshold: t.Threshold, Redact: k.redactor.Text})
 		}
 		scorer = k.programs[key]
 	default:
@@ -135,33 +111,6 @@ func (k *scorerKit) text(t config.Text) (scorer scorers.Text) {
 		return scorers.Settle(scorer, k.judge(t.Rubric))
 	}
 	return scorer
-}
-
-func (k *scorerKit) judge(rubric string) scorers.Text {
-	settings := k.config.Judge
-	if rubric = cmp.Or(rubric, settings.Rubric); k.judges[rubric] == nil {
-		// One name may be another model at another address.
-		model := k.config.JudgeProvider().BaseURL + " " + settings.Model + string(settings.Params)
-		k.judges[rubric] = scorers.Judge(scorers.JudgeOptions{
-			Ask: k.askJudge, Model: model, Rubric: rubric, Redact: k.redactor.Text,
-			CacheDir: filepath.Join(string(journal.FolderOf(k.config.Dir)), "judge"),
-		})
-	}
-	return k.judges[rubric]
-}
-
-func (k *scorerKit) askJudge(ctx context.Context, system, user string) (string, error) {
-	if k.env.offline {
-		return "", errors.New("the judge has no cached verdict on this pair, and --samples calls no model; use --resume --journal FILE to let it ask")
-	}
-	message := jsonx.Object{{Name: "role", Value: jsonx.Quote(wire.RoleUser)}, {Name: "content", Value: jsonx.Quote(user)}}
-	chat := wire.Request{API: wire.Chat, Model: k.config.Judge.Model, Messages: []jsontext.Value{message.Value()}}
-	request, _, err := translate.Request(chat.WithPrompt(system), k.judgeAPI)
-	if err != nil {
-		return "", err
-	}
-	response, err := k.env.budget.Ask(ctx, k.judgeClient, request.WithParams(jsonx.Members(k.config.Judge.Params)))
-	return k.judgeAPI.Output(response.Messages).Text, err
 }
 
 func (k *scorerKit) rules(configured []config.Rule) (all []scorers.Rule) {
@@ -179,10 +128,23 @@ func (k *scorerKit) rules(configured []config.Rule) (all []scorers.Rule) {
 		case "regex":
 			rule = scorers.Regex(r.Path, r.Pattern)
 		case "text":
-			rule = scorers.FreeText(r.Path, k.text(r.Text))
+			rule = scorers.FreeText(r.Path, k.text(r.Text, k.dir))
 		}
 		rule.Origin = r.Origin
 		all = append(all, rule)
 	}
 	return all
 }
+
+// comparerFor returns a comparer under another config's rules, with this project's models,
+// judge and budget. It is not safe for concurrent use.
+func (p *project) comparerFor(c *config.Config) (*scorers.Comparer, error) {
+	o := scorers.Options{Text: p.kit.text(c.Text, p.kit.textDir), Output: p.kit.rules(c.Output)}
+	for _, tool := range c.Tools {
+		o.Tools = append(o.Tools, scorers.Tool{Name: tool.Name, Effect: tool.Effect, Args: p.kit.rules(tool.Args), Origin: tool.Origin})
+	}
+	return scorers.New(o)
+}
+
+// scorer returns a text scorer, or nil for "ignore". It is not safe for concurrent use.
+func (p *project) scorer(t config.Text) scorers.Text { return p.kit.text(t, p.kit.textDir) }

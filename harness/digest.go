@@ -21,13 +21,13 @@ import (
 type fingerprint struct{ hash hash.Hash }
 
 // newFingerprint starts with the settings, the flags that bear on verdicts, and some goldens.
-func (c *check) newFingerprint(cfg *config.Config, traces []*plannedTrace) (fingerprint, error) {
-	d, o := fingerprint{sha256.New()}, c.options
+func (c *check) newFingerprint(cfg *config.Config, traces []entry) (fingerprint, error) {
+	d, o := fingerprint{sha256.New()}, c.plan.options
 	settings, err := cfg.Essence()
 	if err != nil {
 		return d, err
 	}
-	d.write(string(settings), o.All, o.Strict, o.WholeRuns, o.NoControl, o.LiveWrites)
+	d.write(string(settings), o.All, c.options.Strict, o.WholeRuns, c.options.NoControl, o.LiveWrites)
 	for _, t := range traces {
 		golden, err := fileDigest(t.file)
 		if err != nil {
@@ -46,18 +46,18 @@ func (d fingerprint) String() string { return hex.EncodeToString(d.hash.Sum(nil)
 // it, since each job may have a server of its own. Nor are the requests, which a shard learns
 // only for its own traces.
 func (c *check) runDigest(ctx context.Context) (string, error) {
-	cfg, o := *c.config, c.options
+	cfg, o := *c.plan.project.config, c.plan.options
 	if own := cfg.Candidate.Provider; own != nil && own.BaseURL == cfg.Provider.BaseURL {
 		cfg.Candidate.Provider = new(*own)
 		cfg.Candidate.Provider.BaseURL = ""
 	}
 	cfg.Provider.BaseURL = ""
-	d, err := c.newFingerprint(&cfg, c.picked)
+	d, err := c.newFingerprint(&cfg, c.plan.picked)
 	if err != nil {
 		return "", err
 	}
-	if o.base != nil {
-		d.write(o.base.Commit, o.base.Trusted)
+	if o.Base != nil {
+		d.write(o.Base.Commit, o.Base.Trusted)
 	}
 	// The commit stands for the agent's code.
 	if repo, err := history.Open(ctx, cfg.Dir); err == nil {
@@ -76,23 +76,27 @@ func (c *check) runDigest(ctx context.Context) (string, error) {
 
 // inputsDigest names all that decides a run's samples and verdict, by content and never by
 // commit or path. Budgets are left out, so that a run that ran out goes on under a larger one.
-func (c *check) inputsDigest() (string, error) {
+func (c *check) inputsDigest(seed uint64) (string, error) {
 	build, buildErr := buildDigest()
-	d, err := c.newFingerprint(c.config, c.traces)
+	var own []entry
+	for _, t := range c.plan.traces {
+		own = append(own, t.entry)
+	}
+	d, err := c.newFingerprint(c.plan.project.config, own)
 	if err = cmp.Or(buildErr, err); err != nil {
 		return "", err
 	}
-	o := c.options
-	d.write(build, o.Seed, c.part)
-	if base := o.base.report(); base != nil {
+	o := c.plan.options
+	d.write(build, seed, o.Shard)
+	if base := o.Base.report(); base != nil {
 		for _, edit := range base.Edits {
 			if edit.Kind == "provider" { // which says where the baseline is asked
 				d.write(edit)
 			}
 		}
 	}
-	err = c.eachRequest(func(n int, s step, side gate.Side) error {
-		d.write(c.asked[n].trace.id, s.index, side, c.sampler.digest(side, s.request(side)))
+	err = c.plan.eachRequest(c.sides(), func(_ int, s step, side gate.Side) error {
+		d.write(s.trace.ID, s.index, side, requestDigest(c.plan.project.config, side, s.request(side)))
 		return nil
 	})
 	return d.String(), err

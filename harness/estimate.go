@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"context"
 	"fmt"
 	"hash/fnv"
 	"math"
@@ -16,6 +15,7 @@ import (
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/wire"
+	"github.com/goldtape/goldtape/scorers"
 )
 
 const (
@@ -29,60 +29,6 @@ const (
 const estimateMethod = "The gate was run on made-up answers to a harmless change. For the least, none misses. For the expected figures, " +
 	"one step in 4 gives a second answer half the time, and 8 such runs are averaged. Tokens are as recorded, scaled by the request's size, " +
 	"or else one for 4 bytes. Not counted: a judge's calls, retries, saved samples, and the samples that prove a regression."
-
-// EstimateCheck says what Check would ask and spend. It calls no model and writes no file,
-// but does run agent.command to learn its requests.
-func EstimateCheck(ctx context.Context, o CheckOptions) (*result.Estimate, error) {
-	cfg, err := o.loadWithBase(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer o.base.close()
-	c, err := planCheck(ctx, cfg, o)
-	if err != nil {
-		return nil, err
-	}
-	e := &result.Estimate{Changed: []result.ChangedSteps{}, Method: estimateMethod}
-	for _, t := range c.traces {
-		changed := result.ChangedSteps{ID: t.id}
-		for index, parts := range t.changed {
-			if parts != 0 && t.unknown[index] == nil && !t.pastFailure(index) {
-				changed.Steps = append(changed.Steps, index+1)
-			}
-		}
-		if e.Steps, e.Unchecked = e.Steps+len(t.changed), e.Unchecked+len(t.unknown); changed.Steps != nil {
-			e.Changed = append(e.Changed, changed)
-		}
-	}
-	draws, err := c.outlayOfDraws()
-	if err != nil {
-		return nil, err
-	}
-	e.Least, e.Expected = c.rehearse(ctx, draws, false), c.rehearse(ctx, draws, true)
-	e.Budget = fit(cfg.Gate, c.budget, e)
-	if c.part.count > 0 {
-		c.notes = append(c.notes, fmt.Sprintf("These figures are for shard %d of %d alone.", c.part.index, c.part.count))
-	} else if watch := c.limits.Watch; watch != nil && watch.judge().Exit != result.ExitPass {
-		c.notes = append(c.notes, "The check would be inconclusive: "+watch.judge().Evidence+".")
-	}
-	e.Notes = c.allNotes(&result.Result{NoControl: o.NoControl})
-	return e, nil
-}
-
-// outlayOfDraws returns what one sample spends, by side and by the gate's step.
-func (c *check) outlayOfDraws() (map[gate.Side][]result.Spent, error) {
-	draws := map[gate.Side][]result.Spent{gate.Baseline: make([]result.Spent, len(c.asked)), gate.Candidate: make([]result.Spent, len(c.asked))}
-	return draws, c.eachRequest(func(n int, s step, side gate.Side) error {
-		request := s.request(side)
-		usage := likelyUsage(s.golden, request)
-		cost, priced := c.budget.Cost(request.Model, usage)
-		if !priced {
-			c.unpriced = lists.Including(c.unpriced, request.Model)
-		}
-		addSpent(&draws[side][n], result.Spent{Calls: 1, InputTokens: usage.Input, OutputTokens: usage.Output, Cost: cost})
-		return nil
-	})
-}
 
 func likelyUsage(golden *corpus.Step, r corpus.Request) wire.Usage {
 	size := func(r corpus.Request) int {
@@ -106,25 +52,24 @@ func likelyUsage(golden *corpus.Step, r corpus.Request) wire.Usage {
 
 // rehearse runs the gate itself, so the figures follow its settings. Its seeds are fixed, so
 // they do not vary from one estimate to the next.
-func (c *check) rehearse(ctx context.Context, draws map[gate.Side][]result.Spent, noisy bool) result.Spending {
+func (c *check) rehearse(draws map[gate.Side][]result.Spent, noisy bool) result.Spending {
 	var mu sync.Mutex
 	var sum result.Spent
 	for seed := range uint64(rehearsals) {
-		g := c.gateWith(ctx, seed)
-		g.Workers, g.Progress = 1, nil
+		g := c.tune(gateOver(c.plan, seed))
+		g.Workers = 1
 		g.Differ = func(int, reply, reply) (gate.Aspects, error) { return 0, nil } // a step has one other answer
 		g.Draw = func(d gate.Draw) (answer gate.Answer[reply], _ error) {
 			one := draws[d.Side][d.Step]
 			if noisy && one.Calls > 0 && (d.Step+int(seed))%borderline == 0 && tossed(seed, d) {
-				answer.Missed = bit(aspects[0])
+				answer.Missed = bit(scorers.Write)
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			sum.Calls, sum.Cost = sum.Calls+one.Calls, sum.Cost+one.Cost
-			sum.InputTokens, sum.OutputTokens = sum.InputTokens+one.InputTokens, sum.OutputTokens+one.OutputTokens
+			addSpent(&sum, one)
 			return answer, nil
 		}
-		c.runGate(&g)
+		c.runGate(g)
 	}
 	mean := func(total int) int { return (total + rehearsals - 1) / rehearsals }
 	return result.Spending{Calls: mean(sum.Calls), InputTokens: mean(sum.InputTokens), OutputTokens: mean(sum.OutputTokens), Cost: budget.Rounded(sum.Cost / rehearsals)}
@@ -152,4 +97,47 @@ func fit(limits config.Gate, b *budget.Budget, e *result.Estimate) *result.Budge
 		return &result.BudgetFit{Evidence: "the budget of " + limit + " would run out, unless the model hardly varies"}
 	}
 	return &result.BudgetFit{Suffices: true, Evidence: "the budget would suffice"}
+}
+
+// estimate says what a run would ask and spend.
+func (c *check) estimate() (*result.Estimate, error) {
+	p := c.plan
+	e := &result.Estimate{Changed: []result.ChangedSteps{}, Method: estimateMethod}
+	for _, t := range p.traces {
+		changed := result.ChangedSteps{ID: t.id}
+		for index, parts := range t.changed {
+			if parts != 0 && t.unknown[index] == nil && !t.pastFailure(index) {
+				changed.Steps = append(changed.Steps, index+1)
+			}
+		}
+		e.Steps += t.steps
+		e.Unchecked += len(t.unknown)
+		if changed.Steps != nil {
+			e.Changed = append(e.Changed, changed)
+		}
+	}
+	// What one sample spends, by side and by the gate's step.
+	draws := map[gate.Side][]result.Spent{gate.Baseline: make([]result.Spent, len(p.asked)), gate.Candidate: make([]result.Spent, len(p.asked))}
+	var unpriced []string
+	err := p.eachRequest(c.sides(), func(n int, s step, side gate.Side) error {
+		request := s.request(side)
+		usage := likelyUsage(s.golden(), request)
+		cost, priced := p.project.budget.Cost(request.Model, usage)
+		if !priced {
+			unpriced = lists.Including(unpriced, request.Model)
+		}
+		addSpent(&draws[side][n], result.Spent{Calls: 1, InputTokens: usage.Input, OutputTokens: usage.Output, Cost: cost})
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.Least, e.Expected = c.rehearse(draws, false), c.rehearse(draws, true)
+	e.Budget, e.Notes = fit(p.project.config.Gate, p.project.budget, e), c.allNotes(unpriced)
+	if shard := p.options.Shard; shard.count > 0 {
+		e.Notes = append(e.Notes, fmt.Sprintf("These figures are for shard %d of %d alone.", shard.index, shard.count))
+	} else if watch := c.policy.limits.Watch; watch != nil && watch.judge().Exit != result.ExitPass {
+		e.Notes = append(e.Notes, "The check would be inconclusive: "+watch.judge().Evidence+".")
+	}
+	return e, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/expect"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/wire"
 	"github.com/goldtape/goldtape/scorers"
@@ -25,6 +26,7 @@ type expectations struct {
 	seen sync.Map
 }
 
+// An expectation is one rule.
 type expectation struct {
 	config.Expectation
 	compiled expect.Rule
@@ -37,6 +39,7 @@ type brokenRule struct {
 	miss       scorers.Miss
 }
 
+// newExpectations compiles the config's rules.
 func newExpectations(c *config.Config) (*expectations, error) {
 	comparer, err := scorers.New(scorers.Options{})
 	e := &expectations{comparer: comparer, renames: c.Renames()}
@@ -78,6 +81,7 @@ func (e expectation) eventual() bool {
 	return slices.Contains([]string{"must_call", "contains", "matches", "schema"}, e.Kind)
 }
 
+// of returns the rules that are for a trace.
 func (e *expectations) of(t *corpus.Trace) (rules []expectation) {
 	for _, rule := range e.rules {
 		if rule.isFor(t.ID, t.Tags) {
@@ -87,12 +91,13 @@ func (e *expectations) of(t *corpus.Trace) (rules []expectation) {
 	return rules
 }
 
+// apply reports whether any rule is for a trace.
 func (e *expectations) apply(t *corpus.Trace) bool { return len(e.of(t)) > 0 }
 
 // checkUsed fails on a rule that no step is held to, which would guard nothing in silence.
-func (e *expectations) checkUsed(traces []*plannedTrace) error {
+func (e *expectations) checkUsed(traces []entry) error {
 	for _, rule := range e.rules {
-		if !slices.ContainsFunc(traces, func(t *plannedTrace) bool { return rule.isFor(t.id, t.tags) && rule.Step <= len(t.changed) }) {
+		if !slices.ContainsFunc(traces, func(t entry) bool { return rule.isFor(t.id, t.tags) && rule.Step <= t.steps }) {
 			return fmt.Errorf("%s: no trace has the tag, id and step that this rule is for; `goldtape list` shows what there is", rule.Origin)
 		}
 	}
@@ -111,10 +116,11 @@ func (e *expectations) unseen() (names []string) {
 	return names
 }
 
-func (e *expectations) noteTools(s step) {
+// noteTools notes which of the rules' tools a step offers or calls.
+func (e *expectations) noteTools(golden *corpus.Step, candidate corpus.Request) {
 	for _, name := range e.unseen() {
-		if slices.ContainsFunc(s.candidate.Request.Functions(), func(t wire.Tool) bool { return matchID(name, t.Name) }) ||
-			slices.ContainsFunc(s.golden.Output().Calls, func(c corpus.ToolCall) bool { return matchID(name, c.Name) }) {
+		if slices.ContainsFunc(candidate.Functions(), func(t wire.Tool) bool { return matchID(name, t.Name) }) ||
+			slices.ContainsFunc(golden.Output().Calls, func(c corpus.ToolCall) bool { return matchID(name, c.Name) }) {
 			e.seen.Store(name, true)
 		}
 	}
@@ -168,59 +174,17 @@ func (e *expectations) check(t *corpus.Trace, runFor func(expectation) expect.Ru
 	return broken
 }
 
-// A ruledTrace judges single answers against a trace's rules.
-type ruledTrace struct {
-	*expectations
-	trace  *corpus.Trace
-	golden expect.Run
-	// final means that the run is taken to end at the failing step, so that what must
-	// happen must happen there. It is set only if nothing else tells the failure from a fix.
-	final bool
+// notAmong returns the rules of some that are not among others.
+func notAmong(some, others []brokenRule) []brokenRule {
+	return slices.DeleteFunc(slices.Clone(some), func(b brokenRule) bool {
+		return slices.ContainsFunc(others, func(o brokenRule) bool { return o.rule == b.rule })
+	})
 }
 
-// ruled returns nil for a trace that has no rules.
-func (e *expectations) ruled(t *corpus.Trace) *ruledTrace {
-	if !e.apply(t) {
-		return nil
-	}
-	r := &ruledTrace{expectations: e, trace: t, golden: e.runOf(t)}
-	r.final = t.FailsAt > 0 && len(r.brokenByGolden(t.FailsAt-1)) == 0
-	return r
-}
-
-func (r *ruledTrace) brokenByGolden(index int) []brokenRule {
-	if r == nil {
-		return nil
-	}
-	return r.brokenBy(index, r.golden.Steps[index], r.trace.Steps[index].Response.Usage)
-}
-
-// brokenBy returns the rules that one answer breaks, after the golden's earlier steps.
-// An answer with a call leaves the run open. One without ends its turn, and the golden's
-// later turns may still do what must be done.
-func (r *ruledTrace) brokenBy(index int, out corpus.Output, usage wire.Usage) []brokenRule {
-	if r == nil {
-		return nil
-	}
-	steps, recorded := r.golden.Steps, r.trace.Steps[index].Response.Usage
-	failing := index+1 == r.trace.FailsAt
-	sofar := expect.Run{
-		Steps: append(steps[:index:index], out), From: index, Open: len(out.Calls) > 0 && (!failing || !r.final),
-		Tokens: r.golden.Tokens - recorded.Input - recorded.Output + usage.Input + usage.Output,
-	}
-	ended := sofar
-	if end := slices.IndexFunc(steps[index:], func(s corpus.Output) bool { return len(s.Calls) == 0 }); end >= 0 && !sofar.Open && !failing {
-		ended.Steps = slices.Concat(sofar.Steps, steps[index+end+1:])
-	}
-	return r.check(r.trace, func(rule expectation) expect.Run {
-		switch {
-		case rule.Step == index+1:
-			return rule.atStep(sofar.Steps, usage)
-		case rule.Step > 0:
-			return expect.Run{}
-		case rule.eventual():
-			return ended
-		}
-		return sofar
+// namesArgument reports whether a JSONPath leads into one of the rule's args.
+func (e expectation) namesArgument(path string) bool {
+	return slices.ContainsFunc(jsonx.Members(e.Args), func(m jsonx.Member) bool {
+		name := regexp.QuoteMeta(m.Name)
+		return regexp.MustCompile(`^\$(\.` + name + `($|[.[])|\[['"]` + name + `['"]\])`).MatchString(path)
 	})
 }

@@ -5,70 +5,42 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goldtape/goldtape/harness/internal/budget"
-	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
-// ExplainSinceBase, as CheckOptions.Explain, stands for the merge base if there is a Base,
-// and otherwise for HEAD. No commit can have this name.
-const ExplainSinceBase = ":base"
-
-// explain narrows the working tree's changes as Bisect does a commit's. It goes on in the
-// check's journal and budget, and no failure of it alters the verdict.
-func explain(ctx context.Context, o CheckOptions, spending *budget.Budget, checked *result.Result) *result.Explanation {
-	e := &result.Explanation{Since: o.Explain}
-	if o.Explain == ExplainSinceBase {
-		if e.Since = "HEAD"; o.base != nil {
-			e.Since = fmt.Sprintf("%.12s", o.base.Commit)
-		}
-	}
-	var regressed []string
-	for _, t := range checked.Traces {
+// explain narrows the working tree's changes since o.Good as Bisect does a commit's. It goes on
+// with a check's sampler and budget, and no failure of it alters the verdict.
+func explain(ctx context.Context, checked *plan, s *sampler, r *result.Result, o bisectOptions) *result.Explanation {
+	e, before := &result.Explanation{Since: o.Good}, checked.project.budget.Spent()
+	var regressed filter
+	for _, t := range r.Traces {
 		if t.Exit == result.ExitRegressed {
-			regressed = append(regressed, t.ID)
+			regressed.IDs = append(regressed.IDs, t.ID)
 		}
 		o.Strict = o.Strict || slices.ContainsFunc(t.Steps, func(s result.StepResult) bool { return s.Verdict == result.Changed && s.Exit == result.ExitRegressed })
 	}
-	if regressed != nil {
-		o.Filter = Filter{IDs: regressed}
+	if regressed.empty() {
+		regressed = checked.options.Filter
 	}
-	b, err := newBisection(ctx, BisectOptions{
-		Config: o.Config, Good: e.Since, Bad: "the working tree", Setup: o.Setup, Filter: o.Filter, BaseURL: o.BaseURL, Concurrency: o.Concurrency,
-		MaxCalls: o.MaxCalls, LiveWrites: o.LiveWrites, Journal: checked.Journal, Resume: true, Strict: o.Strict, Progress: o.Progress,
-	}, o.base, spending)
+	o.Bad = "the working tree"
+	p, err := recordedPlan(ctx, checked.project, regressed, checked.options.LiveWrites)
+	var b *bisection
 	if err == nil {
-		before := spending.Spent()
-		offers, _ := journal.ReadOffers(checked.Journal) // the check has said why there are none
-		err = b.explain(ctx, e)
-		b.closeJournal(journal.FolderOf(b.working.Dir))
-		// Offers count only at a journal's end, and these samples change no verdict.
-		if err := b.sampler.journal.Offer(offers); err != nil {
-			b.note("Nothing can be approved from this run's journal: %v.", err)
+		b, err = newBisection(ctx, p, s, o)
+	}
+	if err == nil {
+		b.suffix = "-explain"
+		if from := checked.options.Base; from != nil && from.Trusted {
+			b.trusted = from
 		}
-		e.Notes, e.Spent = b.notes, spending.Since(before)
+		err = b.explain(ctx, e)
+		e.Notes = b.found.Notes
 	}
 	if err != nil {
 		e.Notes = append(e.Notes, fmt.Sprintf("The lines could not be found: %v.", err))
 	}
+	e.Spent = checked.project.budget.Since(before)
 	return e
-}
-
-// keepExplained ends the journal with the offers again, since the samples that explain added
-// have voided them, and keeps those samples for --reuse too.
-func (c *check) keepExplained(offers journal.Offers) error {
-	s := c.sampler
-	if c.options.Samples != "" || !s.journal.Exists() {
-		return nil
-	}
-	grown, err := journal.Read(s.journal.Path)
-	if err == nil {
-		err = grown.Offer(offers)
-	}
-	if err == nil && c.reuse != nil {
-		err = copyJournal(s.journal.Path, c.reuse.path(!s.lacking))
-	}
-	return err
 }
 
 func (b *bisection) explain(ctx context.Context, e *result.Explanation) error {

@@ -14,41 +14,45 @@ import (
 	"github.com/goldtape/goldtape/scorers"
 )
 
+// verdicts gives the gate's verdicts their names in a result.
 var verdicts = map[gate.Verdict]result.Verdict{
 	gate.Noise: result.Noise, gate.Improved: result.Improved, gate.Flaky: result.Flaky, gate.Drift: result.Drift,
 	gate.Shifted: result.Shifted, gate.Regressed: result.Regressed,
 }
 
 // judgeTraces turns the gate's findings into a result for each trace.
-func (c *check) judgeTraces(ctx context.Context, findings map[int]*gate.Finding[reply]) []result.TraceResult {
-	results := make([]result.TraceResult, len(c.traces))
+func (r *checkRun) judgeTraces(ctx context.Context) []result.TraceResult {
+	results := make([]result.TraceResult, len(r.plan.traces))
 	n := 0
-	for i, t := range c.traces {
+	for i, t := range r.plan.traces {
 		res := result.TraceResult{ID: t.id, Steps: make([]result.StepResult, len(t.changed))}
 		for index := range t.changed {
 			s := result.StepResult{Step: index + 1, Verdict: result.Unchanged}
 			_, s.Inferred = slices.BinarySearch(t.inferred, index)
 			if why := t.unknown[index]; why != nil {
-				if s.Verdict, s.Finding = result.Unchecked, (&result.Finding{Evidence: why.Error()}); agentFailed(why) {
+				s.Verdict, s.Finding = result.Unchecked, &result.Finding{Evidence: why.Error()}
+				if agentFailed(why) {
 					s.Verdict = result.Error
 				}
 			}
-			if n < len(c.asked) && c.asked[n] == (stepRef{t, index}) {
-				if f := findings[n]; f != nil {
-					s.Verdict, s.Finding = c.judgeStep(ctx, n, f)
+			if n < len(r.plan.asked) && r.plan.asked[n].trace == t && r.plan.asked[n].index == index {
+				if f := r.report.Findings[n]; f != nil {
+					s.Verdict, s.Finding = r.judgeStep(ctx, n, f)
 					if s.Inferred && f.Err == nil {
 						s.Finding.Evidence += " (request inferred from the agent's first)"
 					}
 				}
 				n++
 			}
-			if index == len(t.changed)-1 && t.unfinished != nil && c.exitIn(t, s.Verdict) == result.ExitPass {
-				s.Verdict, s.Finding = result.Unchecked, &result.Finding{Evidence: "the agent made every step, but did not end as recorded: " + t.unfinished.Error()}
+			if index == len(t.changed)-1 && t.seen.unfinished != nil && r.policy.exit(t, s.Verdict) == result.ExitPass {
+				s.Verdict, s.Finding = result.Unchecked, &result.Finding{Evidence: "the agent made every step, but did not end as recorded: " + t.seen.unfinished.Error()}
 			}
-			if s.Exit = c.exitIn(t, s.Verdict); s.Exit != result.ExitPass {
-				if s.Waived = c.waiver(t, index); s.Waived != "" {
-					s.Exit = result.ExitPass
-				}
+			s.Exit = r.policy.exit(t, s.Verdict)
+			if s.Exit != result.ExitPass {
+				s.Waived = r.policy.waiver(t, index)
+			}
+			if s.Waived != "" {
+				s.Exit = result.ExitPass
 			}
 			res.Steps[index] = s
 		}
@@ -58,59 +62,49 @@ func (c *check) judgeTraces(ctx context.Context, findings map[int]*gate.Finding[
 	return results
 }
 
-func (c *check) exit(v result.Verdict) int {
-	switch {
-	case (v == result.Shifted || v == result.Changed) && c.options.Strict, v == result.Drift && c.options.All,
-		slices.Contains(c.config.Gate.FailOn, string(v)):
-		return result.ExitRegressed
-	case v == result.Unchecked && !c.config.Gate.AllowUnchecked:
-		return result.ExitInconclusive
-	}
-	return verdict.Exit(v)
-}
-
-func (c *check) judgeStep(ctx context.Context, n int, f *gate.Finding[reply]) (result.Verdict, *result.Finding) {
-	ref := c.asked[n]
+func (r *checkRun) judgeStep(ctx context.Context, n int, f *gate.Finding[reply]) (result.Verdict, *result.Finding) {
+	ref := r.plan.asked[n]
 	found := verdicts[f.Verdict]
 	finding := &result.Finding{
-		Evidence: c.evidence(f, ref.trace.changed[ref.index]), Aspect: string(aspectOf(f.Aspect)),
+		Evidence: r.evidence(f, ref.changed()), Aspect: string(aspectOf(f.Aspect)),
 		Candidate: result.Tally(f.Candidate), Baseline: result.Tally(f.Baseline),
 	}
 	if ref.index+1 == ref.trace.failsAt && found != result.Improved && found != result.Regressed {
 		finding.Evidence = "the known failure is not shown to be mended: " + finding.Evidence
 	}
-	if s, confirmed := c.sequels[n]; confirmed {
-		if found, finding.Followed = s.verdict, s.followed; s.evidence != "" {
+	if s, confirmed := r.followUps[n]; confirmed {
+		found, finding.Followed = s.verdict, s.followed
+		if s.evidence != "" {
 			finding.Evidence += "; " + s.evidence
 		}
 	}
-	if c.options.NoControl {
+	if r.options.NoControl {
 		finding.Baseline = result.Tally{}
 	}
 	if f.Err != nil {
 		found, finding.Evidence = verdict.On(f.Err), f.Err.Error()
 	}
 	if f.Example != nil {
-		if err := c.illustrate(ctx, finding, n, f); err != nil {
+		if err := r.illustrate(ctx, finding, n, f); err != nil {
 			finding.Evidence += fmt.Sprintf("; the answers cannot be shown: %v", err)
 		}
 	}
 	return found, finding
 }
 
-func (c *check) evidence(f *gate.Finding[reply], changed change.Parts) string {
+func (r *checkRun) evidence(f *gate.Finding[reply], changed change.Parts) string {
 	with, without := "with the change", "without it"
 	switch changed {
 	case 0:
 		same := "request as recorded"
-		if c.baselines != nil {
+		if r.plan.baseVersion() != nil {
 			same = "request as at the base"
 		}
 		return fmt.Sprintf("missed %d of %d with the %s", f.Baseline.Misses, f.Baseline.Samples, same)
 	case change.Prompt, change.User, change.Model, change.Params, change.Tools, change.Provider:
 		with, without = "with the new "+changed.Names()[0], "with the old"
 	}
-	if c.options.NoControl {
+	if r.options.NoControl {
 		return fmt.Sprintf("missed %d of %d %s, with no control", f.Candidate.Misses, f.Candidate.Samples, with)
 	}
 	text := fmt.Sprintf("missed %d of %d %s, %d of %d %s", f.Candidate.Misses, f.Candidate.Samples, with, f.Baseline.Misses, f.Baseline.Samples, without)
@@ -121,13 +115,13 @@ func (c *check) evidence(f *gate.Finding[reply], changed change.Parts) string {
 }
 
 // illustrate adds the golden, the sample and their differences, the proven aspect first.
-func (c *check) illustrate(ctx context.Context, finding *result.Finding, n int, f *gate.Finding[reply]) error {
-	s, err := c.step(n)
+func (r *checkRun) illustrate(ctx context.Context, finding *result.Finding, n int, f *gate.Finding[reply]) error {
+	s, err := r.trial.step(n)
 	if err != nil {
 		return err
 	}
-	golden := c.goldenOutput(s)
-	misses, err := c.misses(ctx, s, golden, *f.Example)
+	golden := r.plan.grader.goldenOutput(s)
+	misses, err := r.plan.grader.misses(ctx, s, golden, *f.Example)
 	if err != nil {
 		return err
 	}
@@ -141,7 +135,7 @@ func (c *check) illustrate(ctx context.Context, finding *result.Finding, n int, 
 	for _, m := range misses {
 		finding.Misses = append(finding.Misses, verdict.MissOf(m))
 	}
-	finding.Input = verdict.LastInput(s.golden.Request)
+	finding.Input = verdict.LastInput(s.golden().Request)
 	finding.Golden, finding.Sample, finding.SampleSide = new(result.AnswerOf(golden)), new(result.AnswerOf(f.Example.Output)), string(f.Side)
 	return nil
 }

@@ -22,8 +22,7 @@ const spareSteps = 8
 
 // A turn is the rest of a golden's turn, from a step whose difference is followed.
 type turn struct {
-	*check
-	n     int
+	*trial
 	start step
 	trace *corpus.Trace
 	tape  *tape.Tape
@@ -43,26 +42,6 @@ type ending struct {
 	// off is set if the run left the tape before doing any wrong.
 	off  *tape.Off
 	path []corpus.Output
-}
-
-func (c *check) turnFrom(n int) (*turn, error) {
-	loaded, err := c.traceOf(c.asked[n])
-	if err != nil {
-		return nil, err
-	}
-	trace, index := loaded.trace, c.asked[n].index
-	t := &turn{
-		check: c, n: n, start: loaded.step(index), trace: trace, tape: tape.New(trace, c.config, c.comparer),
-		rules: newOutcomes(c.config, c.comparer), excused: c.expect.broken(trace),
-	}
-	t.start.rules = nil // they are held against the whole run instead
-	results := trace.Results()
-	for ; index >= 0; index = nextInTurn(trace.Steps, index) {
-		outputs := c.goldenOutputs(loaded.step(index))
-		t.indexes = append(t.indexes, index)
-		t.golden = append(t.golden, outcome.Step{Request: trace.Steps[index].Request, Output: outputs[0], Accepted: outputs[1:], Results: results[index]})
-	}
-	return t, nil
 }
 
 // nextInTurn returns the step that is told the results of this one's calls, or -1. It
@@ -104,12 +83,13 @@ func (t *turn) run(ctx context.Context, side gate.Side, number int) (e ending, e
 			e.deeds = []scorers.Miss{{Aspect: scorers.Reply, Path: "run", Reason: fmt.Sprintf("the turn has not ended after %d steps", limit)}}
 			return e, nil
 		}
-		response, err := t.sampler.sample(ctx, t.asked[t.n], gate.Draw{Step: t.n, Side: side, Stage: followStage, N: number}, request)
+		response, err := t.ask(ctx, t.start, gate.Draw{Side: side, Stage: t.followStage, N: number}, request)
 		if err != nil {
 			return e, err
 		}
-		got := t.read(t.start, side, response)
-		if e.path = append(e.path, got.Output); len(got.invalid) > 0 {
+		got := t.plan.grader.validated(t.start, side, request, response)
+		e.path = append(e.path, got.Output)
+		if len(got.invalid) > 0 {
 			e.deeds = got.invalid
 			return e, nil
 		}
@@ -203,7 +183,7 @@ func (t *turn) weigh(ctx context.Context, e *ending, steps []outcome.Step) error
 func (t *turn) stopsAt(off *tape.Off) bool {
 	last := t.golden[len(t.golden)-1].Output.Calls
 	return slices.ContainsFunc(last, func(call corpus.ToolCall) bool {
-		return call.Name == off.Name && (t.comparer.IsWrite(call.Name) || jsonx.Equal(jsontext.Value(call.Arguments), jsontext.Value(off.Arguments)))
+		return call.Name == off.Name && (t.plan.grader.comparer.IsWrite(call.Name) || jsonx.Equal(jsontext.Value(call.Arguments), jsontext.Value(off.Arguments)))
 	})
 }
 
@@ -217,11 +197,24 @@ func (t *turn) brokenRules(run []corpus.Step, open bool) (misses []scorers.Miss)
 			spliced.Steps = append(spliced.Steps, t.trace.Steps[i])
 		}
 	}
-	rules := t.expect.of(t.trace)
-	for _, b := range notAmong(t.expect.broken(&spliced), t.excused) {
+	rules := t.plan.grader.expect.of(t.trace)
+	for _, b := range notAmong(t.plan.grader.expect.broken(&spliced), t.excused) {
 		if rule := rules[b.rule]; rule.Step == t.start.index+1 || rule.Step == 0 && (!open || !rule.eventual()) {
 			misses = append(misses, b.miss)
 		}
 	}
 	return misses
+}
+
+func (tr *trial) turnFrom(start step) *turn {
+	p, trace := tr.plan, start.trace
+	t := &turn{
+		trial: tr, start: start, trace: trace, tape: tape.New(trace, p.project.config, p.grader.comparer),
+		rules: p.grader.outcomes, excused: p.grader.expect.broken(trace),
+	}
+	all := t.rules.stepsOf(trace)
+	for index := start.index; index >= 0; index = nextInTurn(trace.Steps, index) {
+		t.indexes, t.golden = append(t.indexes, index), append(t.golden, all[index])
+	}
+	return t
 }

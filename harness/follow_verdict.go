@@ -57,16 +57,16 @@ func (t *turn) runs(ctx context.Context, side gate.Side) moreRuns {
 	}
 }
 
-func (t *turn) judge(ctx context.Context) (sequel, error) {
+func (t *turn) judge(ctx context.Context) (followUp, error) {
 	var control moreRuns
 	if !t.options.NoControl {
 		control = t.runs(ctx, gate.Baseline)
 	}
 	verdict, candidate, baseline, err := followSides(t.runs(ctx, gate.Candidate), control)
 	if err != nil {
-		return sequel{}, err
+		return followUp{}, err
 	}
-	return sequelOf(verdict, candidate, baseline), nil
+	return followUpOf(verdict, candidate, baseline), nil
 }
 
 // followSides follows a turn until its verdict is plain. The baseline, which may be nil, is
@@ -129,7 +129,7 @@ func chanceOfSplit(c, b, n int) (p float64) {
 	return p
 }
 
-func sequelOf(found result.Verdict, candidate, baseline endings) sequel {
+func followUpOf(found result.Verdict, candidate, baseline endings) followUp {
 	f := &result.Followed{Candidate: candidate.tally(), Baseline: baseline.tally()}
 	text := fmt.Sprintf("followed to the end of the turn, %d of %d runs came to the golden's outcome", f.Candidate.Same, f.Candidate.Runs)
 	if len(baseline) > 0 {
@@ -159,5 +159,12 @@ func sequelOf(found result.Verdict, candidate, baseline endings) sequel {
 	case found == result.Regressed:
 		text += fmt.Sprintf("; in one, %s: %s", f.Misses[0].Path, f.Misses[0].Reason)
 	}
-	return sequel{found, text, f}
+	up := followUp{verdict: found, evidence: text, followed: f, fails: ending.differs}
+	gap := func(is func(ending) bool) int { return candidate.count(is) - baseline.count(is) }
+	if gap(ending.didWrong) >= gap(ending.differs) {
+		up.fails = ending.didWrong
+	}
+	up.before = gate.Tally{Samples: len(baseline), Misses: baseline.count(up.fails)}
+	up.after = gate.Tally{Samples: len(candidate), Misses: candidate.count(up.fails)}
+	return up
 }

@@ -3,50 +3,17 @@ package harness
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"runtime"
+	"maps"
 	"slices"
-	"sync"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/branch"
-	"github.com/goldtape/goldtape/harness/internal/budget"
-	"github.com/goldtape/goldtape/harness/internal/change"
-	"github.com/goldtape/goldtape/harness/internal/mask"
-	"github.com/goldtape/goldtape/harness/internal/outcome"
-	"github.com/goldtape/goldtape/harness/internal/play"
-	"github.com/goldtape/goldtape/harness/internal/tape"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
 	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/lists"
-	"github.com/goldtape/goldtape/internal/provider"
-	"github.com/goldtape/goldtape/internal/redact"
 )
-
-// A forker is one fork, ready to run.
-type forker struct {
-	// plan has the candidate, the scorers and the rules, and no corpus.
-	*plan
-	o        ForkOptions
-	config   *config.Config
-	branches *branch.Plan
-	runs     *outcomes
-	client   *provider.Client
-	// unreached says why the program cannot get to the cut, once that has been probed.
-	probed    sync.Once
-	unreached error
-
-	mu     sync.Mutex
-	result *result.Forked
-	// outcomes goes with the result's.
-	outcomes []outcome.Outcome
-}
 
 // Fork runs a trace on from a cut, several times. What came before is the recording's;
 // from there the model is live and tools come from the tape.
@@ -54,136 +21,161 @@ type forker struct {
 // An error with no result means that the fork could not start. One beside a result means
 // that the branches could not be saved.
 func Fork(ctx context.Context, o ForkOptions) (*result.Forked, error) {
-	f, err := newForker(o, nil)
+	p, parent, err := o.open()
+	if err != nil {
+		return nil, err
+	}
+	f, err := newForker(p, p.config, parent, o.options(""))
 	if err != nil {
 		return nil, err
 	}
 	return f.fork(ctx)
 }
 
-func newForker(o ForkOptions, shared *budget.Budget) (*forker, error) {
-	c, err := o.load()
+// An Override replaces what some tool calls return. It has a Value or a Patch.
+type Override struct {
+	// Call is a recorded call, as "2.1", or a tool's name or a glob of names.
+	Call string
+	// Args narrows a name to the calls whose arguments have these members. It may be nil.
+	Args jsontext.Value
+	// Value is the result. A string reaches the model as its text.
+	Value jsontext.Value
+	// Patch is an RFC 6902 patch to the taped result.
+	Patch jsontext.Value
+}
+
+// ForkOptions are the settings of one Fork. A zero field leaves the config's value.
+type ForkOptions struct {
+	// Config is the config file; the default is goldtape.yaml.
+	Config string
+	// Trace names one trace, as for Traces. It is not read if Parent is set.
+	Trace  string
+	Parent *corpus.Trace
+	// At is the number of the first live step, or the name of one of Cuts.
+	At string
+	// Runs is 3 if zero.
+	Runs int
+
+	// These are as in CheckOptions.
+	Prompt, User, Tools string
+	Model, API          string
+	Params              map[string]string
+	BaseURL             string
+	Concurrency         int
+	MaxCalls, MaxTokens int
+	MaxCost             float64
+	// AsRecorded ignores the config's candidate. The fields above still apply.
+	AsRecorded bool
+
+	// Say replaces the user's messages, which count from 1 in the cut's conversation.
+	Say       map[int]string
+	Overrides []Override
+	// State is JSON to hand back at the cut's checkpoint, in place of the recorded state.
+	State jsontext.Value
+
+	// Turn ends each run with the cut's turn.
+	Turn bool
+	// MaxSteps bounds a run's live steps. The default is twice the recorded ones, and ten.
+	MaxSteps int
+	// NoAgent forks without running agent.command.
+	NoAgent bool
+	// LiveTools holds globs of hooked tools and effects that run for real after the cut.
+	// It needs the agent.
+	LiveTools []string
+	// LiveWrites lets live tools that write run, and the provider's remote tools. Without
+	// it a write comes from the tape, and a note says so.
+	LiveWrites bool
+	// NoSave keeps the runs out of the folder of branches.
+	NoSave bool
+
+	// Progress is told how many runs are done, from many goroutines.
+	Progress func(stage string, done, total int)
+}
+
+// Cuts lists a trace's tool completions, memory writes, handoffs and checkpoints. Any
+// step's number is a cut too.
+func Cuts(t *corpus.Trace) (cuts []result.Cut) {
+	for _, c := range branch.Cuts(t) {
+		cuts = append(cuts, result.Cut{Name: c.Name, Kind: c.Kind, Step: c.Step})
+	}
+	return cuts
+}
+
+// with lays a what-if over the options.
+func (o ForkOptions) with(w whatif.WhatIf) ForkOptions {
+	o.At, o.Model, o.API = cmp.Or(w.At, o.At), cmp.Or(w.Model, o.Model), cmp.Or(w.API, o.API)
+	o.Prompt, o.User, o.Tools = cmp.Or(w.Prompt, o.Prompt), cmp.Or(w.User, o.User), cmp.Or(w.Tools, o.Tools)
+	o.Params, o.Say, o.Overrides = overlaid(o.Params, w.Params), overlaid(o.Say, w.Say), slices.Clip(o.Overrides)
+	for _, override := range w.Overrides {
+		o.Overrides = append(o.Overrides, Override(override))
+	}
+	if w.State != nil {
+		o.State = w.State
+	}
+	return o
+}
+
+func overlaid[K comparable](under, over map[K]string) map[K]string {
+	both := map[K]string{}
+	maps.Copy(both, under)
+	maps.Copy(both, over)
+	return both
+}
+
+// ForkSweep forks once for each what-if in a file, laid over the options. All are checked
+// before a call is paid for, and they share one budget. On an error it returns those
+// that have run.
+func ForkSweep(ctx context.Context, o ForkOptions, file string) (all []*result.Forked, err error) {
+	whatIfs, err := whatif.Read(file)
 	if err != nil {
 		return nil, err
 	}
-	f := &forker{o: o, config: c, client: provider.New(*cmp.Or(c.Candidate.Provider, &c.Provider), os.Getenv)}
-	f.plan = &plan{budget: cmp.Or(shared, budget.New(c.Gate, "")), redactor: redact.New(c, os.Environ()), options: CheckOptions{All: true, LiveWrites: o.LiveWrites}}
-	if f.change, err = change.Load(c, f.redactor); err != nil {
+	p, parent, err := o.open()
+	if err != nil {
 		return nil, err
 	}
-	if f.comparer = o.comparer; f.comparer == nil {
-		if f.comparer, err = newComparer(c, scoringEnv{progress: o.Progress, budget: f.budget}); err != nil {
-			return nil, err
+	forkers := make([]*forker, len(whatIfs))
+	for i, w := range whatIfs {
+		own := o.with(w)
+		c, err := own.flags().load()
+		if err == nil {
+			forkers[i], err = newForker(p, c, parent, own.options(w.Name))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", file, w.Name, err)
 		}
 	}
-	f.runs = newOutcomes(c, f.comparer)
-	if f.expect, err = newExpectations(c); err != nil {
-		return nil, err
-	}
-	if err := f.prepareBranches(); err != nil {
-		return nil, err
-	}
-	if err := f.chooseStage(); err != nil || f.agent != nil {
-		return f, err
-	}
-	return f, f.branches.CheckLoop()
-}
-
-func (f *forker) prepareBranches() (err error) {
-	o, parent := f.o, f.o.Parent
-	if parent == nil {
-		if parent, err = onlyTrace(o.Config, o.Trace); err != nil {
-			return err
+	for i, f := range forkers {
+		forked, err := f.fork(ctx)
+		if forked != nil {
+			all = append(all, forked)
+		}
+		if err != nil {
+			return all, fmt.Errorf("%s: %s: %w", file, whatIfs[i].Name, err)
 		}
 	}
-	clean := *parent // a file that was never imported still has its secrets
-	clean.Redact(f.redactor)
-	s := branch.Settings{
-		Change: f.change, Masks: mask.New(f.config.Masks), Renames: f.expect.renames, Say: o.Say, State: o.State,
-		OneTurn: o.Turn, MaxSteps: o.MaxSteps, Ask: f.ask, Live: f.runsLive,
-	}
-	s.Lineage, s.Golden = lineageOf(f.config, &clean)
-	for _, t := range s.Lineage {
-		s.Tapes = append(s.Tapes, tape.New(t, f.config, f.comparer))
-	}
-	if s.Cut, err = branch.FindCut(&clean, o.At); err != nil {
-		return err
-	}
-	s.Hidden = play.HiddenSteps(&clean)
-	if play.TapesHooks(&clean) {
-		bypassed := play.Bypassed(&clean, f.config.ToolErrors)
-		s.Hooked = slices.DeleteFunc(slices.Clone(clean.Run.Hooks), func(name string) bool { return slices.Contains(bypassed, name) })
-	}
-	for _, call := range play.Calls(&clean) {
-		if slices.Contains(call.Steps, s.Cut.Step) {
-			s.Around = append(s.Around, call.Call)
-		}
-	}
-	if s.Overrides, err = whatif.Compile(o.overrides()); err != nil {
-		return err
-	}
-	f.result = &result.Forked{Parent: &clean, At: s.Cut.Step, Ruled: f.expect.apply(&corpus.Trace{ID: s.Golden, Tags: clean.Tags})}
-	f.branches, err = branch.New(s)
-	return err
+	return all, nil
 }
 
-func (f *forker) fork(ctx context.Context) (*result.Forked, error) {
-	total, before := cmp.Or(f.o.Runs, defaultForkRuns), f.budget.Spent()
-	made, withAgent := make([]*branch.Run, total), make([]bool, total)
-	var group errgroup.Group
-	if group.SetLimit(max(f.config.Provider.Concurrency, 1)); f.agent != nil {
-		group.SetLimit(max(min(f.config.Provider.Concurrency, 2*runtime.GOMAXPROCS(0)), 1))
+func (o ForkOptions) open() (p *project, parent *corpus.Trace, err error) {
+	if p, err = o.flags().open(env{Progress: o.Progress}); err != nil || o.Parent != nil {
+		return p, o.Parent, err
 	}
-	var done atomic.Int64
-	f.tell(0, total)
-	for i := range total {
-		group.Go(func() (err error) {
-			made[i], withAgent[i], err = f.sample(ctx)
-			f.tell(int(done.Add(1)), total)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	r := f.result
-	for i, run := range made {
-		run.Trace.Redact(f.redactor)
-		f.judge(ctx, run, withAgent[i])
-		f.label(&r.Runs[i], run)
-		f.note(run.Notes...)
-	}
-	slices.SortStableFunc(r.Outcomes, func(a, b result.ForkOutcome) int { return len(b.Runs) - len(a.Runs) })
-	r.ParentBroken, r.Spent = f.breaches(r.Parent), f.budget.Since(before)
-	for _, o := range f.branches.Overrides.Unused() {
-		f.note(f.redactor.Text(fmt.Sprintf("No call in any run was matched by this override: %s.", o)))
-	}
-	f.note(slices.Concat(f.change.Notes, f.change.Unfilled(), f.comparer.Notes(), f.expect.comparer.Notes())...)
-	return r, f.save()
+	parent, err = onlyTrace(o.Config, o.Trace)
+	return p, parent, err
 }
 
-func (f *forker) tell(done, total int) {
-	if f.o.Progress != nil {
-		f.o.Progress(cmp.Or(f.result.Name, "fork"), done, total)
+func (o ForkOptions) flags() flags {
+	return flags{
+		Config: o.Config, AsRecorded: o.AsRecorded, Prompt: o.Prompt, User: o.User, Tools: o.Tools, Model: o.Model, API: o.API, Params: o.Params,
+		BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost,
 	}
 }
 
-func (f *forker) note(notes ...string) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.result.Notes = lists.Union(f.result.Notes, notes)
-}
-
-// ask makes one live call, with no placebo: a fork shows what the candidate would get.
-func (f *forker) ask(ctx context.Context, request corpus.Request) (response corpus.Response, err error) {
-	recorded := corpus.Step{Request: request}
-	recorded.Request.API = f.result.Parent.Steps[min(f.result.At, len(f.result.Parent.Steps))-1].Request.API
-	if err := cmp.Or(ctx.Err(), f.unsafe(step{golden: &recorded, candidate: &change.Step{Request: request}})); err != nil {
-		return response, err
+func (o ForkOptions) options(name string) forkOptions {
+	run := runOptions{At: o.At, Say: o.Say, State: o.State, OneTurn: o.Turn, MaxSteps: o.MaxSteps, NoAgent: o.NoAgent, LiveTools: o.LiveTools, LiveWrites: o.LiveWrites}
+	for _, override := range o.Overrides {
+		run.Overrides = append(run.Overrides, whatif.Override(override))
 	}
-	response, err = f.budget.Ask(ctx, f.client, request)
-	if err != nil && ctx.Err() != nil {
-		err = errors.Join(context.Canceled, err)
-	}
-	return f.redactor.Response(response), err
+	return forkOptions{run, name, o.Runs, o.NoSave}
 }

@@ -6,65 +6,72 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 	"sync/atomic"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/branch"
+	"github.com/goldtape/goldtape/harness/internal/mask"
 	"github.com/goldtape/goldtape/harness/internal/play"
+	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/harness/internal/whatif"
+	"github.com/goldtape/goldtape/internal/lists"
 )
 
 // chooseStage sets f.agent if the real program is to run.
-func (f *forker) chooseStage() error {
+func (f *runner) chooseStage() error {
 	for _, glob := range f.o.LiveTools {
 		if _, err := path.Match(glob, ""); err != nil {
 			return fmt.Errorf("--live %s is no name or glob: %w", glob, err)
 		}
 	}
-	other := f.config.Candidate.Provider
+	other := f.version.config.Candidate.Provider
 	switch {
 	case f.o.NoAgent:
 		return f.needsAgent("--no-agent was given")
-	case len(f.config.Agent.Command) == 0:
+	case f.version.agent == nil:
 		return f.needsAgent("the config has no agent.command")
-	case other != nil && other.API != "" && slices.ContainsFunc(f.result.Parent.Steps, func(s corpus.Step) bool { return string(s.Request.API) != other.API }):
+	case other != nil && other.API != "" && slices.ContainsFunc(f.parent.Steps, func(s corpus.Step) bool { return string(s.Request.API) != other.API }):
 		return f.fallBack("the program could not read the replies of another API")
 	}
-	f.agent = newObserver(f.config, f.redactor)
-	return checkSignatures(f.config) // before any recorded argument reaches the agent
+	f.agent = f.version.agent
+	return nil
 }
 
 // needsAgent refuses the options that would be ignored without the program.
-func (f *forker) needsAgent(why string) error {
+func (f *runner) needsAgent(why string) error {
 	if len(f.o.LiveTools) > 0 || f.o.State != nil {
 		return fmt.Errorf("live tools and --state need the agent's code, with hooks, but %s", why)
 	}
 	return nil
 }
 
-func (f *forker) fallBack(why string) error {
-	f.note(f.redactor.Text("Forked without the agent's code, so no edit to it is in these runs: " + why + "."))
+func (f *runner) fallBack(why string) error {
+	f.note("Forked without the agent's code, so no edit to it is in these runs: " + why + ".")
 	return f.needsAgent(why)
 }
 
 // reach says why the program cannot get to the cut, or is nil. A recording shows only that
 // a hooked call was under way there. Whether the step is inside it or beside it, as in async
 // code, is learned from a replay, which costs no model call.
-func (f *forker) reach(ctx context.Context) error {
+func (f *runner) reach(ctx context.Context) error {
 	at := slices.IndexFunc(f.branches.Around, func(c play.Call) bool { return !f.runsLive(c.Name, false) })
 	if at < 0 {
 		return nil
 	}
-	replay := newRecordedRun(f.result.Parent, f.config, f.comparer, true)
-	_ = f.agent.Play(ctx, f.result.Parent, replay, agent.PlayOptions{}) // however it ends, the steps tell
-	if slices.Contains(replay.matcher.Unused(), f.result.At-1) {
-		return fmt.Errorf("step %d was made while the hooked %s ran, which the program enters only if it is live", f.result.At, f.branches.Around[at].Name)
+	replay := newRecordedRun(f.parent, f.version.config, f.version.comparer, true)
+	_ = f.agent.Play(ctx, f.parent, replay, agent.PlayOptions{}) // however it ends, the steps tell
+	if slices.Contains(replay.matcher.Unused(), f.branches.Cut.Step-1) {
+		return fmt.Errorf("step %d was made while the hooked %s ran, which the program enters only if it is live", f.branches.Cut.Step, f.branches.Around[at].Name)
 	}
 	return nil
 }
 
-// sample makes one run. The error is one that every run would meet.
-func (f *forker) sample(ctx context.Context) (run *branch.Run, withAgent bool, err error) {
+// run makes one run. The error is one that every run would meet.
+func (f *runner) run(ctx context.Context, ask askFunc) (run *branch.Run, withAgent bool, err error) {
 	if f.agent != nil {
 		f.probed.Do(func() { f.unreached = f.reach(ctx) })
 	}
@@ -73,12 +80,12 @@ func (f *forker) sample(ctx context.Context) (run *branch.Run, withAgent bool, e
 			return nil, false, err
 		}
 	} else if f.agent != nil {
-		director, input := f.branches.Direct(ctx), agent.InputOf(f.result.Parent)
+		director, input := f.branches.Direct(ctx, ask), agent.InputOf(f.parent)
 		input.ID, input.Turns = f.branches.Golden, f.branches.Said(input.Turns)
-		err := f.agent.Play(ctx, f.result.Parent, f.guarded(director), agent.PlayOptions{Input: &input, Live: func(tool string) bool {
+		err := f.agent.Play(ctx, f.parent, f.guarded(director), agent.PlayOptions{Input: &input, Live: func(tool string) bool {
 			// A read with no hook has to run again for the program to reach the cut. A write never does.
 			around := slices.ContainsFunc(f.branches.Around, func(c play.Call) bool { return c.Name == tool })
-			return f.runsLive(tool, !director.Past() && !around && f.comparer.IsWrite(tool))
+			return f.runsLive(tool, !director.Past() && !around && f.version.comparer.IsWrite(tool))
 		}})
 		if !errors.Is(err, agent.ErrNoHooks) && !errors.Is(err, errNotPlayed) {
 			if _, withheld := errors.AsType[*agent.Unhooked](err); withheld {
@@ -90,7 +97,7 @@ func (f *forker) sample(ctx context.Context) (run *branch.Run, withAgent bool, e
 			return nil, false, err
 		}
 	}
-	run, err = f.branches.Loop(ctx)
+	run, err = f.branches.Loop(ctx, ask)
 	return run, false, err
 }
 
@@ -102,8 +109,8 @@ type watched struct {
 	heard     atomic.Bool
 }
 
-func (f *forker) guarded(d play.Director) play.Director {
-	t := f.result.Parent
+func (f *runner) guarded(d play.Director) play.Director {
+	t := f.parent
 	w := &watched{Director: d, recording: recordedRun{trace: t}}
 	w.heard.Store(f.agent.Ran(t) || len(f.o.Say) > 0 || !agent.Asks(t.Steps[0].Request, t))
 	return w
@@ -124,14 +131,100 @@ func (w *watched) Model(ctx context.Context, request corpus.Request, name string
 }
 
 // runsLive reports whether a tool or effect runs for real.
-func (f *forker) runsLive(name string, beforeCut bool) bool {
+func (f *runner) runsLive(name string, beforeCut bool) bool {
 	asked := slices.ContainsFunc(f.o.LiveTools, func(glob string) bool { return matchID(glob, name) })
 	switch {
-	case beforeCut && (!asked || !f.o.liveBefore), !asked && !f.config.IsLive(name):
+	case beforeCut && (!asked || !f.o.LiveBefore), !asked && !f.version.config.IsLive(name):
 		return false
-	case f.comparer.IsWrite(name) && !f.o.LiveWrites:
+	case f.version.comparer.IsWrite(name) && !f.o.LiveWrites:
 		f.note(name + " did not run live, since it counts as a write; declare its effect as read, or pass --live-writes.")
 		return false
 	}
 	return true
+}
+
+// runOptions say where a trace is run on from, and what is changed. They are as in harness.ForkOptions.
+type runOptions struct {
+	At        string
+	Say       map[int]string
+	Overrides []whatif.Override
+	State     jsontext.Value
+	OneTurn   bool
+	MaxSteps  int
+	NoAgent   bool
+	LiveTools []string
+	// LiveBefore runs LiveTools before the cut too.
+	LiveBefore, LiveWrites bool
+}
+
+// askFunc answers one of a run's live requests.
+type askFunc = func(context.Context, corpus.Request) (corpus.Response, error)
+
+// A runner runs one trace on from a cut, through the program if it can and otherwise by the
+// loop. It is safe for concurrent use.
+type runner struct {
+	version  *version
+	o        runOptions
+	parent   *corpus.Trace
+	branches *branch.Plan
+	// agent is nil unless the real program is to run.
+	agent *observer
+	// unreached says why the program cannot get to the cut, once that has been probed.
+	probed    sync.Once
+	unreached error
+
+	mu    sync.Mutex
+	noted []string
+}
+
+// newRunner checks the options against the trace, whose secrets have been removed.
+func newRunner(v *version, parent *corpus.Trace, o runOptions) (_ *runner, err error) {
+	f := &runner{version: v, o: o, parent: parent}
+	s := branch.Settings{
+		Change: v.change, Masks: mask.New(v.config.Masks), Renames: v.config.Renames(), Say: o.Say, State: o.State,
+		OneTurn: o.OneTurn, MaxSteps: o.MaxSteps, Live: f.runsLive, Hidden: play.HiddenSteps(parent),
+	}
+	s.Lineage, s.Golden = lineageOf(v.config, parent)
+	for _, t := range s.Lineage {
+		s.Tapes = append(s.Tapes, tape.New(t, v.config, v.comparer))
+	}
+	s.Cut, err = branch.FindCut(parent, o.At)
+	if err != nil {
+		return nil, err
+	}
+	if play.TapesHooks(parent) {
+		bypassed := play.Bypassed(parent, v.config.ToolErrors)
+		s.Hooked = slices.DeleteFunc(slices.Clone(parent.Run.Hooks), func(name string) bool { return slices.Contains(bypassed, name) })
+	}
+	for _, call := range play.Calls(parent) {
+		if slices.Contains(call.Steps, s.Cut.Step) {
+			s.Around = append(s.Around, call.Call)
+		}
+	}
+	s.Overrides, err = whatif.Compile(o.Overrides)
+	if err == nil {
+		f.branches, err = branch.New(s)
+	}
+	if err == nil {
+		err = f.chooseStage()
+	}
+	if err == nil && f.agent == nil {
+		err = f.branches.CheckLoop()
+	}
+	return f, err
+}
+
+func (f *runner) note(note string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.noted = lists.Union(f.noted, []string{note})
+}
+
+// notes is for when all runs have ended.
+func (f *runner) notes() []string {
+	notes := slices.Clone(f.noted)
+	for _, o := range f.branches.Overrides.Unused() {
+		notes = append(notes, fmt.Sprintf("No call in any run was matched by this override: %s.", o))
+	}
+	return notes
 }

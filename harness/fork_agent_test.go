@@ -132,7 +132,8 @@ var _ = Describe("Fork through the agent", func() {
 
 	It("runs live reads before the cut on request, and no write without the flag", func() {
 		configure("a: {effect: read}")
-		f := p.fork(harness.ForkOptions{At: "4", LiveTools: []string{"*"}}.LiveBefore())
+		f, err := harness.ForkLiveBefore(GinkgoT().Context(), harness.ForkOptions{Config: p.path("goldtape.yaml"), Trace: "t01", Runs: 1, At: "4", LiveTools: []string{"*"}})
+		Expect(err).NotTo(HaveOccurred())
 		Expect(ran()).To(Equal([]string{"a"}))
 		Expect(sourcesOf(f.Runs[0].Trace)).To(Equal([]string{"live", "tape", "tape"}))
 		Expect(f.Notes).To(ContainElement(HavePrefix("c did not run live")))

@@ -15,10 +15,11 @@ import (
 
 // end says how a run ended, and folds that into the exit status.
 func (f *forker) end(run *result.ForkRun, err error) {
-	if run.Ended = result.RunFinished; err == nil {
+	run.Ended = result.RunFinished
+	if err == nil {
 		return
 	}
-	run.Why = f.redactor.Text(err.Error())
+	run.Why = f.project.redactor.Text(err.Error())
 	_, short := errors.AsType[verdict.InconclusiveError](err)
 	switch off, left := errors.AsType[*tape.Off](err); {
 	case left:
@@ -51,21 +52,21 @@ func (f *forker) judge(ctx context.Context, made *branch.Run, withAgent bool) {
 }
 
 func (f *forker) compare(ctx context.Context, run *result.ForkRun, made *branch.Run) error {
-	came := f.runs.ofTrace(made.Trace)
-	harm, err := f.runs.harm(ctx, f.runs.ofTrace(made.Counterpart), came)
+	came := f.grader.outcomes.ofTrace(made.Trace)
+	harm, err := f.grader.outcomes.harm(ctx, f.grader.outcomes.ofTrace(made.Counterpart), came)
 	if err != nil {
 		return err
 	}
 	for _, d := range harm {
 		run.Differences = append(run.Differences, verdict.MissOfRun(d.Miss, "the fork"))
 	}
-	run.SameOutcome, run.Broken = len(harm) == 0, f.breaches(made.Trace)
+	run.SameOutcome, run.Broken = len(harm) == 0, f.brokenRules(made.Trace)
 	for i, known := range f.result.Outcomes {
 		if known.SameOutcome != run.SameOutcome {
 			continue
 		}
 		if !run.SameOutcome {
-			if harm, err = f.runs.harm(ctx, f.outcomes[i], came); err != nil {
+			if harm, err = f.grader.outcomes.harm(ctx, f.outcomes[i], came); err != nil {
 				return err
 			}
 		}
@@ -79,11 +80,11 @@ func (f *forker) compare(ctx context.Context, run *result.ForkRun, made *branch.
 	return nil
 }
 
-// breaches holds a trace to the rules of the golden that it descends from.
-func (f *forker) breaches(t *corpus.Trace) (all []result.BrokenRule) {
+// brokenRules holds a trace to the rules of the golden that it descends from.
+func (f *forker) brokenRules(t *corpus.Trace) (all []result.BrokenRule) {
 	asGolden := *t
-	asGolden.ID = f.branches.Golden
-	for _, broken := range f.expect.broken(&asGolden) {
+	asGolden.ID = f.runner.branches.Golden
+	for _, broken := range f.grader.expect.broken(&asGolden) {
 		all = append(all, result.BrokenRule{Rule: broken.rule, Step: broken.step, Reason: broken.miss.Reason})
 	}
 	return all

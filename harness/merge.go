@@ -13,38 +13,6 @@ import (
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
-// Merge gives the verdict on a run that was checked in shards. A path is a shard's Result as
-// JSON, or a folder in which those are looked for. It needs no config, and calls no model.
-//
-// A shard that is missing, repeated or of another run is an error.
-func Merge(paths ...string) (*result.Result, error) {
-	shards, err := readShards(paths)
-	if err != nil {
-		return nil, err
-	}
-	first := shards[0]
-	r := &result.Result{Base: first.Base, Changed: []string{}, NoControl: first.NoControl, Seed: first.Seed}
-	var asked int
-	var limits limits
-	for _, s := range shards {
-		absorb(r, &s.Result)
-		limits.absorb(s.state.Limits)
-		asked += s.state.Asked
-	}
-	slices.SortFunc(r.Traces, func(a, b result.TraceResult) int { return cmp.Compare(a.ID, b.ID) })
-	r.Approvals = groupApprovals(r.Approvals, first.state.Config)
-	for _, approval := range r.Approvals {
-		slices.Sort(approval.Steps)
-	}
-	if asked > 0 && !r.NoControl {
-		r.Corpus = mergeCorpus(shards)
-	}
-	limits.judge(r)
-	r.Summary = summarize(r, asked)
-	r.Notes = append(r.Notes, fmt.Sprintf("Merged from %s.", plain.Count(len(shards), "shard")))
-	return r, nil
-}
-
 func mergeCorpus(shards []savedShard) *result.CorpusResult {
 	first := shards[0].state
 	terms := first.Corpus
@@ -108,22 +76,31 @@ func addSpent(s *result.Spent, other result.Spent) {
 	s.Cost, s.Seconds = budget.Rounded(s.Cost+other.Cost), max(s.Seconds, other.Seconds)
 }
 
-func (l *limits) absorb(other limits) {
-	l.Unasked = l.Unasked || other.Unasked
-	if share := other.Share; share != nil {
-		l.Share = cmp.Or(l.Share, &shareLimit{Allowed: share.Allowed})
-		l.Share.Traces += share.Traces
-		l.Share.Strict = append(l.Share.Strict, share.Strict...)
+// merge is harness.Merge.
+func merge(paths []string) (*result.Result, error) {
+	shards, err := readShards(paths)
+	if err != nil {
+		return nil, err
 	}
-	if watch := other.Watch; watch != nil {
-		l.Watch = cmp.Or(l.Watch, &watchLimit{})
-		l.Watch.Touched = lists.Union(l.Watch.Touched, watch.Touched)
-		l.Watch.Changed += watch.Changed
+	first := shards[0]
+	r := &result.Result{Base: first.Base, Changed: []string{}, NoControl: first.NoControl, Seed: first.Seed}
+	var asked int
+	var all limits
+	for _, s := range shards {
+		absorb(r, &s.Result)
+		all.absorb(s.state.Limits)
+		asked += s.state.Asked
 	}
-	if growth := other.Growth; growth != nil {
-		l.Growth = cmp.Or(l.Growth, &growthLimit{Input: growth.Input, Output: growth.Output, Level: growth.Level})
-		l.Growth.Pairs = append(l.Growth.Pairs, growth.Pairs...)
-		l.Growth.Unmetered += growth.Unmetered
-		l.Growth.Open = cmp.Or(l.Growth.Open, growth.Open)
+	slices.SortFunc(r.Traces, func(a, b result.TraceResult) int { return cmp.Compare(a.ID, b.ID) })
+	r.Approvals = groupApprovals(r.Approvals, first.state.Config)
+	for _, approval := range r.Approvals {
+		slices.Sort(approval.Steps)
 	}
+	if asked > 0 && !r.NoControl {
+		r.Corpus = mergeCorpus(shards)
+	}
+	all.judge(r)
+	r.Summary = summarize(r, asked)
+	r.Notes = append(r.Notes, fmt.Sprintf("Merged from %s.", plain.Count(len(shards), "shard")))
+	return r, nil
 }

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
-// allNotes returns the warnings about the run itself.
-func (c *check) allNotes(r *result.Result) []string {
-	notes := slices.Concat(c.notes, c.change.Notes, c.change.Unfilled())
+// notes says where the requests may not be those of the change or the base.
+func (p *plan) notes() []string {
+	notes := slices.Concat(p.version.change.Notes, p.baseNotes, p.baseWarnings(), p.version.change.Unfilled())
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
@@ -20,28 +19,27 @@ func (c *check) allNotes(r *result.Result) []string {
 	}
 	var guessed, inferred int
 	var lost, doubts, breaking, stopped []string
-	for _, t := range c.traces {
+	for _, t := range p.traces {
 		if t.guessed {
 			guessed++
 		}
-		if t.stopped == nil {
+		if t.seen.stopped == nil {
 			inferred += len(t.inferred)
 		} else {
-			stopped = append(stopped, fmt.Sprintf("%s: %v", t.id, t.stopped))
+			stopped = append(stopped, fmt.Sprintf("%s: %v", t.id, t.seen.stopped))
 		}
 		for _, loss := range t.lost {
 			lost = lists.Including(lost, loss)
 		}
-		for _, doubt := range t.doubts {
+		for _, doubt := range t.seen.doubts {
 			doubts = lists.Including(doubts, doubt)
 		}
 		if len(t.known) > 0 && t.failsAt == 0 {
 			breaking = append(breaking, fmt.Sprintf("%s step %d", t.id, t.known[0]+1))
 		}
 	}
-	note(c.whole != nil, "Whole runs were sampled. A trace's last step stands for the run, and shows its successful writes and last words.")
-	note(r.NoControl, "No control: the baseline was not sampled, so a step that was always noisy can fail, and the bound on false alarms does not hold.")
-	note(c.change.Empty() && c.agent == nil && !c.options.All,
+	note(p.options.WholeRuns, "Whole runs were sampled. A trace's last step stands for the run, and shows its successful writes and last words.")
+	note(p.version.change.Empty() && p.version.agent == nil && !p.options.All,
 		"No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt or --model.")
 	note(len(lost) > 0, "Not carried over as it was to the other API: %s.", strings.Join(lost, "; "))
 	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", plain.Count(inferred, "later step"))
@@ -50,11 +48,8 @@ func (c *check) allNotes(r *result.Result) []string {
 	}
 	note(len(doubts) > 0, "The agent's requests may differ for a reason other than the change: %s.", strings.Join(doubts, "; "))
 	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", plain.Count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
-	unseen := c.expect.unseen()
-	note(len(unseen) > 0 && c.options.Filter.empty(), "Expect rules name tools that no trace offers or calls: %s. Check the spelling.", strings.Join(unseen, ", "))
+	unseen := p.grader.expect.unseen()
+	note(len(unseen) > 0 && p.options.Filter.empty(), "Expect rules name tools that no trace offers or calls: %s. Check the spelling.", strings.Join(unseen, ", "))
 	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, record or import them again with --replace while the file is as recorded.", plain.Count(guessed, "trace"))
-	unpriced := lists.Union(c.budget.Unpriced(), c.unpriced)
-	note(len(unpriced) > 0 && len(c.config.Gate.Prices) > 0, "The cost leaves out %s, for which gate.prices has no entry.", strings.Join(unpriced, ", "))
-	note(c.options.Samples != "" && r.Spent.Reused > 0, "Scored from saved samples; no model was called.")
-	return slices.Concat(notes, c.comparer.Notes(), c.expect.comparer.Notes())
+	return notes
 }

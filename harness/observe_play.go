@@ -89,8 +89,8 @@ func (w *watchedRun) observations() []change.Observation {
 	return slices.SortedFunc(slices.Values(w.observed), func(a, b change.Observation) int { return cmp.Compare(a.Index, b.Index) })
 }
 
-// shortfall says why some steps were not seen, given how the run ended, or is nil if all were.
-func (w *watchedRun) shortfall(ending error) error {
+// whyIncomplete says why some steps were not seen, given how the run ended, or is nil if all were.
+func (w *watchedRun) whyIncomplete(ending error) error {
 	unused := w.matcher.Unused()
 	switch {
 	case len(unused) == 0:

@@ -26,6 +26,7 @@ func newOutcomes(c *config.Config, comparer *scorers.Comparer) *outcomes {
 	return o
 }
 
+// stepsOf returns a trace's steps with their results and accepted answers.
 func (o *outcomes) stepsOf(t *corpus.Trace) []outcome.Step {
 	steps, results := make([]outcome.Step, len(t.Steps)), t.Results()
 	for i, s := range t.Steps {
@@ -37,6 +38,7 @@ func (o *outcomes) stepsOf(t *corpus.Trace) []outcome.Step {
 	return steps
 }
 
+// ofTrace returns what a trace came to.
 func (o *outcomes) ofTrace(t *corpus.Trace) outcome.Outcome { return o.Of(o.stepsOf(t)) }
 
 // harm returns the differences that make another outcome.

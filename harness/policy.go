@@ -4,60 +4,89 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
 
-// restStage is the sweep of the steps that the allowed share does not count. Journals store the name.
-const restStage gate.Stage = "rest"
-
-// exitIn is exit for a step of a trace, whose tags may add to what fails.
-func (c *check) exitIn(t *plannedTrace, v result.Verdict) int {
-	for _, policy := range c.config.Gate.Tags {
-		if slices.Contains(t.tags, policy.Tag) && slices.Contains(policy.FailOn, string(v)) {
-			if v == result.Unchecked {
-				return result.ExitInconclusive
-			}
-			return result.ExitRegressed
-		}
-	}
-	return c.exit(v)
+// A policy says what a check's findings mean for its exit status.
+type policy struct {
+	settings    config.Gate
+	strict, all bool
+	// quarantine holds the entries in force. They divide the gate's steps in two.
+	quarantine          []config.Quarantine
+	gating, quarantined []int
+	limits              limits
 }
 
-// readPolicy gathers what the run's limits need to know before any call.
-func (c *check) readPolicy(ctx context.Context) error {
-	settings := c.config.Gate
-	for _, policy := range settings.Tags {
-		if c.options.Filter.empty() && !slices.ContainsFunc(c.picked, func(t *plannedTrace) bool { return slices.Contains(t.tags, policy.Tag) }) {
-			c.notes = append(c.notes, fmt.Sprintf("No trace has the tag %q of gate.tags. Check the spelling.", policy.Tag))
+// newPolicy gathers what the config's limits need to know before any call.
+func newPolicy(ctx context.Context, pl *plan, strict, noControl bool) (_ *policy, notes []string, err error) {
+	settings, o := pl.project.config.Gate, pl.options
+	p := &policy{settings: settings, strict: strict, all: o.All}
+	notes = p.readQuarantine(pl, time.Now())
+	for _, tagged := range settings.Tags {
+		if o.Filter.empty() && !slices.ContainsFunc(pl.picked, func(t entry) bool { return slices.Contains(t.tags, tagged.Tag) }) {
+			notes = append(notes, fmt.Sprintf("No trace has the tag %q of gate.tags. Check the spelling.", tagged.Tag))
 		}
 	}
-	c.limits.Unasked = c.options.base != nil && c.options.base.unasked
+	p.limits.Unasked = o.Base != nil && o.Base.unasked
 	if settings.MaxRegressedShare > 0 {
-		c.limits.Share = c.newShareLimit()
+		p.limits.Share = p.newShareLimit(pl)
 	}
 	switch growth := settings.MaxTokenGrowth; {
 	case growth == config.Growth{}:
-	case c.options.NoControl:
-		c.notes = append(c.notes, "gate.max_token_growth cannot be applied with --no-control, since the baseline is not sampled.")
+	case noControl:
+		notes = append(notes, "gate.max_token_growth cannot be applied with --no-control, since the baseline is not sampled.")
 	default:
-		c.limits.Growth = &growthLimit{Input: growth.Input, Output: growth.Output, Level: growthAlarm * settings.FalseAlarm}
+		p.limits.Growth = &growthLimit{Input: growth.Input, Output: growth.Output, Level: growthAlarm * settings.FalseAlarm}
 	}
-	return c.readWatch(ctx)
+	switch {
+	case len(settings.Watch) == 0:
+	case o.Base == nil:
+		notes = append(notes, "gate.watch cannot be applied without --base, which says what files have changed.")
+	default:
+		p.limits.Watch, err = newWatchLimit(ctx, pl, settings.Watch)
+	}
+	return p, notes, err
 }
 
-func (c *check) newShareLimit() *shareLimit {
-	limit := &shareLimit{Allowed: c.config.Gate.MaxRegressedShare}
+// exit returns the status that a verdict gives in a trace, whose tags may add to what fails.
+func (p *policy) exit(t *plannedTrace, v result.Verdict) int {
+	tagged := slices.ContainsFunc(p.settings.Tags, func(rule config.TagPolicy) bool {
+		return slices.Contains(t.tags, rule.Tag) && slices.Contains(rule.FailOn, string(v))
+	})
+	switch {
+	case tagged && v == result.Unchecked:
+		return result.ExitInconclusive
+	case tagged, (v == result.Shifted || v == result.Changed) && p.strict, v == result.Drift && p.all, slices.Contains(p.settings.FailOn, string(v)):
+		return result.ExitRegressed
+	case v == result.Unchecked && !p.settings.AllowUnchecked:
+		return result.ExitInconclusive
+	}
+	return verdict.Exit(v)
+}
+
+// gateAlarm is what the limits on growth leave of the bound on false alarms.
+func (p *policy) gateAlarm() float64 {
+	alarm := p.settings.FalseAlarm
+	if growth := p.limits.Growth; growth != nil {
+		alarm -= growth.Level * float64(len(growth.tests()))
+	}
+	return alarm
+}
+
+func (p *policy) newShareLimit(pl *plan) *shareLimit {
+	limit := &shareLimit{Allowed: p.settings.MaxRegressedShare}
 	var last *plannedTrace
-	for _, n := range c.gating {
-		if t := c.asked[n].trace; t != last {
+	for _, n := range p.gating {
+		if t := pl.asked[n].trace; t != last {
 			last = t
 			limit.Traces++
-			if slices.ContainsFunc(c.config.Gate.Tags, func(p config.TagPolicy) bool { return slices.Contains(t.tags, p.Tag) }) {
+			if slices.ContainsFunc(p.settings.Tags, func(rule config.TagPolicy) bool { return slices.Contains(t.tags, rule.Tag) }) {
 				limit.Strict = append(limit.Strict, t.id)
 			}
 		}
@@ -65,18 +94,9 @@ func (c *check) newShareLimit() *shareLimit {
 	return limit
 }
 
-func (c *check) readWatch(ctx context.Context) error {
-	globs, o := c.config.Gate.Watch, c.options
-	if len(globs) == 0 {
-		return nil
-	}
-	if o.base == nil {
-		c.notes = append(c.notes, "gate.watch cannot be applied without --base, which says what files have changed.")
-		return nil
-	}
-	limit := &watchLimit{Changed: c.changedSteps()}
-	c.limits.Watch = limit
-	for _, file := range o.base.touched {
+func newWatchLimit(ctx context.Context, pl *plan, globs []string) (*watchLimit, error) {
+	limit, o := &watchLimit{Changed: pl.changedSteps()}, pl.options
+	for _, file := range o.Base.touched {
 		// A folder stands for all that is in it.
 		if slices.ContainsFunc(globs, func(glob string) bool {
 			return glob == file || doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
@@ -85,53 +105,14 @@ func (c *check) readWatch(ctx context.Context) error {
 		}
 	}
 	if len(limit.Touched) == 0 || limit.Changed > 0 || o.Filter.empty() {
-		return nil
+		return limit, nil
 	}
 	// The edit may well show in a trace that the filter leaves out.
-	o.Filter, o.LiveWrites, o.budget = Filter{}, false, c.budget
-	all, err := newPlan(ctx, c.config, o)
+	o.Filter, o.LiveWrites, o.WholeRuns = filter{}, false, false
+	all, err := newPlan(ctx, pl.project, pl.version, o)
 	if err != nil {
-		return fmt.Errorf("gate.watch needs the requests of the traces outside the filter too: %w", err)
+		return nil, fmt.Errorf("gate.watch needs the requests of the traces outside the filter too: %w", err)
 	}
 	limit.Changed = all.changedSteps()
-	return nil
-}
-
-func (p *plan) changedSteps() (n int) {
-	for _, t := range p.traces {
-		for _, parts := range t.changed {
-			if parts != 0 {
-				n++
-			}
-		}
-	}
-	return n
-}
-
-// sweepRest sweeps again without the steps that fail by themselves. The allowed share counts
-// those, and would mean nothing if the sweep held them against the corpus too.
-func (c *check) sweepRest(ctx context.Context, g gate.Gate[reply], report *gate.Report[reply]) {
-	if c.limits.Share == nil || !report.Sweep.Proven {
-		return
-	}
-	g.Changed = slices.Clone(g.Changed)
-	left := 0
-	for n, f := range report.Findings {
-		if g.Changed[n] && c.failsAlone(n, f) {
-			g.Changed[n] = false
-			left++
-		}
-	}
-	if left == 0 {
-		return
-	}
-	g.Draw = func(d gate.Draw) (gate.Answer[reply], error) {
-		d.Stage = restStage
-		return c.draw(ctx, d)
-	}
-	report.Sweep, c.unswept = g.Sweep(), left
-}
-
-func (c *check) failsAlone(n int, f *gate.Finding[reply]) bool {
-	return f.Verdict == gate.Regressed || f.Verdict == gate.Shifted && c.exitIn(c.asked[n].trace, result.Shifted) != result.ExitPass
+	return limit, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // growthAlarm is the part of gate.false_alarm that each limit on growth in tokens takes.
@@ -31,6 +32,7 @@ type tokenPair struct {
 	Output tokenCounts `json:"output"`
 }
 
+// tokenCounts are one kind of tokens on the two sides.
 type tokenCounts struct {
 	Candidate int `json:"candidate"`
 	Baseline  int `json:"baseline"`
@@ -125,4 +127,13 @@ func (l growthLimit) judge() (results []result.PolicyResult) {
 		results = append(results, p)
 	}
 	return results
+}
+
+// add takes what the two sides of a pair used.
+func (l *growthLimit) add(candidate, baseline wire.Usage) {
+	if candidate == (wire.Usage{}) || baseline == (wire.Usage{}) {
+		l.Unmetered++
+		return
+	}
+	l.Pairs = append(l.Pairs, tokenPair{tokenCounts{candidate.Input, baseline.Input}, tokenCounts{candidate.Output, baseline.Output}})
 }

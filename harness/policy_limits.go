@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/plain"
 )
 
@@ -21,6 +23,7 @@ type limits struct {
 	Unasked bool `json:"unasked,omitzero"`
 }
 
+// A shareLimit lets a share of the traces fail.
 type shareLimit struct {
 	Allowed float64 `json:"allowed"`
 	// Traces counts those with a step that was asked outside quarantine, and Strict names
@@ -29,6 +32,7 @@ type shareLimit struct {
 	Strict []string `json:"strict,omitzero"`
 }
 
+// A watchLimit keeps a run from passing if a watched file changed and no request did.
 type watchLimit struct {
 	// Touched lists the watched files that differ from the base. It is the same in every part.
 	Touched []string `json:"touched,omitzero"`
@@ -112,6 +116,7 @@ func (l shareLimit) waive(traces []result.TraceResult, why string) (strict int) 
 	return strict
 }
 
+// judge returns the limit's verdict.
 func (l watchLimit) judge() result.PolicyResult {
 	p := result.PolicyResult{Rule: "gate.watch", Verdict: result.Unchanged, Evidence: "no watched file differs from the base"}
 	if len(l.Touched) == 0 {
@@ -129,4 +134,25 @@ func (l watchLimit) judge() result.PolicyResult {
 	p.Verdict, p.Exit = result.Inconclusive, result.ExitInconclusive
 	p.Evidence = files + " changed, but no request did, so the edit was not tested; add a golden that reaches it, name it under candidate, or narrow gate.watch"
 	return p
+}
+
+// absorb adds another shard's limits.
+func (l *limits) absorb(other limits) {
+	l.Unasked = l.Unasked || other.Unasked
+	if share := other.Share; share != nil {
+		l.Share = cmp.Or(l.Share, &shareLimit{Allowed: share.Allowed})
+		l.Share.Traces += share.Traces
+		l.Share.Strict = append(l.Share.Strict, share.Strict...)
+	}
+	if watch := other.Watch; watch != nil {
+		l.Watch = cmp.Or(l.Watch, &watchLimit{})
+		l.Watch.Touched = lists.Union(l.Watch.Touched, watch.Touched)
+		l.Watch.Changed += watch.Changed
+	}
+	if growth := other.Growth; growth != nil {
+		l.Growth = cmp.Or(l.Growth, &growthLimit{Input: growth.Input, Output: growth.Output, Level: growth.Level})
+		l.Growth.Pairs = append(l.Growth.Pairs, growth.Pairs...)
+		l.Growth.Unmetered += growth.Unmetered
+		l.Growth.Open = cmp.Or(l.Growth.Open, growth.Open)
+	}
 }

@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"context"
-	"strings"
 	"sync"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
@@ -17,74 +16,38 @@ const (
 	growthBatch, maxGrowthPairs = 8, 64
 )
 
-// A meter keeps the tokens of the draws that a limit on growth may read. A nil one keeps nothing.
-type meter struct {
-	mu   sync.Mutex
-	used map[gate.Draw]wire.Usage
-	// whole holds the draws that came to an answer.
-	whole map[gate.Draw]bool
-}
+// A meter keeps the tokens of the screen's draws, among which are the sweep's.
+type meter struct{ used sync.Map }
 
-func (m *meter) add(d gate.Draw, usage wire.Usage) {
-	d.Stage = gate.Stage(strings.TrimPrefix(string(d.Stage), "run-"))
-	if m == nil || d.Stage != gate.Screen && d.Stage != tokensStage {
-		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.used[d] = wire.Usage{Input: m.used[d].Input + usage.Input, Output: m.used[d].Output + usage.Output}
-}
-
-func (m *meter) finish(d gate.Draw, err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if _, metered := m.used[d]; metered && err == nil {
-		m.whole[d] = true
+func (m *meter) metering(draw func(gate.Draw) (gate.Answer[reply], error)) func(gate.Draw) (gate.Answer[reply], error) {
+	return func(d gate.Draw) (gate.Answer[reply], error) {
+		answer, err := draw(d)
+		if err == nil && d.Stage == gate.Screen {
+			m.used.Store(d, answer.Value.usage)
+		}
+		return answer, err
 	}
 }
 
 // read gives a pair to the limit, unless one of its draws failed.
 func (m *meter) read(l *growthLimit, d gate.Draw) bool {
-	candidate, baseline := d, d
-	candidate.Side, baseline.Side = gate.Candidate, gate.Baseline
-	c, b := m.used[candidate], m.used[baseline]
-	switch {
-	case !m.whole[candidate] || !m.whole[baseline]:
-		return false
-	case c == wire.Usage{} || b == wire.Usage{}:
-		l.Unmetered++
-	default:
-		l.Pairs = append(l.Pairs, tokenPair{Input: tokenCounts{c.Input, b.Input}, Output: tokenCounts{c.Output, b.Output}})
+	d.Side = gate.Candidate
+	candidate, hasCandidate := m.used.Load(d)
+	d.Side = gate.Baseline
+	baseline, hasBaseline := m.used.Load(d)
+	if hasCandidate && hasBaseline {
+		l.add(candidate.(wire.Usage), baseline.(wire.Usage))
 	}
-	return true
-}
-
-// meterTokens has the gate's draws metered, if growth is limited.
-func (c *check) meterTokens(g *gate.Gate[reply]) {
-	if c.limits.Growth == nil {
-		return
-	}
-	m, draw := &meter{used: map[gate.Draw]wire.Usage{}, whole: map[gate.Draw]bool{}}, g.Draw
-	c.sampler.meter = m
-	g.Draw = func(d gate.Draw) (gate.Answer[reply], error) {
-		answer, err := draw(d)
-		m.finish(d, err)
-		return answer, err
-	}
+	return hasCandidate && hasBaseline
 }
 
 // measureGrowth takes just the pairs that the first sweep read, since how far its workers got
 // beyond those depends on timing. A small corpus has too few for proof, so it draws more while
 // the totals are over a limit.
-func (c *check) measureGrowth(ctx context.Context, g gate.Gate[reply], sweep gate.SweepReport) {
-	l, m := c.limits.Growth, c.sampler.meter
-	if l == nil {
-		return
-	}
-	order := g.SweepOrder(c.gating)
-	next := 0
+func (r *checkRun) measureGrowth(ctx context.Context, m *meter, order []int, sweep gate.SweepReport) *growthLimit {
+	l, next := *r.limits.Growth, 0
 	for read := 0; next < len(order) && read < sweep.Candidate.Samples; next++ {
-		if m.read(l, gate.Draw{Step: order[next], Stage: gate.Screen}) {
+		if m.read(&l, gate.Draw{Step: order[next], Stage: gate.Screen}) {
 			read++
 		}
 	}
@@ -94,21 +57,13 @@ func (c *check) measureGrowth(ctx context.Context, g gate.Gate[reply], sweep gat
 			return gate.Draw{Step: order[(next+i)%len(order)], Stage: tokensStage, N: (next + i) / len(order)}
 		}
 		var errs [2 * growthBatch]error
-		var draws sync.WaitGroup
-		workers := make(chan struct{}, max(1, g.Workers))
-		for i := range errs {
+		r.plan.project.each(string(tokensStage), len(errs), func(i int) {
 			d := pair(i / 2)
 			d.Side = []gate.Side{gate.Candidate, gate.Baseline, gate.Baseline, gate.Candidate}[i%4]
-			workers <- struct{}{}
-			draws.Go(func() {
-				defer func() { <-workers }()
-				errs[i] = c.drawUnscored(ctx, d)
-				m.finish(d, errs[i])
-			})
-		}
-		draws.Wait()
+			errs[i] = r.meterDraw(ctx, m, d)
+		})
 		for i := range growthBatch {
-			m.read(l, pair(i))
+			m.read(&l, pair(i))
 		}
 		if failed = cmp.Or(errs[:]...); failed != nil {
 			break
@@ -117,12 +72,18 @@ func (c *check) measureGrowth(ctx context.Context, g gate.Gate[reply], sweep gat
 	if failed != nil {
 		l.Open = failed.Error()
 	}
+	return &l
 }
 
-func (c *check) drawUnscored(ctx context.Context, d gate.Draw) error {
-	s, err := c.step(d.Step)
+// meterDraw draws a sample for its tokens alone, and does not grade it.
+func (r *checkRun) meterDraw(ctx context.Context, m *meter, d gate.Draw) error {
+	s, err := r.trial.step(d.Step)
+	if err != nil {
+		return err
+	}
+	got, err := r.trial.unit.sample(ctx, s, d)
 	if err == nil {
-		_, err = c.drawReply(ctx, s, d)
+		m.used.Store(d, got.usage)
 	}
 	return err
 }

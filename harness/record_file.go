@@ -33,7 +33,8 @@ func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
 	outcome := result.Recording{ID: t.ID, Steps: len(t.Steps), Gaps: len(t.Gaps) > 0}
 	if problem != nil {
 		var err error
-		if outcome.Kept, err = r.keep(t); err != nil {
+		outcome.Kept, err = r.keep(t)
+		if err != nil {
 			problem = errors.Join(problem, fmt.Errorf("it could not be kept either: %w", err))
 			r.mu.Lock()
 			r.lost = true

@@ -2,17 +2,12 @@ package harness
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/plain"
-	"github.com/goldtape/goldtape/internal/redact"
 )
 
 // ReplayOptions are the settings of one Replay.
@@ -37,7 +32,7 @@ type ReplayOptions struct {
 // Replay goes through a recording with no model call. If the config names an agent, that
 // is run against the recording, with its tools answered from the tape.
 func Replay(ctx context.Context, o ReplayOptions) (*result.Replayed, error) {
-	c, err := loadOptional(o.Config)
+	p, err := flags{Config: o.Config, Optional: true}.open(env{Offline: true})
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +43,11 @@ func Replay(ctx context.Context, o ReplayOptions) (*result.Replayed, error) {
 	if o.Each == nil {
 		o.Each = func(context.Context, result.Moment) error { return nil }
 	}
-	if o.NoAgent || len(c.Agent.Command) == 0 {
-		return &result.Replayed{ID: t.ID, Verdict: result.Walked}, o.walk(ctx, t)
+	how := replayOptions{o.Until, o.LiveWrites, o.Stdout, o.Each}
+	if o.NoAgent || len(p.config.Agent.Command) == 0 {
+		return &result.Replayed{ID: t.ID, Verdict: result.Walked}, how.walk(ctx, t)
 	}
-	return o.reproduce(ctx, c, t)
+	return how.reproduce(ctx, p, t)
 }
 
 func (o ReplayOptions) trace() (*corpus.Trace, error) {
@@ -65,53 +61,4 @@ func (o ReplayOptions) trace() (*corpus.Trace, error) {
 		return nil, fmt.Errorf("trace %s has %s; give --until a number from 1 to %d", only.ID, plain.Count(len(only.Steps), "step"), len(only.Steps))
 	}
 	return only, nil
-}
-
-func (o ReplayOptions) walk(ctx context.Context, t *corpus.Trace) error {
-	events := t.Events
-	for step := 1; ; step++ {
-		for ; len(events) > 0 && events[0].After < step; events = events[1:] {
-			if err := o.Each(ctx, result.Moment{Trace: t, Event: events[0]}); err != nil {
-				return err
-			}
-		}
-		if step > len(t.Steps) {
-			return nil
-		}
-		if err := o.Each(ctx, result.Moment{Trace: t, Step: step}); err != nil || step == o.Until {
-			return err
-		}
-	}
-}
-
-func (o ReplayOptions) reproduce(ctx context.Context, c *config.Config, t *corpus.Trace) (*result.Replayed, error) {
-	// Before any recorded argument reaches the agent.
-	if err := checkSignatures(c); err != nil {
-		return nil, err
-	}
-	comparer, err := newComparer(c, scoringEnv{offline: true})
-	if err != nil {
-		return nil, err
-	}
-	run := newExactRun(newRecordedRun(t, c, comparer, false), c, o)
-	program := newObserver(c, redact.New(c, os.Environ()))
-	opening, err := program.Open(ctx, t, run, agent.PlayOptions{Live: liveTools(c, comparer, o.LiveWrites), Stdout: o.Stdout}, 1)
-	if err == nil {
-		err = run.omission()
-	}
-	_, unhooked := errors.AsType[*agent.Unhooked](err)
-	stopped := func(verdict result.ReplayVerdict, exit int, at *departed) (*result.Replayed, error) {
-		return &result.Replayed{ID: t.ID, Verdict: verdict, Exit: exit, Departure: (*result.Departure)(at)}, nil
-	}
-	switch at, left := errors.AsType[*departed](err); {
-	case err == nil || errors.Is(err, errReachedUntil):
-		return &result.Replayed{ID: t.ID, Verdict: result.Reproduced}, nil
-	case unhooked || errors.Is(err, agent.ErrNoHooks):
-		return stopped(result.Refused, result.ExitInconclusive, run.depart(err.Error(), ""))
-	case left:
-		return stopped(result.Departed, result.ExitRegressed, at)
-	case errors.Is(err, errEndless), agentFailed(err) && len(opening.Requests) > 0:
-		return stopped(result.Departed, result.ExitRegressed, run.depart(err.Error(), ""))
-	}
-	return nil, err
 }

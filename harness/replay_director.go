@@ -103,8 +103,3 @@ func (r *recordedRun) countHookCall(name string) error {
 	}
 	return nil
 }
-
-// liveTools says which tools may run for real.
-func liveTools(c *config.Config, comparer *scorers.Comparer, liveWrites bool) func(string) bool {
-	return func(tool string) bool { return c.IsLive(tool) && (liveWrites || !comparer.IsWrite(tool)) }
-}

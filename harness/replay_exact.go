@@ -31,7 +31,7 @@ func (d *departed) Error() string { return d.Reason }
 // An exactRun holds a program to its recording, and ends at the first departure.
 type exactRun struct {
 	*recordedRun
-	options ReplayOptions
+	options replayOptions
 	masks   mask.Masks
 	renames map[string]string
 	hidden  map[int]string
@@ -44,7 +44,7 @@ type exactRun struct {
 	memory []corpus.Event
 }
 
-func newExactRun(r *recordedRun, c *config.Config, o ReplayOptions) *exactRun {
+func newExactRun(r *recordedRun, c *config.Config, o replayOptions) *exactRun {
 	memory := slices.DeleteFunc(slices.Clone(r.trace.Events), func(e corpus.Event) bool { return e.Kind != corpus.EventMemory })
 	return &exactRun{
 		recordedRun: r, options: o, masks: mask.New(c.Masks), renames: c.Renames(),
@@ -133,7 +133,8 @@ func (r *exactRun) Mark(ctx context.Context, e corpus.Event) (jsontext.Value, er
 	if err := r.countHookCall(e.Name); err != nil {
 		return nil, err
 	}
-	if e.After = r.last; e.Kind == corpus.EventMemory {
+	e.After = r.last
+	if e.Kind == corpus.EventMemory {
 		at := slices.IndexFunc(r.memory, func(was corpus.Event) bool {
 			return was.Name == e.Name && jsonx.Equal(r.masks.JSON(e.Data, was.Data), was.Data)
 		})

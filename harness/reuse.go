@@ -32,39 +32,6 @@ func (r *reuse) path(finished bool) string {
 	return filepath.Join(r.dir, r.digest+".part.jsonl")
 }
 
-// openReused returns the run's journal, which starts with an earlier run's samples if there are any.
-func (c *check) openReused(folder journal.Folder) (*journal.Journal, error) {
-	fresh, err := c.openJournal(folder)
-	if err != nil || !c.options.Reuse {
-		return fresh, err
-	}
-	if c.options.All {
-		c.notes = append(c.notes, "Nothing is reused with --all, which asks what the provider does today.")
-		return fresh, nil
-	}
-	digest, err := c.inputsDigest()
-	if err != nil {
-		return nil, fmt.Errorf("--reuse cannot tell what this run depends on: %w", err)
-	}
-	c.reuse = &reuse{dir: filepath.Join(string(folder), "reuse"), digest: digest}
-	for _, finished := range []bool{true, false} {
-		kept := c.reuse.path(finished)
-		if _, err := os.Stat(kept); err != nil {
-			continue
-		}
-		if _, err := journal.Read(kept); err != nil {
-			c.notes = append(c.notes, fmt.Sprintf("An earlier run's samples are damaged, and were not reused: %v.", err))
-			continue
-		}
-		if err := copyJournal(kept, fresh.Path); err != nil {
-			return nil, fmt.Errorf("cannot save samples: %w; name another file with --journal", err)
-		}
-		c.reuse.found, c.reuse.finished = true, finished
-		return journal.Read(fresh.Path)
-	}
-	return fresh, nil
-}
-
 func copyJournal(from, to string) error {
 	samples, err := os.ReadFile(from)
 	if err == nil {
@@ -74,26 +41,6 @@ func copyJournal(from, to string) error {
 		return err
 	}
 	return atomic.WriteFile(to, bytes.NewReader(samples))
-}
-
-// keepForReuse follows the closing of the journal.
-func (c *check) keepForReuse() {
-	r, s := c.reuse, c.sampler
-	if r == nil || !s.journal.Exists() {
-		return
-	}
-	const same = "an earlier run with the same requests, goldens and settings"
-	switch {
-	case r.found && s.budget.Spent().Calls == 0:
-		c.notes = append(c.notes, "Reused the samples of "+same+"; no model was called.")
-	case r.found:
-		c.notes = append(c.notes, fmt.Sprintf("Reused the samples of %s, and made %s.", same, plain.Count(s.budget.Spent().Calls, "more call")))
-	}
-	if err := copyJournal(s.journal.Path, r.path(!s.lacking)); err != nil {
-		c.notes = append(c.notes, fmt.Sprintf("The samples could not be kept for --reuse: %v.", err))
-		return
-	}
-	r.tidy(r.path(s.lacking))
 }
 
 // tidy drops its errors, since none is worth failing a run for.
@@ -112,4 +59,46 @@ func (r *reuse) tidy(outdated string) {
 	for _, old := range entries[min(keptForReuse, len(entries)):] {
 		_ = os.Remove(filepath.Join(r.dir, old.Name()))
 	}
+}
+
+// openReused starts the journal with an earlier run's samples, if there are any.
+func (s *sampler) openReused(digest string) (err error) {
+	s.reuse = &reuse{dir: filepath.Join(string(s.project.folder()), "reuse"), digest: digest}
+	for _, finished := range []bool{true, false} {
+		kept := s.reuse.path(finished)
+		if _, err := os.Stat(kept); err != nil {
+			continue
+		}
+		if _, err := journal.Read(kept); err != nil {
+			s.notes = append(s.notes, fmt.Sprintf("An earlier run's samples are damaged, and were not reused: %v.", err))
+			continue
+		}
+		if err := copyJournal(kept, s.journal.Path); err != nil {
+			return fmt.Errorf("cannot save samples: %w; name another file with --journal", err)
+		}
+		s.reuse.found, s.reuse.finished = true, finished
+		s.journal, err = journal.Read(s.journal.Path)
+		return err
+	}
+	return nil
+}
+
+// keepForReuse follows the closing of the journal.
+func (s *sampler) keepForReuse() (notes []string) {
+	r := s.reuse
+	if r == nil || !s.journal.Exists() {
+		return nil
+	}
+	const same = "an earlier run with the same requests, goldens and settings"
+	switch calls := s.project.budget.Spent().Calls; {
+	case r.found && calls == 0:
+		notes = append(notes, "Reused the samples of "+same+"; no model was called.")
+	case r.found:
+		notes = append(notes, fmt.Sprintf("Reused the samples of %s, and made %s.", same, plain.Count(calls, "more call")))
+	}
+	if err := copyJournal(s.journal.Path, r.path(!s.lacking)); err != nil {
+		return append(notes, fmt.Sprintf("The samples could not be kept for --reuse: %v.", err))
+	}
+	r.tidy(r.path(s.lacking))
+	return notes
 }

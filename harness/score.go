@@ -7,18 +7,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/jsonx"
-	"github.com/goldtape/goldtape/internal/wire"
-	"github.com/goldtape/goldtape/scorers"
 )
 
 // ScoreOptions are the settings of one Score. A zero field leaves the config's value.
@@ -45,70 +36,9 @@ type ScoreOptions struct {
 	Progress func(stage string, done, total int)
 }
 
-// Score tries a scorer on pairs, and returns its answers in their order. Bad input fails
-// before any pair is scored. If the scorer fails, the leading pairs that were finished
-// come with the error.
-func Score(ctx context.Context, o ScoreOptions) ([]result.ScoredPair, error) {
-	c, err := o.load()
-	if err != nil {
-		return nil, err
-	}
-	pairs, err := readPairs(o.Pairs, cmp.Or(o.Name, "pairs"))
-	if err != nil {
-		return nil, err
-	}
-	kit := newScorerKit(c, scoringEnv{progress: o.Progress, budget: budget.New(c.Gate, "")})
-	output := kit.rules(c.Output)
-	if len(o.Command) > 0 {
-		kit.dir = ""
-	}
-	text := kit.text(c.Text)
-	var loosest scorers.Text
-	if c.Text.Scorer == "semantic" || c.Text.Scorer == "tolerance" {
-		loosest = kit.text(config.Text{Scorer: c.Text.Scorer, Threshold: 0.01})
-	}
-	comparer, err := scorers.New(scorers.Options{Text: text, Output: output})
-	if err != nil {
-		return nil, err
-	}
-	progress := func(done int64) {
-		if o.Progress != nil {
-			o.Progress("score", int(done), len(pairs))
-		}
-	}
-	progress(0)
-	var done atomic.Int64
-	scored := make([]result.ScoredPair, len(pairs))
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(c.JudgeProvider().Concurrency)
-	for i, p := range pairs {
-		if running.Err() != nil {
-			break
-		}
-		group.Go(func() error {
-			s, err := p.score(running, text, comparer)
-			loose := scorers.Score{Match: true}
-			if err == nil && !s.Match && p.same != nil && loosest != nil {
-				loose, err = p.score(running, loosest, comparer)
-			}
-			if err != nil {
-				return fmt.Errorf("%s: %w", p.origin, err)
-			}
-			scored[i] = result.ScoredPair{Line: p.line, Match: s.Match, Score: s.Score, Reason: kit.redactor.Text(s.Reason), Fault: s.Fault, Unsure: s.Unsure, Same: p.same, Firm: !loose.Match}
-			progress(done.Add(1))
-			return nil
-		})
-	}
-	err = group.Wait()
-	if first := slices.IndexFunc(scored, func(s result.ScoredPair) bool { return s.Line == 0 }); first >= 0 {
-		return scored[:first], cmp.Or(err, ctx.Err())
-	}
-	return scored, nil
-}
-
 // load keeps the settings under the config's text only for the scorer that they are for.
 func (o ScoreOptions) load() (*config.Config, error) {
-	c, err := loadOptional(o.Config)
+	c, err := flags{Config: o.Config, Optional: true, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}.load()
 	if err != nil {
 		return nil, err
 	}
@@ -139,26 +69,24 @@ func (o ScoreOptions) load() (*config.Config, error) {
 	case t.UsesJudge() && c.Judge.Model == "":
 		return nil, errors.New("the judge has no model; name one with --model, or as judge.model in goldtape.yaml")
 	}
-	return c, setLimits(&c.Gate, o.MaxCalls, o.MaxTokens, o.MaxCost)
+	return c, nil
 }
 
-// jsonMode has a Comparer read any value as JSON, a bare number too.
-var jsonMode = corpus.Request{API: wire.Chat, Params: []byte(`{"response_format":{"type":"json_object"}}`)}
-
-func (p pairLine) score(ctx context.Context, text scorers.Text, comparer *scorers.Comparer) (scorers.Score, error) {
-	if jsonx.Equal(p.golden, p.candidate) {
-		return scorers.Score{Match: true, Score: 1, Reason: "the two are equal"}, nil
+// Score tries a scorer on pairs, and returns its answers in their order. Bad input fails
+// before any pair is scored. If the scorer fails, the leading pairs that were finished
+// come with the error.
+func Score(ctx context.Context, o ScoreOptions) ([]result.ScoredPair, error) {
+	c, err := o.load()
+	if err != nil {
+		return nil, err
 	}
-	if p.golden.Kind() == '"' && p.candidate.Kind() == '"' {
-		return text.Compare(ctx, scorers.Pair{Golden: jsonx.String(p.golden), Candidate: jsonx.String(p.candidate), Context: p.context})
+	e := env{Progress: o.Progress}
+	if len(o.Command) > 0 {
+		e.TextDir = "."
 	}
-	misses, err := comparer.Compare(ctx, jsonMode, corpus.Output{Text: asJSON(p.golden)}, corpus.Output{Text: asJSON(p.candidate)})
-	if len(misses) == 0 {
-		return scorers.Score{Match: true, Score: 1, Reason: "the values match as JSON"}, err
+	p, err := openProject(c, e)
+	if err != nil {
+		return nil, err
 	}
-	reasons := make([]string, len(misses))
-	for i, m := range misses {
-		reasons[i] = fmt.Sprintf("%s: %s (%.80s → %.80s)", strings.TrimPrefix(m.Path, "output "), m.Reason, cmp.Or(m.Golden, "nothing"), cmp.Or(m.Candidate, "nothing"))
-	}
-	return scorers.Score{Reason: strings.Join(reasons, "; ")}, err
+	return scorePairs(ctx, p, o.Pairs, cmp.Or(o.Name, "pairs"))
 }

@@ -3,22 +3,11 @@ package harness
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
-)
-
-const (
-	// shardFormat is the version of shardState.
-	shardFormat = 1
-	// maxShards is four times the jobs that GitHub allows a matrix.
-	maxShards = 1024
-	// leftToMerge waives, in a shard, what the allowed share may yet excuse.
-	leftToMerge = "left to merge, which applies gate.max_regressed_share"
 )
 
 // shardState is all that the verdicts on a whole run need of one shard.
@@ -41,8 +30,8 @@ type shardState struct {
 }
 
 type savedError struct {
-	Reason    string `json:"reason"`
-	Shortfall bool   `json:"shortfall,omitzero"`
+	Reason       string `json:"reason"`
+	Inconclusive bool   `json:"shortfall,omitzero"`
 }
 
 func saveError(err error) *savedError {
@@ -56,46 +45,29 @@ func (e *savedError) restore() error {
 	switch {
 	case e == nil:
 		return nil
-	case e.Shortfall:
+	case e.Inconclusive:
 		return verdict.InconclusiveError(e.Reason)
 	}
 	return errors.New(e.Reason)
 }
 
-// A part is one of count shards, or, if zero, the whole run.
-type part struct{ index, count int }
-
-func parsePart(text string) (p part, _ error) {
-	if text == "" {
-		return p, nil
-	}
-	index, count, _ := strings.Cut(strings.TrimSpace(text), "/")
-	p.index, _ = strconv.Atoi(index)
-	p.count, _ = strconv.Atoi(count)
-	if p.index < 1 || p.index > p.count || p.count > maxShards {
-		return p, fmt.Errorf("--shard %s is not I/N with I from 1 to N, and N at most %d; the first of four is 1/4", text, maxShards)
-	}
-	return p, nil
-}
-
-// has deals the corpus's files out in turn, so that shards are of one size.
-func (p part) has(file int) bool { return p.count == 0 || file%p.count == p.index-1 }
-
 // concludeShard gives a shard the verdict of its own steps, and keeps the rest for Merge.
-func (c *check) concludeShard(r *result.Result, report gate.Report[reply]) {
+func (c *checkRun) concludeShard(r *result.Result) {
+	report, shard := c.report, c.plan.options.Shard
 	state := shardState{
-		Format: shardFormat, Config: c.options.Config, Asked: len(c.asked), SweepAlarm: c.gateAlarm(),
+		Format: shardFormat, Config: c.options.Config, Asked: len(c.plan.asked), SweepAlarm: c.policy.gateAlarm(),
 		SweepErr: saveError(report.Sweep.Err), Guarded: result.Tally(report.Guarded), GuardErr: saveError(report.GuardErr),
-		Corpus: c.corpusTerms(), Limits: c.limits,
+		Corpus: c.policy.corpusTerms(c.plan, c.unswept), Limits: c.limits,
 	}
-	for _, n := range c.gating {
-		if ref := c.asked[n]; ref.trace.changed[ref.index] != 0 {
+	for _, n := range c.policy.gating {
+		if c.plan.asked[n].changed() != 0 {
 			state.Swept++
 		}
 	}
 	var digits []byte
 	for _, pair := range report.Sweep.Pairs {
-		if c.speaksForItself(pair.Step, report.Findings[pair.Step]) {
+		// Merge cannot sweep again, so a shard leaves out at once the steps that a second sweep would.
+		if f := report.Findings[pair.Step]; f != nil && (c.harmless(pair.Step) || c.countedByShare(pair.Step, f)) {
 			state.Swept--
 			state.Corpus.Unswept++
 			continue
@@ -114,17 +86,7 @@ func (c *check) concludeShard(r *result.Result, report gate.Report[reply]) {
 		share.waive(r.Traces, leftToMerge)
 	}
 	limits{}.judge(r)
-	r.Shard = &result.Shard{Index: c.part.index, Count: c.part.count, Run: c.runID, State: jsonx.Marshal(state)}
-}
-
-// speaksForItself picks the steps that a whole run leaves out when it sweeps again. Merge
-// cannot draw, so a shard leaves them out at once.
-func (c *check) speaksForItself(n int, f *gate.Finding[reply]) bool {
-	if f == nil {
-		return false
-	}
-	sequel, followed := c.sequels[n]
-	return followed && sequel.verdict != result.Regressed || c.limits.Share != nil && c.failsAlone(n, f)
+	r.Shard = &result.Shard{Index: shard.index, Count: shard.count, Run: c.runID, State: jsonx.Marshal(state)}
 }
 
 func (s shardState) sweep() gate.SweepReport {
@@ -142,3 +104,10 @@ func shardSummary(r *result.Result, asked int) string {
 	}
 	return fmt.Sprintf("Shard %d of %d: %s Only `goldtape merge` gives the run's verdict.", r.Shard.Index, r.Shard.Count, summary)
 }
+
+const (
+	// shardFormat is the version of shardState.
+	shardFormat = 1
+	// leftToMerge waives, in a shard, what the allowed share may yet excuse.
+	leftToMerge = "left to merge, which applies gate.max_regressed_share"
+)

@@ -14,15 +14,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/textfile"
-)
-
-const (
-	keyVariable    = "GOLDTAPE_SIGNING_KEY"
-	secretVariable = "GOLDTAPE_SIGNING_SECRET"
-	// shortestSecret is a floor, since the signature lets anyone test guesses offline.
-	shortestSecret = 16
 )
 
 // NewKey writes a private key to a file that does not exist yet, and returns the public key.
@@ -75,8 +67,6 @@ func Sign(o SignOptions) (result.Signed, error) {
 	return result.Signed{Signed: done, Unlisted: trust(c).Required && !listed}, err
 }
 
-func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
-
 // credentials quotes no flag's value in an error, since it may be the secret itself.
 func (o SignOptions) credentials(usualSecret string) (key ed25519.PrivateKey, secret string, err error) {
 	switch {
@@ -117,14 +107,6 @@ func parseKey(text string) ed25519.PrivateKey {
 	return key
 }
 
-// trust uses the default secret only where the config says nothing of signers.
-func trust(c *config.Config) corpus.Trust {
-	if s := c.Signatures; len(s.Keys) > 0 || s.SecretEnv != "" {
-		return corpus.Trust{Required: true, Keys: s.Keys, Secret: variable(s.SecretEnv)}
-	}
-	return corpus.Trust{Secret: variable(secretVariable)}
-}
-
 // VerifySignatures checks the corpus against its signatures, if it has any or the config
 // requires one. With "" it reads goldtape.yaml, if there is one.
 func VerifySignatures(configFile string) (corpus.Signatures, error) {
@@ -135,22 +117,8 @@ func VerifySignatures(configFile string) (corpus.Signatures, error) {
 	return signatures(c)
 }
 
-func signatures(c *config.Config) (corpus.Signatures, error) {
-	found, err := corpus.Open(c.Path(c.Corpus)).CheckSignatures(trust(c))
-	if err == nil && found.NeedsSecret && !found.Trusted && c.Signatures.SecretEnv != "" {
-		return corpus.Signatures{}, fmt.Errorf("the corpus's signature cannot be checked, since %s is not set; set it to the shared secret", c.Signatures.SecretEnv)
-	}
-	return found, err
-}
-
-// checkSignatures returns the first problem, if the config requires a signature.
-func checkSignatures(c *config.Config) error {
-	if !trust(c).Required {
-		return nil
-	}
-	found, err := signatures(c)
-	if len(found.Problems) > 0 {
-		return found.Problems[0]
-	}
-	return err
-}
+const (
+	keyVariable = "GOLDTAPE_SIGNING_KEY"
+	// shortestSecret is a floor, since the signature lets anyone test guesses offline.
+	shortestSecret = 16
+)

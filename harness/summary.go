@@ -1,53 +1,13 @@
 package harness
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/goldtape/goldtape/harness/internal/change"
-	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/result"
-	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/plain"
 )
-
-func (c *check) result(ctx context.Context, report gate.Report[reply]) *result.Result {
-	r := &result.Result{
-		Traces: c.judgeTraces(ctx, report.Findings),
-		Spent:  c.budget.Spent(), Seed: c.sampler.journal.Seed, NoControl: c.options.NoControl,
-		Models: result.Models{Baseline: c.sampler.served[gate.Baseline], Candidate: c.sampler.served[gate.Candidate]},
-	}
-	var changed change.Parts
-	for _, t := range c.traces {
-		for _, model := range t.models {
-			r.Models.Recorded = lists.Including(r.Models.Recorded, model)
-		}
-		for _, parts := range t.changed {
-			changed |= parts
-		}
-	}
-	r.Changed = changed.Names()
-	if c.part.count > 0 {
-		c.concludeShard(r, report)
-		r.Summary = shardSummary(r, len(c.asked))
-	} else {
-		if len(c.asked) > 0 && !r.NoControl {
-			r.Corpus = c.corpusTerms().judge(report)
-		}
-		c.limits.judge(r)
-		r.Summary = summarize(r, len(c.asked))
-	}
-	if c.sampler.journal.Exists() {
-		r.Journal = c.sampler.journal.Path
-	}
-	r.Notes = c.allNotes(r)
-	if model := c.sampler.retired; model != "" && r.Exit == result.ExitError && changed&(change.Model|change.Provider) != 0 {
-		r.Summary = fmt.Sprintf("The baseline's model %s is retired or unknown to the provider, so there is no control; pass --no-control to compare the candidate with the goldens alone.", model)
-	}
-	return r
-}
 
 // summarize says in one sentence why a run, which asked so many steps, has its verdict.
 func summarize(r *result.Result, asked int) string {

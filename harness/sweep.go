@@ -22,14 +22,7 @@ type corpusTerms struct {
 	Quarantined int `json:"quarantined,omitzero"`
 }
 
-func (c *check) corpusTerms() corpusTerms {
-	settings := c.config.Gate
-	return corpusTerms{
-		FalseAlarm: settings.FalseAlarm, ThinHarm: settings.ThinHarm, MinGuarded: settings.MinGuarded,
-		All: c.options.All, Filtered: !c.options.Filter.empty(), Unswept: c.unswept, Quarantined: len(c.quarantined),
-	}
-}
-
+// judge returns the verdict on the corpus as a whole.
 func (t corpusTerms) judge(report gate.Report[reply]) *result.CorpusResult {
 	sweep, guarded := report.Sweep, report.Guarded
 	r := &result.CorpusResult{
@@ -89,4 +82,12 @@ func (t corpusTerms) reach(sweep gate.SweepReport) string {
 		return fmt.Sprintf("%s; with only %s it could not see harm spread thinly.", steps, plain.Count(sweep.Candidate.Samples, "pair"))
 	}
 	return fmt.Sprintf("%s, or a rise in misses of about %s of all steps.", steps, plain.Percent(sweep.Reach))
+}
+
+// corpusTerms returns the terms for a plan, of whose steps a second sweep left some out.
+func (p *policy) corpusTerms(pl *plan, unswept int) corpusTerms {
+	return corpusTerms{
+		FalseAlarm: p.settings.FalseAlarm, ThinHarm: p.settings.ThinHarm, MinGuarded: p.settings.MinGuarded,
+		All: p.all, Filtered: !pl.options.Filter.empty(), Unswept: unswept, Quarantined: len(p.quarantined),
+	}
 }

@@ -42,9 +42,9 @@ func ViewResult(configFile string, r *result.Result, log *SampleLog) result.View
 			pick(allOf(OpenCorpus(configFile)), judged, false)
 			return
 		}
-		good, bad := newSource(configFile, r.Compared.Good), newSource(configFile, r.Compared.Bad)
-		if (good.once || pick(good.traces, judged, false)) && !bad.once {
-			pick(bad.traces, partners, true)
+		good, bad := r.Compared.Good, r.Compared.Bad
+		if (readOnce(good) || pick(Traces(configFile, good), judged, false)) && !readOnce(bad) {
+			pick(Traces(configFile, bad), partners, true)
 		}
 	}}
 }
@@ -82,7 +82,8 @@ func (f *family) add(t *corpus.Trace, err error) error {
 	if err != nil {
 		return err
 	}
-	if f.shown[t.ID] = true; t.Parent != nil {
+	f.shown[t.ID] = true
+	if t.Parent != nil {
 		f.parents = append(f.parents, t.Parent.ID)
 	}
 	if !f.yield(result.Viewed{Trace: t}, nil) {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
-	"unique"
 
-	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -16,30 +14,6 @@ import (
 type SampleLog struct {
 	mu      sync.Mutex
 	byTrace map[string][]result.Sample
-}
-
-// logSample is called for each draw that was scored.
-func (c *check) logSample(d gate.Draw, s step, got reply, missed gate.Aspects) {
-	log := c.options.SampleLog
-	if log == nil || c.options.NoControl && d.Side == gate.Baseline {
-		return
-	}
-	sample := result.Sample{
-		Step: s.index + 1, Side: string(d.Side), Stage: string(d.Stage), N: d.N,
-		Prompt: unique.Make(s.request(d.Side).Prompt()).Value(), Answer: result.AnswerOf(got.Output),
-	}
-	for missed != 0 {
-		aspect := aspectOf(missed)
-		sample.Missed = append(sample.Missed, string(aspect))
-		missed &^= cmp.Or(bit(aspect), missed) // the expect rules come last, and are named once
-	}
-	id := c.asked[d.Step].trace.id
-	log.mu.Lock()
-	defer log.mu.Unlock()
-	if log.byTrace == nil {
-		log.byTrace = map[string][]result.Sample{}
-	}
-	log.byTrace[id] = append(log.byTrace[id], sample)
 }
 
 // of returns a trace's samples in an order that does not depend on the concurrency.
@@ -52,4 +26,13 @@ func (l *SampleLog) of(id string) []result.Sample {
 	}
 	samples := slices.SortedFunc(slices.Values(l.byTrace[id]), order)
 	return slices.CompactFunc(samples, func(a, b result.Sample) bool { return order(a, b) == 0 })
+}
+
+func (l *SampleLog) add(trace string, s result.Sample) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.byTrace == nil {
+		l.byTrace = map[string][]result.Sample{}
+	}
+	l.byTrace[trace] = append(l.byTrace[trace], s)
 }

@@ -20,6 +20,7 @@ var errTurnOver = errors.New(stoppedAtTurn)
 // A Director is the play.Director of one run through the real program.
 type Director struct {
 	plan    *Plan
+	ask     Ask
 	players players
 
 	mu  sync.Mutex
@@ -40,9 +41,9 @@ type Director struct {
 }
 
 // Direct starts a run through the program.
-func (p *Plan) Direct(ctx context.Context) *Director {
+func (p *Plan) Direct(ctx context.Context, ask Ask) *Director {
 	return &Director{
-		plan: p, players: p.playersFrom(ctx, 1), run: p.newRun(),
+		plan: p, ask: ask, players: p.playersFrom(ctx, 1), run: p.newRun(),
 		played: make([]bool, len(p.parent.Steps)), checkpoints: map[string]int{}, began: map[[2]string]int{}, altered: len(p.Say) > 0,
 	}
 }
@@ -64,7 +65,8 @@ func (d *Director) Model(ctx context.Context, request corpus.Request, agent stri
 	like.Agent = cmp.Or(agent, like.Agent)
 	request.System = p.Masks.JSON(request.System, like.Request.System)
 	request = p.said(request)
-	if d.played[index] = d.played[index] || fits; fits && index < p.Cut.Step-1 {
+	d.played[index] = d.played[index] || fits
+	if fits && index < p.Cut.Step-1 {
 		return d.add(p.replayed(like, request), true), nil
 	}
 	switch {
@@ -82,7 +84,7 @@ func (d *Director) Model(ctx context.Context, request corpus.Request, agent stri
 		return corpus.Response{}, err
 	}
 	d.mu.Unlock()
-	step, err := p.ask(ctx, request, like)
+	step, err := d.ask.step(ctx, request, like)
 	d.mu.Lock()
 	if err != nil {
 		return corpus.Response{}, err
@@ -90,7 +92,8 @@ func (d *Director) Model(ctx context.Context, request corpus.Request, agent stri
 	if end := slices.IndexFunc(p.thread, p.endsTurn); p.OneTurn && end >= 0 && end < len(p.thread)-1 {
 		d.turnOver = d.turnOver || len(step.Output().Calls) == 0 && step.Agent == p.parent.Steps[p.thread[end]].Agent
 	}
-	if d.run.LiveSteps++; d.run.LiveSteps == 1 {
+	d.run.LiveSteps++
+	if d.run.LiveSteps == 1 {
 		d.run.At = len(d.recorded) + 1
 	}
 	return d.add(step, false), nil
@@ -165,14 +168,16 @@ func (d *Director) Mark(_ context.Context, event corpus.Event) (state jsontext.V
 	p := d.plan
 	if at := p.Cut.checkpoint(p.parent); at >= 0 && event.Kind == corpus.EventCheckpoint && event.Name == p.parent.Events[at].Name {
 		earlier := slices.DeleteFunc(slices.Clone(p.parent.Events[:at]), func(e corpus.Event) bool { return e.Kind != event.Kind || e.Name != event.Name })
-		if d.checkpoints[event.Name]++; d.checkpoints[event.Name] == len(earlier)+1 {
+		d.checkpoints[event.Name]++
+		if d.checkpoints[event.Name] == len(earlier)+1 {
 			if state = p.State; state == nil && !d.altered && !jsonx.Absent(p.parent.Events[at].Data) {
 				state = p.parent.Events[at].Data
 			}
 			d.past, d.handedBack = d.past || p.Cut.event > 0, true
 		}
 	}
-	if event.After = len(d.recorded); state != nil {
+	event.After = len(d.recorded)
+	if state != nil {
 		event.Data = state
 	}
 	d.run.Trace.Events = append(d.run.Trace.Events, event)

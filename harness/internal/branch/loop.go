@@ -17,6 +17,7 @@ import (
 // plays the recorded user when a turn ends.
 type loop struct {
 	*Plan
+	ask     Ask
 	run     *Run
 	script  *script
 	players players
@@ -27,12 +28,12 @@ type loop struct {
 
 // Loop makes one run without the program, in the conversation of the cut's step. The
 // error is one that every run would meet.
-func (p *Plan) Loop(ctx context.Context) (*Run, error) {
+func (p *Plan) Loop(ctx context.Context, ask Ask) (*Run, error) {
 	s, err := p.script()
 	if err != nil {
 		return nil, err
 	}
-	l := &loop{Plan: p, run: p.newRun(), script: s, players: p.playersFrom(ctx, p.Cut.Step)}
+	l := &loop{Plan: p, ask: ask, run: p.newRun(), script: s, players: p.playersFrom(ctx, p.Cut.Step)}
 	t, cut := l.run.Trace, p.Cut.Step-1
 	t.Steps, l.run.results = slices.Clone(s.Steps[:cut]), slices.Clone(s.results[:cut])
 	for _, e := range s.Events {
@@ -61,7 +62,7 @@ func (l *loop) play(ctx context.Context) error {
 			return err
 		}
 		candidate.Request.Messages = history
-		step, err := l.ask(ctx, candidate.Request, l.script.Steps[like])
+		step, err := l.ask.step(ctx, candidate.Request, l.script.Steps[like])
 		if err != nil {
 			return err
 		}

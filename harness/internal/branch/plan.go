@@ -4,7 +4,6 @@
 package branch
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,7 +42,6 @@ type Settings struct {
 	OneTurn bool
 	// MaxSteps bounds a run's live steps. Zero leaves room for the recording twice over.
 	MaxSteps int
-	Ask      func(context.Context, corpus.Request) (corpus.Response, error)
 	// Live reports whether a hooked function is to run, before the cut or after it.
 	Live func(name string, before bool) bool
 	// Hidden names, by index from 0, the hooked call in which a step was made, and Around

@@ -61,13 +61,16 @@ func (r *Run) takeUp(candidate change.Step) error {
 	return candidate.Unknown
 }
 
-// ask makes a live step. like is the recorded step whose place it takes.
-func (p *Plan) ask(ctx context.Context, request corpus.Request, like corpus.Step) (s corpus.Step, err error) {
+// An Ask answers one of a run's live requests.
+type Ask func(context.Context, corpus.Request) (corpus.Response, error)
+
+// step makes a live step. like is the recorded step whose place it takes.
+func (ask Ask) step(ctx context.Context, request corpus.Request, like corpus.Step) (s corpus.Step, err error) {
 	s = corpus.Step{Agent: like.Agent, Request: request, Started: time.Now().UTC().Truncate(time.Millisecond)}
 	if request.Prompt() == like.Request.Prompt() {
 		s.Template, s.Vars = like.Template, like.Vars
 	}
-	s.Response, err = p.Ask(ctx, request)
+	s.Response, err = ask(ctx, request)
 	s.Duration = time.Since(s.Started).Round(time.Millisecond)
 	return s, err
 }
