@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"github.com/goldtape/goldtape/harness/internal/approve"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -31,4 +32,4 @@ type ApproveOptions struct {
 
 // Approve writes a check's answers into their goldens, all of them or on any error none,
 // or makes a branch a golden. It calls no model.
-func Approve(o ApproveOptions) (result.Approved, error) { return approve(approveOptions(o)) }
+func Approve(o ApproveOptions) (result.Approved, error) { return approve.Approve(approve.Options(o)) }

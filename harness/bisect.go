@@ -3,11 +3,15 @@ package harness
 import (
 	"context"
 
+	"github.com/goldtape/goldtape/harness/internal/bisect"
+	"github.com/goldtape/goldtape/harness/internal/plan"
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
 // DefaultConfidence is how sure Bisect must be of a commit, unless it is told otherwise.
-const DefaultConfidence = defaultConfidence
+const DefaultConfidence = bisect.DefaultConfidence
 
 // BisectOptions are the settings of one Bisect. Those shared with CheckOptions mean the same.
 type BisectOptions struct {
@@ -37,25 +41,25 @@ type BisectOptions struct {
 //
 // An error means that the run could not start. After that there is always a result.
 func Bisect(ctx context.Context, o BisectOptions) (*result.BisectResult, error) {
-	f := flags{Config: o.Config, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}
-	p, s, err := sampleRecording(ctx, f, o.Progress, o.Filter, o.LiveWrites, samplerOptions{Seed: o.Seed, Journal: o.Journal, Resume: o.Resume})
+	f := project.Flags{Config: o.Config, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}
+	p, s, err := sampleRecording(ctx, f, o.Progress, o.Filter, o.LiveWrites, sample.Options{Seed: o.Seed, Journal: o.Journal, Resume: o.Resume})
 	if err != nil {
 		return nil, err
 	}
-	return bisect(ctx, p, s, bisectOptions{Config: o.Config, Good: o.Good, Bad: o.Bad, Setup: o.Setup, Confidence: o.Confidence, Strict: o.Strict})
+	return bisect.Run(ctx, p, s, bisect.Options{Config: o.Config, Good: o.Good, Bad: o.Bad, Setup: o.Setup, Confidence: o.Confidence, Strict: o.Strict})
 }
 
 // sampleRecording readies a command that starts from the recorded requests, and offers nothing to approve.
-func sampleRecording(ctx context.Context, f flags, progress func(string, int, int), only Filter, liveWrites bool, from samplerOptions) (*plan, *sampler, error) {
-	p, err := f.open(env{Progress: progress, Resume: resumeFlags(from.Journal, false), Offline: from.Samples != ""})
+func sampleRecording(ctx context.Context, f project.Flags, progress func(string, int, int), only Filter, liveWrites bool, from sample.Options) (*plan.Plan, *sample.Sampler, error) {
+	p, err := f.Open(project.Env{Progress: progress, Resume: resumeFlags(from.Journal, false), Offline: from.Samples != ""})
 	if err != nil {
 		return nil, nil, err
 	}
-	planned, err := recordedPlan(ctx, p, filter(only), liveWrites)
+	planned, err := plan.Recorded(ctx, p, project.Filter(only), liveWrites)
 	if err != nil {
 		return nil, nil, err
 	}
-	p.folder().KeepOffers()
-	s, err := openSampler(p, from)
+	p.Folder().KeepOffers()
+	s, err := sample.Open(p, from)
 	return planned, s, err
 }

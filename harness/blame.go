@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/fork"
+	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -31,18 +33,18 @@ type BlameOptions struct {
 // Blame runs a failed trace on from one cut, as it was recorded, with taped and with live
 // tool results, and says who owns the failure. Only hooked tools that read run live.
 func Blame(ctx context.Context, o BlameOptions) (*result.Blamed, error) {
-	f := flags{Config: o.Config, AsRecorded: true, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}
-	p, err := f.open(env{Progress: o.Progress})
+	f := project.Flags{Config: o.Config, AsRecorded: true, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}
+	p, err := f.Open(project.Env{Progress: o.Progress})
 	if err != nil {
 		return nil, err
 	}
-	trace, err := onlyTrace(o.Config, o.Trace)
+	trace, err := project.OnlyTrace(o.Config, o.Trace)
 	var good *corpus.Trace
 	if err == nil && o.Good != "" {
-		good, err = onlyTrace(o.Config, o.Good)
+		good, err = project.OnlyTrace(o.Config, o.Good)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return blame(ctx, p, trace, good, blameOptions{o.At, o.Runs, o.LiveWrites})
+	return fork.Blame(ctx, p, trace, good, fork.BlameOptions{At: o.At, Runs: o.Runs, LiveWrites: o.LiveWrites})
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/goldtape/goldtape/harness/internal/calibrate"
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -39,15 +42,15 @@ type CalibrateOptions struct {
 // As with Check, an error means that the run could not start, or that nothing was accepted.
 func Calibrate(ctx context.Context, o CalibrateOptions) (*result.Calibration, error) {
 	switch {
-	case o.Runs < 0 || o.Runs == 1 || o.Runs > maxRuns:
-		return nil, fmt.Errorf("--runs must be from 2 to %d, since one sample cannot tell flaky from drifted", maxRuns)
+	case o.Runs < 0 || o.Runs == 1 || o.Runs > calibrate.MaxRuns:
+		return nil, fmt.Errorf("--runs must be from 2 to %d, since one sample cannot tell flaky from drifted", calibrate.MaxRuns)
 	case len(o.Accept) > 0 && o.Samples == "":
 		return nil, errors.New("--accept needs --samples FILE, so that it writes the answers that you saw; run `goldtape calibrate` first, which prints the command")
 	}
-	f := flags{Config: o.Config, AsRecorded: true, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}
-	p, s, err := sampleRecording(ctx, f, o.Progress, o.Filter, o.LiveWrites, samplerOptions{Seed: o.Seed, Journal: o.Journal, Resume: o.Resume, Samples: o.Samples})
+	f := project.Flags{Config: o.Config, AsRecorded: true, BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}
+	p, s, err := sampleRecording(ctx, f, o.Progress, o.Filter, o.LiveWrites, sample.Options{Seed: o.Seed, Journal: o.Journal, Resume: o.Resume, Samples: o.Samples})
 	if err != nil {
 		return nil, err
 	}
-	return calibrate(ctx, p, s, o.Runs, o.Accept)
+	return calibrate.Run(ctx, p, s, o.Runs, o.Accept)
 }

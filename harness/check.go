@@ -6,6 +6,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/goldtape/goldtape/harness/internal/approve"
+	"github.com/goldtape/goldtape/harness/internal/bisect"
+	"github.com/goldtape/goldtape/harness/internal/check"
+	"github.com/goldtape/goldtape/harness/internal/plan"
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/internal/replay"
+	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
@@ -21,27 +28,27 @@ func Check(ctx context.Context, o CheckOptions) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	from := samplerOptions{Seed: o.Seed, Journal: o.Journal, Resume: o.Resume, Samples: o.Samples, Baseline: c.plan.baselineProvider()}
+	from := sample.Options{Seed: o.Seed, Journal: o.Journal, Resume: o.Resume, Samples: o.Samples, Baseline: c.Plan.BaselineProvider()}
 	if o.Reuse && !o.All {
-		from.Reuse, err = c.inputsDigest(o.Seed)
+		from.Reuse, err = c.InputsDigest(o.Seed)
 		if err != nil {
 			return nil, fmt.Errorf("--reuse cannot tell what this run depends on: %w", err)
 		}
 	}
-	s, err := openSampler(c.plan.project, from)
+	s, err := sample.Open(c.Plan.Project, from)
 	if err != nil {
 		return nil, err
 	}
-	r := c.run(ctx, s)
+	r := c.Run(ctx, s)
 	if o.Reuse && o.All {
 		r.Notes = append(r.Notes, "Nothing is reused with --all, which asks what the provider does today.")
 	}
 	if o.Explain != "" && r.Exit == ExitRegressed {
-		r.Explanation = explain(ctx, c.plan, s, r, bisectOptions{Config: o.Config, Good: o.since(r.Base), Setup: o.Setup, Strict: o.Strict})
+		r.Explanation = bisect.Explain(ctx, c.Plan, s, r, bisect.Options{Config: o.Config, Good: o.since(r.Base), Setup: o.Setup, Strict: o.Strict})
 	}
-	r.Notes = append(s.close(), r.Notes...)
+	r.Notes = append(s.Close(), r.Notes...)
 	var notes []string
-	r.Approvals, notes = offerApprovals(c.plan, s, r, o.Config)
+	r.Approvals, notes = approve.Offer(c.Plan, s, r, o.Config)
 	r.Notes = append(r.Notes, notes...)
 	return r, nil
 }
@@ -121,7 +128,7 @@ func EstimateCheck(ctx context.Context, o CheckOptions) (*result.Estimate, error
 	if err != nil {
 		return nil, err
 	}
-	return c.estimate()
+	return c.Estimate()
 }
 
 // ExplainSinceBase, as CheckOptions.Explain, stands for the merge base if there is a Base,
@@ -129,47 +136,47 @@ func EstimateCheck(ctx context.Context, o CheckOptions) (*result.Estimate, error
 const ExplainSinceBase = ":base"
 
 // prepare does all that comes before a call. Done removes the base's files, and is never nil.
-func (o CheckOptions) prepare(ctx context.Context) (_ *check, done func(), _ error) {
-	f := flags{
+func (o CheckOptions) prepare(ctx context.Context) (_ *check.Check, done func(), _ error) {
+	f := project.Flags{
 		Config: o.Config, Prompt: o.Prompt, User: o.User, Tools: o.Tools, Model: o.Model, API: o.API, Params: o.Params,
 		BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost,
 	}
-	shard, shardErr := parsePart(o.Shard)
-	cfg, err := f.load()
+	shard, shardErr := plan.ParseShard(o.Shard)
+	cfg, err := f.Load()
 	err = cmp.Or(o.validate(), err, shardErr)
-	var b *base
+	var b *plan.Base
 	if err == nil && o.Base != "" {
-		b, cfg, err = openBase(ctx, o.Base, o.TrustBase, o.Setup, f, cfg)
+		b, cfg, err = plan.OpenBase(ctx, o.Base, o.TrustBase, o.Setup, f, cfg)
 	}
 	if err != nil {
-		return nil, b.close, err
+		return nil, b.Close, err
 	}
-	p, err := openProject(cfg, env{Progress: o.Progress, Resume: resumeFlags(o.Journal, o.Reuse && !o.All), Offline: o.Samples != "", ScorersDir: b.scorersDir()})
+	p, err := project.Open(cfg, project.Env{Progress: o.Progress, Resume: resumeFlags(o.Journal, o.Reuse && !o.All), Offline: o.Samples != "", ScorersDir: b.ScorersDir()})
 	if err != nil {
-		return nil, b.close, err
+		return nil, b.Close, err
 	}
-	c, err := o.check(ctx, p, planOptions{
-		Filter: filter(o.Filter), Shard: shard, Base: b, All: o.All, LiveWrites: o.LiveWrites, WholeRuns: o.WholeRuns || cfg.Gate.Preset == config.Migration,
+	c, err := o.check(ctx, p, plan.Options{
+		Filter: project.Filter(o.Filter), Shard: shard, Base: b, All: o.All, LiveWrites: o.LiveWrites, WholeRuns: o.WholeRuns || cfg.Gate.Preset == config.Migration,
 	})
-	return c, b.close, err
+	return c, b.Close, err
 }
 
-func (o CheckOptions) check(ctx context.Context, p *project, steps planOptions) (*check, error) {
-	candidate, err := newVersion(p, p.config)
+func (o CheckOptions) check(ctx context.Context, p *project.Project, steps plan.Options) (*check.Check, error) {
+	candidate, err := replay.NewVersion(p, p.Config)
 	if err != nil {
 		return nil, err
 	}
-	planned, err := newPlan(ctx, p, candidate, steps)
+	planned, err := plan.New(ctx, p, candidate, steps)
 	if err != nil {
 		return nil, err
 	}
-	judged := checkOptions{Strict: o.Strict, NoControl: o.NoControl, Config: o.Config}
+	judged := check.Options{Strict: o.Strict, NoControl: o.NoControl, Config: o.Config}
 	if o.SampleLog != nil {
 		judged.Log = o.SampleLog.add
 	}
-	c, err := newCheck(ctx, planned, judged)
+	c, err := check.New(ctx, planned, judged)
 	if err == nil && o.Samples == "" {
-		err = c.checkPrices()
+		err = c.CheckPrices()
 	}
 	return c, err
 }
@@ -212,4 +219,4 @@ func resumeFlags(journal string, reuse bool) string {
 // JSON, or a folder in which those are looked for. It needs no config, and calls no model.
 //
 // A shard that is missing, repeated or of another run is an error.
-func Merge(paths ...string) (*Result, error) { return merge(paths) }
+func Merge(paths ...string) (*Result, error) { return check.Merge(paths) }

@@ -2,6 +2,9 @@ package harness
 
 import (
 	"context"
+
+	"github.com/goldtape/goldtape/harness/internal/compare"
+	"github.com/goldtape/goldtape/harness/internal/project"
 )
 
 // CompareOptions are the settings of one Compare.
@@ -29,9 +32,9 @@ type CompareOptions struct {
 // An error means that the traces could not be read or paired. A failing scorer shows in
 // the Result as Error.
 func Compare(ctx context.Context, good, bad string, o CompareOptions) (*Result, error) {
-	p, err := flags{Config: o.Config, Optional: true, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}.open(env{Progress: o.Progress})
+	p, err := project.Flags{Config: o.Config, Optional: true, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}.Open(project.Env{Progress: o.Progress})
 	if err != nil {
 		return nil, err
 	}
-	return compare(ctx, p, good, bad, compareOptions{o.Config, filter(o.Filter), o.Strict, o.Trajectory})
+	return compare.Run(ctx, p, good, bad, compare.Options{Config: o.Config, Filter: project.Filter(o.Filter), Strict: o.Strict, Trajectory: o.Trajectory})
 }

@@ -4,6 +4,6 @@
 // [Approve] changes them. [Replay], [Fork], [Blame] and [Bisect] find a failure's cause, and
 // [Calibrate] and [Score] help to choose rules.
 //
-// It may import corpus, scorers and the module's internal packages, and prints nothing. The
-// statistics, the proxy and the tape are under its own internal/.
+// It holds each command's options and entry point, and prints nothing. The work is done by the
+// stages under its internal/, which may import corpus, scorers and the module's plumbing.
 package harness

@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 
+	"github.com/goldtape/goldtape/harness/internal/fork"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -14,9 +15,9 @@ func ForkLiveBefore(ctx context.Context, o ForkOptions) (*result.Forked, error) 
 	}
 	how := o.options("")
 	how.LiveBefore = true
-	f, err := newForker(p, p.config, parent, how)
+	f, err := fork.New(p, p.Config, parent, how)
 	if err != nil {
 		return nil, err
 	}
-	return f.fork(ctx)
+	return f.Run(ctx)
 }

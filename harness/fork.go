@@ -10,7 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
-	"github.com/goldtape/goldtape/harness/internal/branch"
+	"github.com/goldtape/goldtape/harness/internal/fork"
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/internal/replay"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
 	"github.com/goldtape/goldtape/harness/result"
 )
@@ -25,11 +27,11 @@ func Fork(ctx context.Context, o ForkOptions) (*result.Forked, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := newForker(p, p.config, parent, o.options(""))
+	f, err := fork.New(p, p.Config, parent, o.options(""))
 	if err != nil {
 		return nil, err
 	}
-	return f.fork(ctx)
+	return f.Run(ctx)
 }
 
 // An Override replaces what some tool calls return. It has a Value or a Patch.
@@ -95,7 +97,7 @@ type ForkOptions struct {
 // Cuts lists a trace's tool completions, memory writes, handoffs and checkpoints. Any
 // step's number is a cut too.
 func Cuts(t *corpus.Trace) (cuts []result.Cut) {
-	for _, c := range branch.Cuts(t) {
+	for _, c := range replay.Cuts(t) {
 		cuts = append(cuts, result.Cut{Name: c.Name, Kind: c.Kind, Step: c.Step})
 	}
 	return cuts
@@ -134,19 +136,19 @@ func ForkSweep(ctx context.Context, o ForkOptions, file string) (all []*result.F
 	if err != nil {
 		return nil, err
 	}
-	forkers := make([]*forker, len(whatIfs))
+	forkers := make([]*fork.Forker, len(whatIfs))
 	for i, w := range whatIfs {
 		own := o.with(w)
-		c, err := own.flags().load()
+		c, err := own.flags().Load()
 		if err == nil {
-			forkers[i], err = newForker(p, c, parent, own.options(w.Name))
+			forkers[i], err = fork.New(p, c, parent, own.options(w.Name))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", file, w.Name, err)
 		}
 	}
 	for i, f := range forkers {
-		forked, err := f.fork(ctx)
+		forked, err := f.Run(ctx)
 		if forked != nil {
 			all = append(all, forked)
 		}
@@ -157,25 +159,25 @@ func ForkSweep(ctx context.Context, o ForkOptions, file string) (all []*result.F
 	return all, nil
 }
 
-func (o ForkOptions) open() (p *project, parent *corpus.Trace, err error) {
-	if p, err = o.flags().open(env{Progress: o.Progress}); err != nil || o.Parent != nil {
+func (o ForkOptions) open() (p *project.Project, parent *corpus.Trace, err error) {
+	if p, err = o.flags().Open(project.Env{Progress: o.Progress}); err != nil || o.Parent != nil {
 		return p, o.Parent, err
 	}
-	parent, err = onlyTrace(o.Config, o.Trace)
+	parent, err = project.OnlyTrace(o.Config, o.Trace)
 	return p, parent, err
 }
 
-func (o ForkOptions) flags() flags {
-	return flags{
+func (o ForkOptions) flags() project.Flags {
+	return project.Flags{
 		Config: o.Config, AsRecorded: o.AsRecorded, Prompt: o.Prompt, User: o.User, Tools: o.Tools, Model: o.Model, API: o.API, Params: o.Params,
 		BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost,
 	}
 }
 
-func (o ForkOptions) options(name string) forkOptions {
-	run := runOptions{At: o.At, Say: o.Say, State: o.State, OneTurn: o.Turn, MaxSteps: o.MaxSteps, NoAgent: o.NoAgent, LiveTools: o.LiveTools, LiveWrites: o.LiveWrites}
+func (o ForkOptions) options(name string) fork.Options {
+	run := replay.RunOptions{At: o.At, Say: o.Say, State: o.State, OneTurn: o.Turn, MaxSteps: o.MaxSteps, NoAgent: o.NoAgent, LiveTools: o.LiveTools, LiveWrites: o.LiveWrites}
 	for _, override := range o.Overrides {
 		run.Overrides = append(run.Overrides, whatif.Override(override))
 	}
-	return forkOptions{run, name, o.Runs, o.NoSave}
+	return fork.Options{RunOptions: run, Name: name, Runs: o.Runs, NoSave: o.NoSave}
 }

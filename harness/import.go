@@ -6,6 +6,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/redact"
 )
@@ -27,7 +28,7 @@ type ImportOptions struct {
 // It removes secrets first, and keeps with each trace the values of the placeholders in
 // the config's prompt files.
 func Import(files []string, o ImportOptions) (result.Imported, error) {
-	c, err := loadOptional(o.Config)
+	c, err := project.LoadOptional(o.Config)
 	if err != nil {
 		return result.Imported{}, err
 	}
@@ -43,7 +44,7 @@ func Import(files []string, o ImportOptions) (result.Imported, error) {
 		o.Unanswered = func(id, why string) { tell(secrets.Text(id), secrets.Text(why)) }
 	}
 	sources, clash := map[string]string{}, ""
-	done, err := store(c, secrets, func(yield func(*corpus.Trace, error) bool) {
+	done, err := project.Store(c, secrets, func(yield func(*corpus.Trace, error) bool) {
 		for _, file := range files {
 			for t, err := range corpus.Import(file, o.ImportOptions) {
 				if clash = ""; err == nil {
@@ -57,7 +58,7 @@ func Import(files []string, o ImportOptions) (result.Imported, error) {
 				}
 			}
 		}
-	}, storeOptions{replace: o.Replace, allowGaps: o.AllowGaps})
+	}, project.StoreOptions{Replace: o.Replace, AllowGaps: o.AllowGaps})
 	if err != nil && clash != "" {
 		err = fmt.Errorf("%s: %w", clash, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/goldtape/goldtape/harness/internal/record"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -52,5 +53,5 @@ type RecordOptions struct {
 // goldens. A run that cannot become one is in Failed, and is no error. The end of ctx is
 // passed on to the program as a SIGTERM.
 func Record(ctx context.Context, o RecordOptions) (result.Recorded, error) {
-	return record(ctx, recordOptions(o))
+	return record.Run(ctx, record.Options(o))
 }

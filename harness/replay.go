@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/internal/replay"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/plain"
 )
@@ -32,7 +34,7 @@ type ReplayOptions struct {
 // Replay goes through a recording with no model call. If the config names an agent, that
 // is run against the recording, with its tools answered from the tape.
 func Replay(ctx context.Context, o ReplayOptions) (*result.Replayed, error) {
-	p, err := flags{Config: o.Config, Optional: true}.open(env{Offline: true})
+	p, err := project.Flags{Config: o.Config, Optional: true}.Open(project.Env{Offline: true})
 	if err != nil {
 		return nil, err
 	}
@@ -43,15 +45,15 @@ func Replay(ctx context.Context, o ReplayOptions) (*result.Replayed, error) {
 	if o.Each == nil {
 		o.Each = func(context.Context, result.Moment) error { return nil }
 	}
-	how := replayOptions{o.Until, o.LiveWrites, o.Stdout, o.Each}
-	if o.NoAgent || len(p.config.Agent.Command) == 0 {
-		return &result.Replayed{ID: t.ID, Verdict: result.Walked}, how.walk(ctx, t)
+	how := replay.Options{Until: o.Until, LiveWrites: o.LiveWrites, Stdout: o.Stdout, Each: o.Each}
+	if o.NoAgent || len(p.Config.Agent.Command) == 0 {
+		return &result.Replayed{ID: t.ID, Verdict: result.Walked}, how.Walk(ctx, t)
 	}
-	return how.reproduce(ctx, p, t)
+	return how.Reproduce(ctx, p, t)
 }
 
 func (o ReplayOptions) trace() (*corpus.Trace, error) {
-	only, err := onlyTrace(o.Config, o.Trace)
+	only, err := project.OnlyTrace(o.Config, o.Trace)
 	switch {
 	case err != nil:
 		return nil, err

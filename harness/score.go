@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/internal/score"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 )
@@ -38,7 +40,7 @@ type ScoreOptions struct {
 
 // load keeps the settings under the config's text only for the scorer that they are for.
 func (o ScoreOptions) load() (*config.Config, error) {
-	c, err := flags{Config: o.Config, Optional: true, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}.load()
+	c, err := project.Flags{Config: o.Config, Optional: true, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost}.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -80,13 +82,13 @@ func Score(ctx context.Context, o ScoreOptions) ([]result.ScoredPair, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := env{Progress: o.Progress}
+	e := project.Env{Progress: o.Progress}
 	if len(o.Command) > 0 {
 		e.TextDir = "."
 	}
-	p, err := openProject(c, e)
+	p, err := project.Open(c, e)
 	if err != nil {
 		return nil, err
 	}
-	return scorePairs(ctx, p, o.Pairs, cmp.Or(o.Name, "pairs"))
+	return score.Pairs(ctx, p, o.Pairs, cmp.Or(o.Name, "pairs"))
 }

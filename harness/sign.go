@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
@@ -52,11 +53,11 @@ type SignOptions struct {
 
 // Sign vouches for the corpus as it is.
 func Sign(o SignOptions) (result.Signed, error) {
-	c, err := loadOptional(o.Config)
+	c, err := project.LoadOptional(o.Config)
 	if err != nil {
 		return result.Signed{}, err
 	}
-	key, secret, err := o.credentials(cmp.Or(c.Signatures.SecretEnv, secretVariable))
+	key, secret, err := o.credentials(cmp.Or(c.Signatures.SecretEnv, project.SecretVariable))
 	if err != nil {
 		return result.Signed{}, err
 	}
@@ -64,20 +65,20 @@ func Sign(o SignOptions) (result.Signed, error) {
 	listed := slices.ContainsFunc(done.Signers, func(signer string) bool {
 		return slices.Contains(c.Signatures.Keys, signer) || signer == corpus.SharedSigner && c.Signatures.SecretEnv != ""
 	})
-	return result.Signed{Signed: done, Unlisted: trust(c).Required && !listed}, err
+	return result.Signed{Signed: done, Unlisted: project.Trust(c).Required && !listed}, err
 }
 
 // credentials quotes no flag's value in an error, since it may be the secret itself.
 func (o SignOptions) credentials(usualSecret string) (key ed25519.PrivateKey, secret string, err error) {
 	switch {
-	case o.KeyEnv != "" && variable(o.KeyEnv) == "", o.SecretEnv != "" && variable(o.SecretEnv) == "":
+	case o.KeyEnv != "" && project.Variable(o.KeyEnv) == "", o.SecretEnv != "" && project.Variable(o.SecretEnv) == "":
 		return nil, "", errors.New("the variable that --key-env or --secret-env names is not set; set it, and give its name, not its value")
 	case strings.Contains(o.KeyFile, "PRIVATE KEY"):
 		return nil, "", errors.New("--key takes a file; for a key in a variable, use --key-env NAME")
 	case o.KeyFile == "" && o.KeyEnv == "" && o.SecretEnv == "":
 		o.KeyEnv, o.SecretEnv = keyVariable, usualSecret
 	}
-	text := []byte(variable(o.KeyEnv))
+	text := []byte(project.Variable(o.KeyEnv))
 	if o.KeyFile != "" {
 		if text, err = textfile.Read(o.KeyFile); err != nil {
 			return nil, "", fmt.Errorf("cannot read the key: %w", err)
@@ -88,7 +89,7 @@ func (o SignOptions) credentials(usualSecret string) (key ed25519.PrivateKey, se
 			return nil, "", fmt.Errorf("%s does not hold an unencrypted Ed25519 private key in PKCS #8 form; make one with `goldtape sign --new-key FILE`", cmp.Or(o.KeyFile, o.KeyEnv))
 		}
 	}
-	if secret = variable(o.SecretEnv); secret == "" && key == nil {
+	if secret = project.Variable(o.SecretEnv); secret == "" && key == nil {
 		return nil, "", fmt.Errorf("there is nothing to sign with; pass --key FILE, or set %s or %s. `goldtape sign --new-key FILE` makes a key", keyVariable, usualSecret)
 	} else if secret != "" && len(secret) < shortestSecret {
 		return nil, "", fmt.Errorf("%s is short enough to be guessed; use %d or more random characters", o.SecretEnv, shortestSecret)
@@ -110,11 +111,11 @@ func parseKey(text string) ed25519.PrivateKey {
 // VerifySignatures checks the corpus against its signatures, if it has any or the config
 // requires one. With "" it reads goldtape.yaml, if there is one.
 func VerifySignatures(configFile string) (corpus.Signatures, error) {
-	c, err := loadOptional(configFile)
+	c, err := project.LoadOptional(configFile)
 	if err != nil {
 		return corpus.Signatures{}, err
 	}
-	return signatures(c)
+	return project.Signatures(c)
 }
 
 const (

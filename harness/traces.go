@@ -4,12 +4,13 @@ import (
 	"iter"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/project"
 )
 
 // OpenCorpus returns the corpus that a config file names. With "" it reads goldtape.yaml,
 // or takes the folder "golden" if there is none.
 func OpenCorpus(configFile string) (*corpus.Corpus, error) {
-	c, err := loadOptional(configFile)
+	c, err := project.LoadOptional(configFile)
 	if err != nil {
 		return nil, err
 	}
@@ -19,11 +20,11 @@ func OpenCorpus(configFile string) (*corpus.Corpus, error) {
 // OpenBranches returns the folder of traces that forks have made. The config file is as
 // for OpenCorpus.
 func OpenBranches(configFile string) (*corpus.Corpus, error) {
-	c, err := loadOptional(configFile)
+	c, err := project.LoadOptional(configFile)
 	if err != nil {
 		return nil, err
 	}
-	return corpus.Open(branchFolder(c)), nil
+	return corpus.Open(project.BranchFolder(c)), nil
 }
 
 // A Filter picks traces. An empty list lets all through.
@@ -35,12 +36,12 @@ type Filter struct {
 }
 
 // Keeps reports whether the filter picks a trace.
-func (f Filter) Keeps(t *corpus.Trace) bool { return filter(f).keeps(t) }
+func (f Filter) Keeps(t *corpus.Trace) bool { return project.Filter(f).Keeps(t) }
 
 // Traces yields the traces that a name stands for: an importable file, "-" for standard
 // input, the id of a golden or a branch, or a folder. A file wins over an id, and an id over
 // a folder, since a trace may well be called "docs" or "tests". The config file is as for
 // OpenCorpus.
 func Traces(configFile, name string) iter.Seq2[*corpus.Trace, error] {
-	return tracesNamed(configFile, name)
+	return project.Traces(configFile, name)
 }

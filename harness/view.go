@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -43,7 +44,7 @@ func ViewResult(configFile string, r *result.Result, log *SampleLog) result.View
 			return
 		}
 		good, bad := r.Compared.Good, r.Compared.Bad
-		if (readOnce(good) || pick(Traces(configFile, good), judged, false)) && !readOnce(bad) {
+		if (project.ReadOnce(good) || pick(Traces(configFile, good), judged, false)) && !project.ReadOnce(bad) {
 			pick(Traces(configFile, bad), partners, true)
 		}
 	}}
@@ -177,7 +178,7 @@ func (f *family) ancestors(folders ...*corpus.Corpus) error {
 // ViewFile returns the usual place for a page: the project's working folder, which is
 // made if need be, and kept out of git.
 func ViewFile(configFile string) (string, error) {
-	c, err := loadOptional(configFile)
+	c, err := project.LoadOptional(configFile)
 	if err != nil {
 		return "", err
 	}

@@ -1,0 +1,124 @@
+package approve
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/grade"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/sample"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+// A new golden is stored with the request that gave it. Under the old one the baseline
+// would always miss, which guards nothing, and undoing the change would cost no call.
+
+// offerRequests notes how a trace stands, and the candidate's request for each step.
+func (c *offerer) offerRequests(loaded grade.Case, result result.TraceResult) journal.TraceOffer {
+	t := loaded.Trace
+	// An agent's later requests are inferred from its first by their having one prompt.
+	offer := journal.TraceOffer{ID: t.ID, History: historyDigest(t), Together: c.plan.Version.Agent != nil, Steps: make([]journal.StepOffer, len(t.Steps))}
+	moved := corpus.Trace{ID: t.ID, Steps: make([]corpus.Step, len(t.Steps))}
+	for i, golden := range t.Steps {
+		s := grade.Step{Case: loaded, Index: i}
+		r := s.Changed().Request
+		if names := c.recordedNames(s); len(names) > 0 {
+			r = r.WithToolsRenamed(names)
+			r.Messages = change.RenamedIn(r.API, r.Messages, names)
+		}
+		switch {
+		case r.API != golden.Request.API || sample.Elsewhere(c.plan.Project.Config) != "":
+			offer.Unmoved = "the candidate is asked of another provider"
+		case !slices.EqualFunc(r.Messages, golden.Request.Messages, sameJSON):
+			offer.Unmoved = "the candidate words the messages differently"
+		}
+		moved.Steps[i] = corpus.Step{Agent: golden.Agent, Request: r}
+		offer.Steps[i] = journal.StepOffer{Asked: headDigest(golden.Request), Golden: digestOf(golden.Response.Messages...), Passed: c.passed(s, result.Steps[i])}
+	}
+	if offer.Unmoved != "" {
+		return offer
+	}
+	_, _ = c.plan.Version.Change.Bind(&moved) // a prompt that no file matches has no values to keep
+	for i, s := range moved.Steps {
+		r := s.Request
+		if loaded.Candidate.Steps[i].Unknown != nil || headDigest(r) == offer.Steps[i].Asked {
+			continue
+		}
+		head := journal.Head{Model: r.Model, System: r.System, Tools: r.Tools, Params: r.Params, Transport: r.Transport, Template: s.Template, Vars: s.Vars}
+		at := slices.IndexFunc(offer.Heads, func(known journal.Head) bool { return reflect.DeepEqual(known, head) })
+		if at < 0 {
+			at, offer.Heads = len(offer.Heads), append(offer.Heads, head)
+		}
+		offer.Steps[i].Head = at + 1
+	}
+	return offer
+}
+
+// passed reports whether a step may be taken as recorded with the candidate's request.
+func (c *offerer) passed(s grade.Step, r result.StepResult) bool {
+	// Harm that the base had already is left for a check without one to find. An agent's
+	// steps cannot be left behind.
+	if s.AtBase && c.plan.Version.Agent == nil && (r.Verdict == result.Drift || s.Changed().Changed == 0) {
+		return false
+	}
+	return !s.Failing() && !approvable(r) && slices.Contains([]result.Verdict{result.Unchanged, result.Noise, result.Improved, result.Flaky, result.Drift}, r.Verdict)
+}
+
+// withHead keeps the bytes of the parts that are the same, and the values of placeholders
+// that the new prompt has dropped, since a later one may use them again.
+func withHead(s corpus.Step, h journal.Head) corpus.Step {
+	r := &s.Request
+	r.Model = h.Model
+	for part, now := range map[*jsontext.Value]jsontext.Value{&r.System: h.System, &r.Tools: h.Tools, &r.Params: h.Params, &r.Transport: h.Transport} {
+		if !sameJSON(*part, now) {
+			*part = now
+		}
+	}
+	if h.Template != "" {
+		vars := map[string]string{}
+		maps.Copy(vars, s.Vars)
+		maps.Copy(vars, h.Vars)
+		s.Template, s.Vars = h.Template, vars
+	}
+	return s
+}
+
+func sameJSON(a, b jsontext.Value) bool { return string(a) == string(b) || jsonx.Equal(a, b) }
+
+// digestOf is blind to how the JSON is spelled.
+func digestOf(values ...jsontext.Value) string {
+	h := sha256.New()
+	for _, v := range values {
+		if canonical, err := jsonx.Canonical(v); err == nil {
+			v = canonical
+		}
+		h.Write(v)
+		h.Write([]byte{'\n'})
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}
+
+func headDigest(r corpus.Request) string {
+	return digestOf(jsonx.Quote(string(r.API)), jsonx.Quote(r.Model), r.System, r.Tools, r.Params, r.Transport)
+}
+
+// historyDigest takes each message once, so that a long trace stays linear.
+func historyDigest(t *corpus.Trace) string {
+	var parts, previous []jsontext.Value
+	for _, s := range t.Steps {
+		messages, kept := s.Request.Messages, 0
+		for kept < min(len(messages), len(previous)) && sameJSON(messages[kept], previous[kept]) {
+			kept++
+		}
+		parts, previous = append(append(parts, jsonx.Marshal(kept)), messages[kept:]...), messages
+	}
+	return digestOf(parts...)
+}

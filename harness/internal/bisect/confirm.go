@@ -1,0 +1,232 @@
+package bisect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"github.com/goldtape/goldtape/harness/internal/check"
+	"github.com/goldtape/goldtape/harness/internal/culprit"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/grade"
+	"github.com/goldtape/goldtape/harness/internal/sample"
+	"github.com/goldtape/goldtape/harness/result"
+)
+
+const (
+	// screenings is how often the ends are compared before bisect gives up, since one
+	// screen often passes over a fault that shows only some of the time. For that reason
+	// there are two even if the first finds something. The last one watches for drift.
+	screenings = 3
+	// sweepPasses is how often the sweep may go through the corpus. With one pass it would
+	// often fail to prove again what a check only just proved.
+	sweepPasses = 3
+	// maxSymptoms bounds the steps that are searched for.
+	maxSymptoms = 20
+)
+
+// A symptom is a proven difference between the ends.
+type symptom struct {
+	result.Symptom
+	// steps has one step, or else all that changed, in random order.
+	steps   []int
+	aspects gate.Aspects
+	// own holds the good end's other answers, which are no misses.
+	own []grade.Reply
+	// outright means that only an answer which is wrong as it stands is a miss, and no detour.
+	outright bool
+	// ends is set if the harm shows only when the turn is followed, and says which runs miss.
+	ends      func(check.FollowedRun) bool
+	good, bad culprit.Tally
+	fault     *culprit.Fault
+}
+
+// confirm runs the gate with the good end as its baseline. The gravest symptom comes first.
+func (b *bisection) confirm(ctx context.Context, good, bad *revision) ([]*symptom, error) {
+	changed, same, err := b.compareEnds(good, bad)
+	if err != nil {
+		return nil, err
+	}
+	var symptoms []*symptom
+	var matched []int
+	for round := 1; round <= screenings && err == nil; round++ {
+		var found []*symptom
+		switch harm := slices.ContainsFunc(symptoms, func(s *symptom) bool { return harmful(s.Symptom) }); {
+		case round < screenings && harm:
+			// The steps that missed are mostly the noisy ones, and have had their closer look.
+			found, _, err = b.screen(ctx, good, bad, matched, nil, round)
+		case round < screenings:
+			found, matched, err = b.screen(ctx, good, bad, changed, nil, round)
+		case !harm:
+			if found, err = b.sweep(ctx, good, bad, changed); found == nil && err == nil {
+				found, _, err = b.screen(ctx, good, bad, changed, same, round)
+			}
+		}
+		for _, s := range found {
+			changed = slices.DeleteFunc(slices.Clone(changed), func(n int) bool { return n == s.steps[0] })
+			if s.Verdict == result.Changed && !b.Strict {
+				b.found.Changed = append(b.found.Changed, s.Symptom)
+			} else {
+				symptoms = append(symptoms, s)
+			}
+		}
+	}
+	if len(symptoms) > 0 || err != nil {
+		b.found.Drifted = nil
+	}
+	if len(symptoms) == 0 {
+		return nil, err
+	}
+	if err != nil {
+		b.note("Some steps could not be compared at the ends: %v.", err)
+	}
+	return b.gravest(symptoms), nil
+}
+
+// screen looks for single steps, and also returns those that never missed. With an error
+// it still returns what it settled.
+func (b *bisection) screen(ctx context.Context, good, bad *revision, changed, same []int, round int) (symptoms []*symptom, matched []int, open error) {
+	steps := slices.Concat(changed, same)
+	g := b.endsGate(ctx, good, bad, steps, 1, strconv.Itoa(round))
+	// The screens share the steps' half of the bound, and the sweep has its own.
+	g.FalseAlarm /= screenings
+	g.NoSweep, g.Watch = true, round == screenings
+	clear(g.Changed[len(changed):])
+	findings := g.Run().Findings
+	failures := make([]error, len(steps))
+	var proven []int
+	for i, n := range steps {
+		f, ref := findings[i], b.plan.Asked[n]
+		if f == nil {
+			matched = append(matched, n)
+			continue
+		}
+		s := newSymptom(steps[i:i+1], f.Aspect, f.Baseline, f.Candidate)
+		s.Trace, s.Step, s.Aspect, s.own = ref.Trace.ID, ref.Index+1, string(grade.AspectOf(f.Aspect)), f.Own
+		switch f.Verdict {
+		case gate.Regressed, gate.Shifted:
+			symptoms, s.Verdict = append(symptoms, s), check.Verdicts[f.Verdict]
+			proven = append(proven, i)
+		case gate.Drift:
+			s.Verdict = result.Drift
+			if g.Watch {
+				b.found.Drifted = append(b.found.Drifted, s.Symptom)
+			}
+		case gate.Open:
+			failures[i] = f.Err
+		}
+	}
+	b.plan.Project.Each(string(sample.FollowStage), len(proven), func(k int) {
+		i, s := proven[k], symptoms[k]
+		failures[i] = s.weigh(ctx, b.between(good, bad), findings[i])
+		if failures[i] != nil {
+			s.Verdict = ""
+		}
+	})
+	return slices.DeleteFunc(symptoms, func(s *symptom) bool { return s.Verdict == "" }), matched, cmp.Or(failures...)
+}
+
+// sweep returns the steps as one symptom, if harm is spread over them.
+func (b *bisection) sweep(ctx context.Context, good, bad *revision, steps []int) ([]*symptom, error) {
+	g := b.endsGate(ctx, good, bad, steps, sweepPasses, string(gate.Sweep))
+	report := g.Sweep()
+	if !report.Proven {
+		return nil, report.Err
+	}
+	s := newSymptom(slices.Clone(steps), grade.Swept, report.Baseline, report.Candidate)
+	s.Verdict = result.Regressed
+	rand.New(rand.NewPCG(g.Seed, 0)).Shuffle(len(steps), func(i, j int) { s.steps[i], s.steps[j] = s.steps[j], s.steps[i] })
+	return []*symptom{s}, nil
+}
+
+func newSymptom(steps []int, aspects gate.Aspects, good, bad gate.Tally) *symptom {
+	return &symptom{
+		Symptom: result.Symptom{GoodMisses: good.Misses, GoodSamples: good.Samples, BadMisses: bad.Misses, BadSamples: bad.Samples},
+		steps:   steps, aspects: aspects, good: culprit.Tally(good), bad: culprit.Tally(bad),
+	}
+}
+
+// compareEnds divides the steps by whether the ends ask them alike.
+func (b *bisection) compareEnds(good, bad *revision) (changed, same []int, err error) {
+	var unknown error
+	for n := range b.plan.Asked {
+		was, goodErr := good.digest(n)
+		now, badErr := bad.digest(n)
+		err := cmp.Or(goodErr, badErr)
+		switch _, broken := errors.AsType[brokenVersion](err); {
+		case broken:
+			unknown = cmp.Or(unknown, err)
+		case err != nil:
+			return nil, nil, err
+		case was == now:
+			same = append(same, n)
+		default:
+			changed = append(changed, n)
+		}
+	}
+	if unknown != nil {
+		b.note("%d steps were left out, since their requests are unknown at an end: %v.", len(b.plan.Asked)-len(changed)-len(same), unknown)
+	}
+	if len(changed) == 0 {
+		b.note("Both ends make the same requests. If the prompt lives in code, set agent.command, with relative paths; if that runs an installed package, install each version with --setup.")
+	}
+	return changed, same, nil
+}
+
+// endsGate is a gate over the given steps, so many times each. Its samples are named by
+// the series, which no other gate shares.
+func (b *bisection) endsGate(ctx context.Context, good, bad *revision, steps []int, passes int, series string) gate.Gate[grade.Reply] {
+	whole := b.between(good, bad).Gate(ctx)
+	g := whole
+	g.MinGuarded, g.Ahead, g.Continues = 0, nil, nil
+	g.Changed = slices.Repeat([]bool{true}, passes*len(steps))
+	step := func(i int) int { return steps[i%len(steps)] }
+	g.Draw = func(d gate.Draw) (gate.Answer[grade.Reply], error) {
+		return whole.Draw(gate.Draw{Step: step(d.Step), Side: d.Side, Stage: d.Stage + "-" + gate.Stage(series), N: d.N*passes + d.Step/len(steps)})
+	}
+	g.Differ = func(i int, x, y grade.Reply) (gate.Aspects, error) { return whole.Differ(step(i), x, y) }
+	g.Wrong = func(i int) bool { return whole.Wrong(step(i)) }
+	return g
+}
+
+// gravest puts proven harm first, of that wrong writes, rules and contradictions, and then
+// the widest gaps.
+func (b *bisection) gravest(symptoms []*symptom) []*symptom {
+	weight := func(s *symptom) float64 {
+		gap := s.bad.Rate() - s.good.Rate()
+		if s.aspects&grade.Swept != 0 {
+			gap++
+		}
+		if harmful(s.Symptom) {
+			gap += 2
+		}
+		return gap
+	}
+	slices.SortStableFunc(symptoms, func(x, y *symptom) int { return cmp.Compare(weight(y), weight(x)) })
+	if len(symptoms) > maxSymptoms {
+		b.note("%d steps regressed, and the %d gravest were searched for. Pick others with --id.", len(symptoms), maxSymptoms)
+	}
+	return symptoms[:min(len(symptoms), maxSymptoms)]
+}
+
+// weigh tells harm from a detour as a check does, with the good end as the control. It also
+// settles what the search counts as a miss: a harmless detour that an earlier commit
+// brought to the same step must not pass for the fault.
+func (s *symptom) weigh(ctx context.Context, ends *check.Trial, f *gate.Finding[grade.Reply]) error {
+	up, err := ends.FollowUp(ctx, s.steps[0], f)
+	switch {
+	case err != nil:
+		return err
+	case up.Verdict != result.Regressed:
+		s.Verdict = up.Verdict
+	case up.Followed != nil:
+		s.ends, s.good, s.bad = up.Fails, culprit.Tally(up.Before), culprit.Tally(up.After)
+	case up.Answers.Proving > 0:
+		s.outright = true
+		s.bad.Misses = s.bad.Misses * up.Answers.Wrong / up.Answers.Proving
+	}
+	return nil
+}

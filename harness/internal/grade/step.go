@@ -1,0 +1,54 @@
+package grade
+
+import (
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/change"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+)
+
+// A Case is a golden trace with the requests that each side makes for it.
+type Case struct {
+	Trace               *corpus.Trace
+	Candidate, Baseline Requests
+	// AtBase means that the baseline is a commit's, and not the recording.
+	AtBase bool
+	// Rules is nil if no expect rule is for the trace.
+	Rules *TraceRules
+}
+
+// Requests are a trace's requests as one version of the project makes them.
+type Requests struct {
+	// Steps goes with the trace's.
+	Steps []change.Step
+	// Rename, unless it is nil, gives the tools in an answer the names that the rules use.
+	Rename func(out corpus.Output, golden *corpus.Step) corpus.Output
+	// Via is the side whose provider is asked, and under which samples are saved.
+	Via gate.Side
+}
+
+// A Step is what the gate judges: one of a trace's, or a whole run, for which its last stands.
+type Step struct {
+	Case
+	Index int
+	Whole bool
+}
+
+// Golden returns the recorded step.
+func (s Step) Golden() *corpus.Step { return &s.Trace.Steps[s.Index] }
+
+// Failing reports whether the golden is wrong, so that only the rules judge.
+func (s Step) Failing() bool { return s.Index+1 == s.Trace.FailsAt }
+
+// Side returns one side's requests.
+func (t Case) Side(side gate.Side) Requests {
+	if side == gate.Candidate {
+		return t.Candidate
+	}
+	return t.Baseline
+}
+
+// Request returns what a side asks at the step.
+func (s Step) Request(side gate.Side) corpus.Request { return s.Side(side).Steps[s.Index].Request }
+
+// Changed returns the candidate's request, with how it differs from the baseline's.
+func (s Step) Changed() *change.Step { return &s.Candidate.Steps[s.Index] }

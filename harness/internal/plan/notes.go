@@ -1,0 +1,55 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/internal/lists"
+	"github.com/goldtape/goldtape/internal/plain"
+)
+
+// Notes says where the requests may not be those of the change or the base.
+func (p *Plan) Notes() []string {
+	notes := slices.Concat(p.Version.Change.Notes, p.baseNotes, p.baseWarnings(), p.Version.Change.Unfilled())
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	var guessed, inferred int
+	var lost, doubts, breaking, stopped []string
+	for _, t := range p.Traces {
+		if t.guessed {
+			guessed++
+		}
+		if t.Seen.Stopped == nil {
+			inferred += len(t.Inferred)
+		} else {
+			stopped = append(stopped, fmt.Sprintf("%s: %v", t.ID, t.Seen.Stopped))
+		}
+		for _, loss := range t.lost {
+			lost = lists.Including(lost, loss)
+		}
+		for _, doubt := range t.Seen.Doubts {
+			doubts = lists.Including(doubts, doubt)
+		}
+		if len(t.Known) > 0 && t.FailsAt == 0 {
+			breaking = append(breaking, fmt.Sprintf("%s step %d", t.ID, t.Known[0]+1))
+		}
+	}
+	note(p.Options.WholeRuns, "Whole runs were sampled. A trace's last step stands for the run, and shows its successful writes and last words.")
+	note(p.Version.Change.Empty() && p.Version.Agent == nil && !p.Options.All,
+		"No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt or --model.")
+	note(len(lost) > 0, "Not carried over as it was to the other API: %s.", strings.Join(lost, "; "))
+	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", plain.Count(inferred, "later step"))
+	if len(stopped) > 0 {
+		note(true, "The agent was not played through every step of %s, so the other requests are inferred or unknown. In %s.", plain.Count(len(stopped), "trace"), stopped[0])
+	}
+	note(len(doubts) > 0, "The agent's requests may differ for a reason other than the change: %s.", strings.Join(doubts, "; "))
+	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", plain.Count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
+	unseen := p.Grader.Expect.Unseen()
+	note(len(unseen) > 0 && p.Options.Filter.Empty(), "Expect rules name tools that no trace offers or calls: %s. Check the spelling.", strings.Join(unseen, ", "))
+	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, record or import them again with --replace while the file is as recorded.", plain.Count(guessed, "trace"))
+	return notes
+}

@@ -1,0 +1,90 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/internal/lists"
+)
+
+// file makes a trace golden. With a problem, or if that fails, it is kept outside the
+// corpus, since the run was paid for and may have had effects.
+func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
+	t.Tags = lists.Union(nil, slices.Concat(t.Tags, r.Tags))
+	if len(t.Gaps) > 0 {
+		problem = errors.Join(problem, errors.New("the trace is incomplete: "+strings.Join(t.Gaps, "; ")))
+	}
+	if problem == nil {
+		var done result.Imported
+		done, problem = project.Store(r.config, r.redactor, project.TraceSeq(t), project.StoreOptions{Replace: replace})
+		for file := range done.Mismatches {
+			r.warn(fmt.Sprintf("the program's prompt is not the one in %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file, or cover them with masks in the config", file))
+		}
+	}
+	outcome := result.Recording{ID: t.ID, Steps: len(t.Steps), Gaps: len(t.Gaps) > 0}
+	if problem != nil {
+		var err error
+		outcome.Kept, err = r.keep(t)
+		if err != nil {
+			problem = errors.Join(problem, fmt.Errorf("it could not be kept either: %w", err))
+			r.mu.Lock()
+			r.lost = true
+			r.mu.Unlock()
+		}
+		outcome.Problem = errors.New(r.redactor.Text(problem.Error()))
+	}
+	r.tell(outcome)
+}
+
+// keep writes a corpus of one trace, under .goldtape or else among the temporary files,
+// which may be on another disk.
+func (r *recorder) keep(t *corpus.Trace) (string, error) {
+	t.Redact(r.redactor)
+	folder := filepath.Join(string(journal.FolderOf(r.config.Dir)), "kept", uniqueStamp())
+	if os.MkdirAll(folder, 0o700) == nil && journal.Ignore(filepath.Dir(folder)) == nil && keepIn(folder, t) == nil {
+		return folder, nil
+	}
+	_ = os.Remove(folder)
+	folder, err := os.MkdirTemp("", "goldtape-kept-")
+	if err != nil {
+		return "", err
+	}
+	if err := keepIn(folder, t); err != nil {
+		_ = os.Remove(folder)
+		return "", err
+	}
+	return folder, nil
+}
+
+func keepIn(folder string, t *corpus.Trace) error {
+	_, err := corpus.Open(folder).Add(project.TraceSeq(t), false)
+	return err
+}
+
+func (r *recorder) tell(outcome result.Recording) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if outcome.Problem == nil {
+		r.summary.Stored++
+	} else {
+		r.summary.Failed = append(r.summary.Failed, outcome.ID)
+	}
+	if r.Done != nil {
+		r.Done(outcome)
+	}
+}
+
+// uniqueStamp sorts by time.
+func uniqueStamp() string {
+	return fmt.Sprintf("%s-%06x", time.Now().UTC().Format("20060102-150405"), rand.N(1<<24))
+}

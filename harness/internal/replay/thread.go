@@ -1,0 +1,108 @@
+package replay
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/wire"
+)
+
+// gist is what is left of a reply however an SDK writes it back into the history.
+func gist(out corpus.Output) string {
+	if len(out.Calls) == 0 {
+		return strings.Join(strings.Fields(out.Text), "")
+	}
+	last := out.Calls[len(out.Calls)-1]
+	arguments, _ := jsonx.Canonical(jsontext.Value(last.Arguments)) // nil for broken ones, on both sides
+	return "\x00" + string(arguments)
+}
+
+// lastExchange splits off the end of a request: the gist of the last reply in it, and
+// the messages that followed that reply.
+func lastExchange(r corpus.Request) (reply string, tail []jsontext.Value) {
+	end := len(r.Messages)
+	for end > 0 && r.API.Read(r.Messages[end-1]).Role != wire.RoleAssistant {
+		end--
+	}
+	start := end
+	for start > 0 && r.API.Read(r.Messages[start-1]).Role == wire.RoleAssistant {
+		start--
+	}
+	if end > 0 {
+		reply = "=" + gist(r.API.Output(r.Messages[start:end]))
+	}
+	return reply, r.Messages[end:]
+}
+
+func opening(r corpus.Request) string {
+	if len(r.Messages) == 0 {
+		return ""
+	}
+	return r.API.Read(r.Messages[0]).Text
+}
+
+// threads tells a trace's conversations apart. Steps count from 0.
+type threads struct {
+	steps []corpus.Step
+	// answers has the gist of the reply that each step's request follows, or "".
+	answers, openings []string
+}
+
+func readThreads(t *corpus.Trace) threads {
+	th := threads{steps: t.Steps}
+	for _, s := range t.Steps {
+		reply, _ := lastExchange(s.Request)
+		th.answers, th.openings = append(th.answers, reply), append(th.openings, opening(s.Request))
+	}
+	return th
+}
+
+// next returns the step that carries on step i's conversation, or -1.
+func (th threads) next(i int) int {
+	s, trimmed := th.steps[i], -1
+	reply := "=" + gist(s.Output())
+	for j := i + 1; j < len(th.steps); j++ {
+		switch later := th.steps[j]; {
+		case th.answers[j] != reply:
+		case th.openings[j] == th.openings[i]:
+			return j
+		case trimmed < 0 && later.Agent == s.Agent && later.Request.Prompt() == s.Request.Prompt():
+			trimmed = j
+		}
+	}
+	return trimmed
+}
+
+// from lists step i and those that carry it on.
+func (th threads) from(i int) (thread []int) {
+	for ; i >= 0; i = th.next(i) {
+		thread = append(thread, i)
+	}
+	return thread
+}
+
+// userTexts returns the user's messages in a request, and where each is.
+func userTexts(r corpus.Request) (texts []string, places []int) {
+	for i, raw := range r.Messages {
+		if m := r.API.Read(raw); m.Role == wire.RoleUser && m.Text != "" {
+			texts, places = append(texts, m.Text), append(places, i)
+		}
+	}
+	return texts, places
+}
+
+// turns lists the user's messages in a thread, those that it later trims away included.
+func (th threads) turns(thread []int) []string {
+	texts, _ := userTexts(th.steps[thread[0]].Request)
+	for _, i := range thread[1:] {
+		r := th.steps[i].Request
+		_, r.Messages = lastExchange(r)
+		more, _ := userTexts(r)
+		texts = slices.Concat(texts, more)
+	}
+	return texts
+}

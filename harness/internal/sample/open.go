@@ -1,0 +1,92 @@
+package sample
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/provider"
+)
+
+// Options say where a run's samples come from and go.
+type Options struct {
+	// Seed, Journal, Resume and Samples are as in harness.CheckOptions.
+	Seed    uint64
+	Journal string
+	Resume  bool
+	Samples string
+	// Reuse, if set, is a digest of all that decides the run. An earlier run with the same one gives its samples.
+	Reuse string
+	// Baseline, if set, is asked for the baseline in place of the config's provider.
+	Baseline *config.Provider
+}
+
+// Open makes no file until the first call is answered. Close must follow the last.
+func Open(p *project.Project, o Options) (_ *Sampler, err error) {
+	s := &Sampler{project: p, served: map[gate.Side][]string{}}
+	if err := s.openJournal(o); err != nil {
+		return nil, err
+	}
+	if o.Reuse != "" {
+		if err := s.openReused(o.Reuse); err != nil {
+			return nil, err
+		}
+	}
+	s.placebo = newPlacebo(p.Config.Gate.Placebo, s.Journal.Seed)
+	if o.Samples == "" {
+		baseline, candidate := cmp.Or(o.Baseline, &p.Config.Provider), cmp.Or(p.Config.Candidate.Provider, &p.Config.Provider)
+		shared := provider.New(*candidate, os.Getenv)
+		s.clients = map[gate.Side]*provider.Client{gate.Baseline: shared, gate.Candidate: shared}
+		if baseline != candidate {
+			s.clients[gate.Baseline] = provider.New(*baseline, os.Getenv)
+		}
+	}
+	return s, nil
+}
+
+func (s *Sampler) openJournal(o Options) (err error) {
+	saved, folder := o.Samples, s.project.Folder()
+	if saved != "" && (o.Resume || o.Journal != "") {
+		return errors.New("--samples makes no calls, so it does not go with --resume or --journal; to go on from a file, use --resume --journal FILE")
+	}
+	if o.Resume {
+		saved = cmp.Or(o.Journal, folder.Latest())
+		if info, err := os.Stat(saved); os.IsNotExist(err) || err == nil && info.Size() == 0 {
+			saved = ""
+			s.notes = append(s.notes, "There was no run to resume, so this one started afresh.")
+		}
+	}
+	if saved == "" {
+		s.Journal, err = journal.New(cmp.Or(o.Journal, folder.NewPath()), cmp.Or(o.Seed, 1+rand.Uint64N(1<<32)))
+		return err
+	}
+	s.Journal, err = journal.Read(saved)
+	if err == nil && o.Seed != 0 && o.Seed != s.Journal.Seed {
+		return fmt.Errorf("%s was drawn with the seed %d; leave out --seed", saved, s.Journal.Seed)
+	}
+	return err
+}
+
+// Close returns all that there is to say about the journal.
+func (s *Sampler) Close() (notes []string) {
+	notes = s.notes
+	if err := s.Journal.Close(); err != nil {
+		notes = append(notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
+	}
+	if s.Live() {
+		s.project.Folder().Tidy()
+	}
+	return append(notes, s.keepForReuse()...)
+}
+
+// Live reports whether a model may be asked, and the journal written to.
+func (s *Sampler) Live() bool { return s.clients != nil }
+
+// Repeats reports whether the journal is that of a finished run with the same inputs.
+func (s *Sampler) Repeats() bool { return s.reuse != nil && s.reuse.finished }

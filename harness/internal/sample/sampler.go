@@ -1,0 +1,173 @@
+package sample
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
+	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/lists"
+	"github.com/goldtape/goldtape/internal/provider"
+)
+
+// NotSaved is the answer to every call that saved samples cannot give.
+const NotSaved verdict.InconclusiveError = "the saved samples lack one that is needed; they may be of another request, or of other thresholds"
+
+// A Sampler gets samples from the journal or the provider. It is safe for concurrent use.
+type Sampler struct {
+	project *project.Project
+	Journal *journal.Journal
+	// clients is nil when only saved samples may be used.
+	clients map[gate.Side]*provider.Client
+	placebo *placebo
+	// reuse is nil unless the samples are kept for later runs.
+	reuse *reuse
+	// notes are about how the journal was opened.
+	notes []string
+
+	mu     sync.Mutex
+	served map[gate.Side][]string
+	// fatal, once set, is the answer to every call.
+	fatal error
+	// retired is the baseline's model, if the provider no longer has it.
+	retired string
+	// lacking means that some sample could not be had.
+	lacking bool
+}
+
+// Sample returns the answer to a request, which a trace's step, from 1, and a draw name.
+func (s *Sampler) Sample(ctx context.Context, trace string, step int, d gate.Draw, request corpus.Request) (corpus.Response, error) {
+	key := s.key(trace, step, d, request)
+	response, saved := s.Journal.Get(key)
+	var err error
+	if saved {
+		s.project.Budget.Reuse()
+	} else {
+		response, err = s.ask(ctx, key, d, request)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.served[d.Side] = lists.Including(s.served[d.Side], response.Model)
+	s.lacking = s.lacking || err != nil
+	return response, err
+}
+
+// stop ends the run with an error that is not nil, and returns the first such error.
+func (s *Sampler) stop(err error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fatal = cmp.Or(s.fatal, err)
+	return s.fatal
+}
+
+// Scored passes on an error, and stops paying for samples if all of them would meet it.
+func (s *Sampler) Scored(ctx context.Context, err error) error {
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return s.project.Budget.Interrupted()
+	case err != nil && project.StopsRun(err):
+		_ = s.stop(err)
+	}
+	return err
+}
+
+func (s *Sampler) ask(ctx context.Context, key journal.Key, d gate.Draw, request corpus.Request) (corpus.Response, error) {
+	if s.clients == nil {
+		return corpus.Response{}, NotSaved
+	}
+	if err := s.stop(nil); err != nil {
+		return corpus.Response{}, err
+	}
+	response, err := s.project.Budget.Ask(ctx, s.clients[d.Side], s.placebo.apply(request, key, d.Alone))
+	if fatal, ok := errors.AsType[*provider.FatalError](err); ok {
+		s.noteRetired(fatal, d.Side, request.Model)
+	}
+	if err != nil {
+		return corpus.Response{}, s.Scored(ctx, err)
+	}
+	response.Extra = nil // ids and timings, which no verdict needs
+	response = s.project.Redactor.Response(response)
+	err = s.Journal.Add(key, response)
+	_ = s.stop(err)
+	return response, err
+}
+
+// noteRetired needs the error to name the model where one client serves both sides, since that
+// gives either side the other's error.
+func (s *Sampler) noteRetired(fatal *provider.FatalError, side gate.Side, model string) {
+	named := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(model) + `\.?($|[^\w.-])`).MatchString(fatal.Cause)
+	if fatal.ModelGone && side == gate.Baseline && (named || s.clients[gate.Baseline] != s.clients[gate.Candidate]) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.retired = model
+	}
+}
+
+// Models returns the snapshots that each side was served, and the baseline's model if the
+// provider no longer has it. It is for when all calls have returned.
+func (s *Sampler) Models() (baseline, candidate []string, retired string) {
+	return slices.Clone(s.served[gate.Baseline]), slices.Clone(s.served[gate.Candidate]), s.retired
+}
+
+// Path returns the journal's file, or "" if it has none yet.
+func (s *Sampler) Path() string {
+	if !s.Journal.Exists() {
+		return ""
+	}
+	return s.Journal.Path
+}
+
+// Elsewhere returns the candidate's provider, where that is part of the change.
+func Elsewhere(c *config.Config) string {
+	if other := c.Candidate.Provider; other != nil && other.BaseURL != c.Provider.BaseURL {
+		return other.BaseURL
+	}
+	return ""
+}
+
+// Digest names a request as it is before its placebo, and the placebo's wording.
+func Digest(c *config.Config, side gate.Side, r corpus.Request) string {
+	h := sha256.New()
+	if side == gate.Candidate {
+		_, _ = io.WriteString(h, Elsewhere(c))
+	}
+	for _, part := range []string{string(r.API), r.Model, c.Gate.Placebo} {
+		_, _ = io.WriteString(h, part+"\n")
+	}
+	for _, part := range [][]byte{r.System, r.Tools, r.Params} {
+		h.Write(part)
+		h.Write([]byte{'\n'})
+	}
+	for _, message := range r.Messages {
+		h.Write(message)
+	}
+	h.Write(r.Transport)
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}
+
+// FollowStage names the samples of followed turns, which the gate itself never sees.
+const FollowStage gate.Stage = "follow"
+
+// Saved reports whether the journal held a sample when it was opened.
+func (s *Sampler) Saved(trace string, step int, d gate.Draw, request corpus.Request) bool {
+	_, saved := s.Journal.Get(s.key(trace, step, d, request))
+	return saved
+}
+
+func (s *Sampler) key(trace string, step int, d gate.Draw, request corpus.Request) journal.Key {
+	return journal.Key{
+		Trace: trace, Step: step, Side: string(d.Side), Stage: string(d.Stage), N: d.N,
+		Request: Digest(s.project.Config, d.Side, request),
+	}
+}
