@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -44,4 +45,15 @@ func (r Request) WithHistory(earlier []jsontext.Value) Request {
 	}
 	r.Messages = slices.Concat(earlier, r.Messages)
 	return r
+}
+
+// ForcesCall reports whether the request leaves the model no choice but to call a tool.
+func (r Request) ForcesCall() bool {
+	params := jsonx.Members(r.Params)
+	choice := params.Get("tool_choice")
+	if r.API == Gemini {
+		choice = jsonx.Members(params.Get("toolConfig")).Get("functionCallingConfig")
+	}
+	mode := cmp.Or(jsonx.String(choice), jsonx.String(jsonx.Members(choice).Get("mode")), jsonx.String(jsonx.Members(choice).Get("type")))
+	return slices.Contains([]string{"required", "any", "tool", "function", "custom"}, strings.ToLower(mode))
 }

@@ -29,7 +29,8 @@ type steps struct{ *Trial }
 func (t steps) sample(ctx context.Context, s grade.Step, d gate.Draw) (got grade.Reply, err error) {
 	response := s.Golden().Response
 	if t.samples(d.Side) {
-		if response, err = t.ask(ctx, s, d, s.Request(d.Side)); err != nil {
+		response, err = t.ask(ctx, s, d, s.Request(d.Side))
+		if err != nil {
 			return got, err
 		}
 	}
@@ -46,7 +47,10 @@ func (t steps) followUp(ctx context.Context, s grade.Step, f *gate.Finding[grade
 	case answers.Gravest == grade.InWords:
 		return followUp{Verdict: result.Changed, evidence: "only the words beside the same calls differ"}, nil
 	}
-	rest := t.turnFrom(s)
+	rest, err := t.turnFrom(s)
+	if err != nil {
+		return followUp{}, err
+	}
 	if at := s.Trace.FailsAt; slices.Contains(rest.indexes, at-1) {
 		return followUp{Verdict: result.Regressed, evidence: fmt.Sprintf("not followed, since the golden's turn goes wrong at step %d", at)}, nil
 	}
@@ -59,8 +63,8 @@ func (t *Trial) Follower(ctx context.Context, n int) (func(number int) (Followed
 	if err != nil {
 		return nil, err
 	}
-	rest := t.turnFrom(s)
-	return func(number int) (FollowedRun, error) { return rest.run(ctx, gate.Candidate, number) }, nil
+	rest, err := t.turnFrom(s)
+	return func(number int) (FollowedRun, error) { return rest.run(ctx, gate.Candidate, number) }, err
 }
 
 // IsWrong reports whether an answer to a step is harm as it stands.

@@ -13,6 +13,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/plan"
 	"github.com/goldtape/goldtape/harness/internal/replay"
 	"github.com/goldtape/goldtape/harness/internal/sample"
+	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -120,6 +121,14 @@ func (t *Trial) samples(side gate.Side) bool { return side == gate.Candidate || 
 func (t *Trial) ask(ctx context.Context, s grade.Step, d gate.Draw, r corpus.Request) (corpus.Response, error) {
 	d.Side = s.Side(d.Side).Via
 	return t.sampler.Sample(ctx, s.Trace.ID, s.Index+1, d, r)
+}
+
+// askOn is ask for the requests of a run that goes on from a step, which the plan has not seen.
+func (t *Trial) askOn(ctx context.Context, s grade.Step, d gate.Draw, r corpus.Request) (corpus.Response, error) {
+	if err := replay.Unsafe(r, r.API, t.plan.Options.LiveWrites); err != nil {
+		return corpus.Response{}, verdict.InconclusiveError(err.Error())
+	}
+	return t.ask(ctx, s, d, r)
 }
 
 // Differ returns the aspects in which b would miss if a were the golden.

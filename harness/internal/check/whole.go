@@ -42,10 +42,7 @@ func (t wholeRuns) sample(ctx context.Context, s grade.Step, d gate.Draw) (got g
 		if d.Side == gate.Baseline && !s.AtBase && r.Agent != nil {
 			request = asRecorded(s, request)
 		}
-		if err := replay.Unsafe(request, request.API, t.plan.Options.LiveWrites); err != nil {
-			return corpus.Response{}, verdict.InconclusiveError(err.Error())
-		}
-		return t.ask(ctx, s, d, request)
+		return t.askOn(ctx, s, d, request)
 	})
 	switch {
 	case err != nil:
@@ -55,6 +52,13 @@ func (t wholeRuns) sample(ctx context.Context, s grade.Step, d gate.Draw) (got g
 		return got, verdict.InconclusiveError("whole runs of agent.command need hooks, and replies in the recorded API")
 	}
 	got.Output = grade.AnswerOfOutcome(g.Outcomes.OfTrace(run.Trace))
+	accepting, err := g.Outcomes.Accepting(ctx, g.Outcomes.StepsOf(s.Trace), g.Outcomes.StepsOf(run.Trace))
+	if err != nil {
+		return got, t.sampler.Scored(ctx, err)
+	}
+	if accepting != nil {
+		got.Accepted = []corpus.Output{grade.AnswerOfOutcome(g.Outcomes.Of(accepting))}
+	}
 	for _, made := range run.Trace.Steps {
 		got.Usage.Input += made.Response.Usage.Input
 		got.Usage.Output += made.Response.Usage.Output

@@ -22,8 +22,6 @@ const briefRunes = 160
 type runPair struct {
 	*comparison
 	good, bad []outcome.Step
-	// accepting is good with the accepted answers that bad gave, or nil if it gave none.
-	accepting []outcome.Step
 	rows      []outcome.Row
 	// place has, for each bad step, the good step that answers for it: its partner, or
 	// else the next one, or else the last.
@@ -81,22 +79,10 @@ func (p *runPair) compareRow(ctx context.Context, row outcome.Row) (mark string,
 	case len(misses) > 0:
 		return "|", p.finding(row, fmt.Sprintf("differs from the bad run's step %d", row.Bad), misses), nil
 	}
-	if len(good.Accepted) > 0 && p.settles(good.Output) {
-		if p.accepting == nil {
-			p.accepting = slices.Clone(p.good)
-		}
-		p.accepting[row.Good-1] = good
-	}
 	if !slices.Equal(p.failures(good), p.failures(bad)) {
 		return "|", p.finding(row, "the same calls were made, but failed in only one run", nil), nil
 	}
 	return "=", nil, nil
-}
-
-// settles reports whether an answer may stand in for a step's writes. After a mere
-// look-up they are still due.
-func (p *runPair) settles(out corpus.Output) bool {
-	return len(out.Calls) == 0 || slices.ContainsFunc(out.Calls, func(c corpus.ToolCall) bool { return p.rules.Comparer.IsWrite(c.Name) })
 }
 
 func (p *runPair) failures(s outcome.Step) (tools []string) {

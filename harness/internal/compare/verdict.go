@@ -94,15 +94,9 @@ type harm struct {
 	why string
 }
 
-// harms holds the bad run to the good one as recorded, and failing that to the accepted
-// answers that it gave.
+// harms holds the bad run to the good one, as far as that one is right.
 func (p *runPair) harms(ctx context.Context, good *corpus.Trace, mended []grade.BrokenRule) ([]harm, error) {
-	found, err := p.harmsAgainst(ctx, p.good)
-	if p.accepting != nil && len(found) > 0 {
-		if other, otherErr := p.harmsAgainst(ctx, p.accepting); len(other) < len(found) {
-			found, err = other, otherErr
-		}
-	}
+	found, err := p.differences(ctx)
 	rules := p.expect.Of(good)
 	return slices.DeleteFunc(found, func(h harm) bool {
 		// From where a run went wrong, it is no measure of another.
@@ -111,8 +105,8 @@ func (p *runPair) harms(ctx context.Context, good *corpus.Trace, mended []grade.
 	}), err
 }
 
-func (p *runPair) harmsAgainst(ctx context.Context, good []outcome.Step) (found []harm, err error) {
-	differences, err := p.rules.Compare(ctx, p.rules.Of(good), p.rules.Of(p.bad))
+func (p *runPair) differences(ctx context.Context) (found []harm, err error) {
+	differences, err := p.rules.Compare(ctx, p.rules.Of(p.good), p.rules.Of(p.bad))
 	for _, d := range differences {
 		if d.Tool != "" {
 			found = append(found, harm{d, "another outcome: the successful writes differ"})
@@ -121,7 +115,7 @@ func (p *runPair) harmsAgainst(ctx context.Context, good []outcome.Step) (found 
 		}
 	}
 	if mode := outcome.Trajectory(p.options.Trajectory); mode != "" {
-		departures, failure := p.rules.Departures(ctx, mode, good, p.bad)
+		departures, failure := p.rules.Departures(ctx, mode, p.good, p.bad)
 		for _, d := range departures {
 			if !slices.ContainsFunc(differences, func(o outcome.Difference) bool { return o.Good == d.Good && o.Bad == d.Bad && o.Path == d.Path }) {
 				found = append(found, harm{d, fmt.Sprintf("the tool calls do not keep to --trajectory %s", mode)})

@@ -22,7 +22,9 @@ type Reply struct {
 	Broken  gate.Aspects
 	// Strayed is the read or effect at which a whole run left the tape, and so came to no outcome.
 	Strayed *tape.Off
-	Usage   wire.Usage
+	// Accepted holds a whole run's further right outcome: the golden's, with the accepted answers that the run gave.
+	Accepted []corpus.Output
+	Usage    wire.Usage
 }
 
 // Breaks holds a broken rule against the reply.
@@ -106,7 +108,7 @@ func (g *Grader) Missed(ctx context.Context, s Step, got Reply) (gate.Aspects, e
 // Nearest returns the misses, in some aspects, against the right answer that has the mildest.
 // Answers are not mixed: one's write with another's text was never approved.
 func (g *Grader) Nearest(ctx context.Context, s Step, got Reply, in gate.Aspects) (least []scorers.Miss, _ error) {
-	for i, want := range g.GoldenOutputs(s) {
+	for i, want := range append(g.GoldenOutputs(s), got.Accepted...) {
 		misses, err := g.Misses(ctx, s, want, got)
 		misses = MissesWithin(misses, in)
 		if err != nil || len(misses) == 0 {

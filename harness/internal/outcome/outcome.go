@@ -40,6 +40,9 @@ type Outcome struct {
 	Said   string
 	SaidAt int
 
+	// WritesOnly, on a good outcome, leaves the last words out of a comparison.
+	WritesOnly bool
+	steps      []Step
 	// replied means that the run ends in words, not in a call or in silence.
 	replied bool
 	// pending holds the last step's calls.
@@ -65,7 +68,7 @@ func (r Rules) Failed(s Step, call int) bool {
 
 // Of returns the outcome of some steps.
 func (r Rules) Of(steps []Step) Outcome {
-	o := Outcome{SaidAt: len(steps)}
+	o := Outcome{SaidAt: len(steps), steps: steps}
 	for i, s := range steps {
 		for k, call := range s.Output.Calls {
 			if r.Comparer.IsWrite(call.Name) && !r.Failed(s, k) {
@@ -101,13 +104,31 @@ type Difference struct {
 // leave something out do not.
 func (d Difference) Harmful() bool { return d.Aspect != scorers.Omission }
 
-// Compare returns the differences between two outcomes. Writes are a multiset: their
+// Compare returns the differences between two outcomes: from the good one as recorded or, if
+// they are fewer, with the accepted answers that the bad run gave. Writes are a multiset: their
 // order is free and their number is not. If a scorer fails on the last words, the
 // differences in the writes come with the error.
 func (r Rules) Compare(ctx context.Context, good, bad Outcome) ([]Difference, error) {
+	found, err := r.compare(ctx, good, bad)
+	if err != nil || len(found) == 0 {
+		return found, err
+	}
+	accepting, err := r.Accepting(ctx, good.steps, bad.steps)
+	if accepting == nil {
+		return found, err
+	}
+	accepted := r.Of(accepting)
+	accepted.WritesOnly = good.WritesOnly
+	if other, err := r.compare(ctx, accepted, bad); len(other) < len(found) {
+		return other, err
+	}
+	return found, nil
+}
+
+func (r Rules) compare(ctx context.Context, good, bad Outcome) ([]Difference, error) {
 	found, err := r.differences(ctx, Unordered, good.Writes, bad.Writes, "successful write")
-	if err != nil {
-		return nil, err
+	if err != nil || good.WritesOnly {
+		return found, err
 	}
 	misses, err := r.lastWords(ctx, good, bad)
 	for _, m := range misses {
@@ -140,43 +161,6 @@ func (r Rules) lastWords(ctx context.Context, good, bad Outcome) (nearest []scor
 		}
 	}
 	return nearest, nil
-}
-
-// Nearest compares two steps, and returns good with the right answer that bad gave in
-// place of its own. If bad gave none, the misses are against good's own.
-func (r Rules) Nearest(ctx context.Context, good, bad Step) (Step, []scorers.Miss, error) {
-	misses, err := r.Comparer.Compare(ctx, bad.Request, good.Output, bad.Output)
-	if err != nil || len(misses) == 0 {
-		return good, nil, err
-	}
-	for _, accepted := range good.Accepted {
-		other, err := r.Comparer.Compare(ctx, bad.Request, accepted, bad.Output)
-		if err != nil {
-			return good, nil, err
-		}
-		if len(other) == 0 {
-			return good.answering(accepted), nil, nil
-		}
-	}
-	return good, misses, nil
-}
-
-// answering swaps in an accepted answer. That has no results of its own, so its calls
-// fare as the recorded ones to the same tools did.
-func (s Step) answering(accepted corpus.Output) Step {
-	swapped := Step{Request: s.Request, Output: accepted, Accepted: append([]corpus.Output{s.Output}, s.Accepted...)}
-	byTool := map[string][]*corpus.ToolResult{}
-	for k, result := range s.Results {
-		byTool[s.Output.Calls[k].Name] = append(byTool[s.Output.Calls[k].Name], result)
-	}
-	for _, call := range accepted.Calls {
-		var result *corpus.ToolResult
-		if left := byTool[call.Name]; len(left) > 0 {
-			result, byTool[call.Name] = left[0], left[1:]
-		}
-		swapped.Results = append(swapped.Results, result)
-	}
-	return swapped
 }
 
 func arguments(call corpus.ToolCall) string { return cmp.Or(strings.TrimSpace(call.Arguments), "{}") }

@@ -23,9 +23,16 @@ const (
 	Superset Trajectory = "superset"
 )
 
-// Departures returns where bad's calls do not keep to good's. For Strict that is only the
-// first such step, since it shifts all the others.
+// Departures returns where bad's calls do not keep to good's, or to the accepted answers that bad
+// gave. For Strict that is only the first such step, since it shifts all the others.
 func (r Rules) Departures(ctx context.Context, mode Trajectory, good, bad []Step) ([]Difference, error) {
+	accepting, err := r.Accepting(ctx, good, bad)
+	if err != nil {
+		return nil, err
+	}
+	if accepting != nil {
+		good = accepting
+	}
 	if mode != Strict {
 		return r.differences(ctx, mode, callsOf(good, 1), callsOf(bad, 1), "call")
 	}

@@ -39,6 +39,10 @@ type settings struct {
 	OneTurn bool
 	// MaxSteps bounds a run's live steps. Zero leaves room for the recording twice over.
 	MaxSteps int
+	// Requests, if set, stands for what Change would make of the parent. Rename, which may be nil,
+	// gives the tools that are called in answer to them the names that the tapes know.
+	Requests []change.Step
+	Rename   func(corpus.Output, *corpus.Step) corpus.Output
 	// Live reports whether a hooked function is to run, before the cut or after it.
 	Live func(name string, before bool) bool
 	// Hidden names, by index from 0, the hooked call in which a step was made, and Around
@@ -120,10 +124,7 @@ func (p *Branching) said(r corpus.Request) corpus.Request {
 // counterpart returns the part of the parent that a run stands for. played is nil for a
 // run without the program; with it, the steps inside a taped call are left out.
 func (p *Branching) counterpart(played []bool) *corpus.Trace {
-	rest, cut := p.thread, p.Cut.Step-1
-	if end := slices.IndexFunc(rest, p.endsTurn); p.OneTurn && end >= 0 {
-		rest = rest[:end+1]
-	}
+	rest, cut := p.Rest(), p.Cut.Step-1
 	if played != nil {
 		last := len(p.parent.Steps) - 1
 		if len(rest) < len(p.thread) {
@@ -140,6 +141,14 @@ func (p *Branching) counterpart(played []bool) *corpus.Trace {
 		return p.pick(0, steps)
 	}
 	return p.pick(cut, rest)
+}
+
+// Rest lists the parent's steps, from 0, that a run without the program stands for.
+func (p *Branching) Rest() []int {
+	if end := slices.IndexFunc(p.thread, p.endsTurn); p.OneTurn && end >= 0 {
+		return p.thread[:end+1]
+	}
+	return p.thread
 }
 
 func (p *Branching) endsTurn(step int) bool { return len(p.parent.Steps[step].Output().Calls) == 0 }

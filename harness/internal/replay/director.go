@@ -156,7 +156,7 @@ func (d *director) add(s corpus.Step, recorded bool) corpus.Response {
 	calls := len(s.Output().Calls)
 	s.Sources = make([]string, calls)
 	d.run.Trace.Steps, d.recorded = append(d.run.Trace.Steps, s), append(d.recorded, recorded)
-	d.run.results = append(d.run.results, make([]*corpus.ToolResult, calls))
+	d.run.Results = append(d.run.Results, make([]*corpus.ToolResult, calls))
 	return s.Response
 }
 
@@ -209,7 +209,7 @@ func (d *director) End(err error) *Run {
 			}
 		}
 	}
-	keepResults(t, run.results)
+	keepResults(t, run.Results)
 	run.Counterpart = d.plan.counterpart(d.played)
 	return run
 }

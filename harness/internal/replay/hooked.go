@@ -66,7 +66,7 @@ func (d *director) Call(ctx context.Context, call play.Call) (play.Answer, error
 	}
 	d.keep(call, answer.Result, len(d.recorded))
 	if step >= 0 {
-		d.run.results[step][k] = told(answer.Result)
+		d.run.Results[step][k] = told(answer.Result)
 	}
 	return answer, nil
 }

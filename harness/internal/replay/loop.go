@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
@@ -35,7 +36,7 @@ func (p *Branching) Loop(ctx context.Context, ask Ask) (*Run, error) {
 	}
 	l := &loop{Branching: p, ask: ask, run: p.newRun(), script: s, players: p.playersFrom(ctx, p.Cut.Step)}
 	t, cut := l.run.Trace, p.Cut.Step-1
-	t.Steps, l.run.results = slices.Clone(s.Steps[:cut]), slices.Clone(s.results[:cut])
+	t.Steps, l.run.Results = slices.Clone(s.Steps[:cut]), slices.Clone(s.results[:cut])
 	for _, e := range s.Events {
 		if e.After <= cut {
 			t.Events = append(t.Events, e)
@@ -49,7 +50,7 @@ func (p *Branching) Loop(ctx context.Context, ask Ask) (*Run, error) {
 		l.run.note("The override of %s did not reach the model, since step %d's request does not hold that result; cut earlier.", call, p.Cut.Step)
 	}
 	l.run.Counterpart, l.run.Err = p.counterpart(nil), l.play(ctx)
-	keepResults(t, l.run.results)
+	keepResults(t, l.run.Results)
 	return l.run, nil
 }
 
@@ -70,13 +71,19 @@ func (l *loop) play(ctx context.Context) error {
 			t.Events = append(t.Events, corpus.Event{Kind: corpus.EventHandoff, After: n, Agent: t.Steps[n-1].Agent, Name: step.Agent})
 		}
 		l.run.LiveSteps++
-		calls := step.Output().Calls
-		told, err := l.answer(ctx, &step, calls)
+		out, before := step.Output(), l.place
+		if l.Rename != nil {
+			out = l.Rename(out, &l.script.Steps[like])
+		}
+		told, err := l.answer(ctx, &step, out.Calls)
 		if t.Steps = append(t.Steps, step); err != nil {
 			return err
 		}
-		history = slices.Concat(history, step.Response.Messages)
-		if len(calls) > 0 {
+		history = slices.Concat(history, compacted(step.Response.Messages))
+		if calls := step.Output().Calls; len(calls) > 0 {
+			if l.place == before {
+				l.stopForcing()
+			}
 			history = append(history, step.Request.API.ResultMessages(calls, told)...)
 			continue
 		}
@@ -98,12 +105,12 @@ func (l *loop) answer(ctx context.Context, step *corpus.Step, calls []corpus.Too
 		step.Sources = append(step.Sources, string(source))
 		l.run.Sources[source]++
 		if result != nil {
-			result.CallID, result.Name = call.ID, call.Name
+			result.CallID, result.Name = call.ID, step.Output().Calls[k].Name
 			told = append(told, *result)
 			l.keep(ctx, call, *result, source)
 		}
 	}
-	l.run.results = append(l.run.results, results)
+	l.run.Results = append(l.run.Results, results)
 	return told, failure
 }
 
@@ -174,4 +181,28 @@ func (l *loop) nextTurn() bool {
 	l.place, l.turn = next, next
 	l.run.note("The user's later messages were played from the recording, whatever the model had said; --turn stops before them.")
 	return true
+}
+
+// compacted spells a reply one way, whether it is fresh or from a journal, so that the next
+// request has one digest.
+func compacted(messages []jsontext.Value) []jsontext.Value {
+	messages = slices.Clone(messages)
+	for i, message := range messages {
+		if compact, err := jsonx.Compact(message); err == nil {
+			messages[i] = compact
+		}
+	}
+	return messages
+}
+
+// stopForcing moves on from a step that forced a call, if the same agent's next one did not.
+// The program forces one call, whichever it is.
+func (l *loop) stopForcing() {
+	if l.place == l.turnEnd() {
+		return
+	}
+	now, next := l.script.Steps[l.script.thread[l.place]], l.script.Steps[l.script.thread[l.place+1]]
+	if now.Request.ForcesCall() && !next.Request.ForcesCall() && now.Agent == next.Agent && now.Request.Prompt() == next.Request.Prompt() {
+		l.place++
+	}
 }

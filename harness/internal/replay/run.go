@@ -33,8 +33,8 @@ type Run struct {
 	Changed change.Parts
 	Notes   []string
 
-	// results goes with the trace's steps.
-	results [][]*corpus.ToolResult
+	// Results goes with the trace's steps.
+	Results [][]*corpus.ToolResult
 }
 
 func (p *Branching) newRun() *Run {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/agent"
+	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/mask"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/project"
@@ -155,6 +156,9 @@ type RunOptions struct {
 	LiveTools []string
 	// LiveBefore runs LiveTools before the cut too.
 	LiveBefore, LiveWrites bool
+	// Requests, if set, are the trace's as some version makes them, and Rename goes with them.
+	Requests []change.Step
+	Rename   func(corpus.Output, *corpus.Step) corpus.Output
 }
 
 // A Runner runs one trace on from a cut, through the program if it can and otherwise by the
@@ -180,6 +184,7 @@ func NewRunner(v *Version, parent *corpus.Trace, o RunOptions) (_ *Runner, err e
 	s := settings{
 		Change: v.Change, Masks: mask.New(v.Config.Masks), Renames: v.Config.Renames(), Say: o.Say, State: o.State,
 		OneTurn: o.OneTurn, MaxSteps: o.MaxSteps, Live: f.runsLive, Hidden: play.HiddenSteps(parent),
+		Requests: o.Requests, Rename: o.Rename,
 	}
 	s.Lineage, s.Golden = project.LineageOf(v.Config, parent)
 	for _, t := range s.Lineage {

@@ -48,7 +48,10 @@ func (p *Branching) write() (s *script, err error) {
 			return nil, err
 		}
 	}
-	s.candidates, err = p.Change.Apply(&s.Trace, nil)
+	s.candidates = p.Requests
+	if s.candidates == nil {
+		s.candidates, err = p.Change.Apply(&s.Trace, nil)
+	}
 	return s, err
 }
 

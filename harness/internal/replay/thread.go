@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -63,18 +64,33 @@ func readThreads(t *corpus.Trace) threads {
 
 // next returns the step that carries on step i's conversation, or -1.
 func (th threads) next(i int) int {
-	s, trimmed := th.steps[i], -1
-	reply := "=" + gist(s.Output())
-	for j := i + 1; j < len(th.steps); j++ {
-		switch later := th.steps[j]; {
-		case th.answers[j] != reply:
-		case th.openings[j] == th.openings[i]:
-			return j
-		case trimmed < 0 && later.Agent == s.Agent && later.Request.Prompt() == s.Request.Prompt():
-			trimmed = j
+	s, reply := th.steps[i], "="+gist(th.steps[i].Output())
+	goesOn := func(j int) bool {
+		return len(s.Request.Messages) > 0 && len(th.steps[j].Request.Messages) > len(s.Request.Messages) && th.openings[j] == th.openings[i]
+	}
+	sameAgent := func(j int) bool { return th.steps[j].Agent == s.Agent }
+	ways := []func(j int) bool{
+		func(j int) bool { return th.answers[j] == reply && th.openings[j] == th.openings[i] },
+		// An agent that trims its history.
+		func(j int) bool {
+			return th.answers[j] == reply && sameAgent(j) && th.steps[j].Request.Prompt() == s.Request.Prompt()
+		},
+	}
+	// Some step reads a call's result, though an approved answer is in no later history.
+	if len(s.Output().Calls) > 0 {
+		ways = append(ways,
+			func(j int) bool { return sameAgent(j) && goesOn(j) },
+			func(j int) bool { return sameAgent(j) && bytes.Equal(th.steps[j].Request.Tools, s.Request.Tools) },
+			goesOn)
+	}
+	for _, fits := range ways {
+		for j := i + 1; j < len(th.steps); j++ {
+			if fits(j) {
+				return j
+			}
 		}
 	}
-	return trimmed
+	return -1
 }
 
 // from lists step i and those that carry it on.
