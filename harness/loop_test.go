@@ -50,14 +50,15 @@ var _ = Describe("Running a trace on", func() {
 				return standin.Calling("get_customer", "{}")
 			case !made(call, "get_order"):
 				return rightReply(1, 1)
-			case call.Prompt() != "You are billing.":
+			case !strings.Contains(call.Prompt(), "You are billing."):
 				return standin.Reply{Text: "I cannot refund."}
 			case !made(call, "issue_refund"):
 				return rightReply(1, 2)
 			}
 			return rightReply(1, 3)
 		}
-		Expect(p.check(o).Exit).To(BeZero())
+		r := p.check(o)
+		Expect(r.Exit).To(BeZero(), r.Summary)
 	})...)
 
 	DescribeTable("forces one call, whichever it is", append(ways, func(o harness.CheckOptions) {
@@ -76,7 +77,8 @@ var _ = Describe("Running a trace on", func() {
 			}
 			return rightReply(1, 3)
 		}
-		Expect(p.check(o).Exit).To(BeZero())
+		r := p.check(o)
+		Expect(r.Exit).To(BeZero(), r.Summary)
 	})...)
 
 	DescribeTable("holds an accepted answer right", func(accepted standin.Reply) {

@@ -36,25 +36,6 @@ func Openers(t *corpus.Trace) []int {
 	return openers
 }
 
-// Observe pairs the requests that the agent made with the openers most like them.
-func (ch *Change) Observe(t *corpus.Trace, requests []corpus.Request) (observed []Observation) {
-	openers := Openers(t)
-	requests = slices.Clone(requests)
-	for len(requests) > 0 && len(openers) > 0 {
-		best, request, opener := -1, 0, 0
-		for r := range requests {
-			for o, index := range openers {
-				if score := ch.likeness(requests[r], t.Steps[index].Request); score > best {
-					best, request, opener = score, r, o
-				}
-			}
-		}
-		observed = append(observed, Observation{openers[opener], requests[request]})
-		requests, openers = slices.Delete(requests, request, request+1), slices.Delete(openers, opener, opener+1)
-	}
-	return observed
-}
-
 // NewlyDated reports whether an observed prompt holds today's date, where its recording
 // does not and no mask covers it.
 func (ch *Change) NewlyDated(t *corpus.Trace, observed []Observation, today time.Time) bool {
@@ -71,18 +52,6 @@ func (ch *Change) NewlyDated(t *corpus.Trace, observed []Observation, today time
 		}
 	}
 	return false
-}
-
-func (ch *Change) likeness(now, recorded corpus.Request) (score int) {
-	for _, same := range []bool{
-		ch.same(jsonx.Array(now.Messages), jsonx.Array(recorded.Messages)), ch.same(now.System, recorded.System),
-		ch.same(now.Tools, recorded.Tools), ch.same(now.Params, recorded.Params), now.Model == recorded.Model,
-	} {
-		if score *= 2; same {
-			score++
-		}
-	}
-	return score
 }
 
 // same reports whether two values differ only under the masks.

@@ -37,13 +37,41 @@ func (m *Matcher) Similar(now corpus.Request) (index int, ok bool) {
 
 // Nearest returns the one of some steps that is most like a request, however little.
 func (m *Matcher) Nearest(now corpus.Request, steps []int) (index int) {
+	if len(steps) == 1 {
+		return steps[0]
+	}
+	index, _ = m.nearest(now, steps)
+	return index
+}
+
+func (m *Matcher) nearest(now corpus.Request, steps []int) (index int, likeness float64) {
 	sketch, best := m.sketch(now), -1.0
 	for _, i := range steps {
 		if score := sketch.likeness(m.sketches.steps[i]); score > best {
 			index, best = i, score
 		}
 	}
-	return index
+	return index, best
+}
+
+// Opening pairs the requests that a program opened with and the openers most like them, the
+// likest first.
+func (m *Matcher) Opening(requests []corpus.Request) (observed []Observation) {
+	openers := Openers(m.trace)
+	if len(openers) == 1 && len(requests) == 1 {
+		return []Observation{{0, requests[0]}}
+	}
+	for requests = slices.Clone(requests); len(requests) > 0 && len(openers) > 0; {
+		best, request, opener := -1.0, 0, 0
+		for r := range requests {
+			if index, score := m.nearest(requests[r], openers); score > best {
+				best, request, opener = score, r, index
+			}
+		}
+		observed = append(observed, Observation{opener, requests[request]})
+		requests, openers = slices.Delete(requests, request, request+1), slices.DeleteFunc(openers, func(i int) bool { return i == opener })
+	}
+	return observed
 }
 
 // Closer reports whether request a could stand for a step, and is more like it than b is.
@@ -65,7 +93,7 @@ type sketch struct {
 	replies []string
 	// said holds the words of the user and the tools.
 	said, prompt, tools wordSet
-	model               string
+	model, params       string
 }
 
 type wordSet map[string]bool
@@ -82,7 +110,7 @@ func (s sketch) likeness(other sketch) float64 {
 	for _, same := range []struct {
 		is     bool
 		weight float64
-	}{{s.last() == other.last(), 8}, {slices.Equal(s.replies, other.replies), 4}, {s.model == other.model, 0.1}} {
+	}{{s.last() == other.last(), 8}, {slices.Equal(s.replies, other.replies), 4}, {s.model == other.model, 0.1}, {s.params == other.params, 0.1}} {
 		if same.is {
 			score += same.weight
 		}
@@ -132,7 +160,7 @@ func (m *Matcher) sketch(r corpus.Request) sketch {
 }
 
 func (k *sketcher) sketch(r corpus.Request) sketch {
-	s := sketch{said: wordSet{}, prompt: wordSet{}, tools: wordSet{}, model: r.Model}
+	s := sketch{said: wordSet{}, prompt: wordSet{}, tools: wordSet{}, model: r.Model, params: jsonx.Key(string(r.Params))}
 	s.prompt.add(r.Prompt())
 	for _, tool := range r.Functions() {
 		s.tools[tool.Name] = true

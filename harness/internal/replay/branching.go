@@ -14,6 +14,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
 	"github.com/goldtape/goldtape/harness/internal/whatif"
+	"github.com/goldtape/goldtape/internal/config"
 )
 
 // settings say what a fork changes and where its answers come from.
@@ -26,6 +27,7 @@ type settings struct {
 	Golden  string
 	Cut     Cut
 	Change  *change.Change
+	Config  *config.Config
 	Masks   mask.Masks
 	Renames map[string]string
 	// Hooked lists the tools whose calls the parent has as events, or would have.

@@ -22,6 +22,7 @@ type director struct {
 	plan    *Branching
 	ask     Ask
 	players players
+	matcher *change.Matcher
 
 	mu  sync.Mutex
 	run *Run
@@ -43,7 +44,7 @@ type director struct {
 // direct starts a run through the program.
 func (p *Branching) direct(ctx context.Context, ask Ask) *director {
 	return &director{
-		plan: p, ask: ask, players: p.playersFrom(ctx, 1), run: p.newRun(),
+		plan: p, ask: ask, players: p.playersFrom(ctx, 1), run: p.newRun(), matcher: change.NewMatcher(p.parent, p.Config),
 		played: make([]bool, len(p.parent.Steps)), checkpoints: map[string]int{}, began: map[[2]string]int{}, altered: len(p.Say) > 0,
 	}
 }
@@ -101,29 +102,27 @@ func (d *director) Model(ctx context.Context, request corpus.Request, agent stri
 
 // place finds the recorded step that a request is most like. Overrides and edits to the
 // program change requests before the cut, so one fits any step that is still to be played
-// and follows the same reply. Unlike a change.Matcher it always names a step, since a live
-// request too needs one whose agent, placeholders and masked values it takes.
+// and follows the same reply. It always names a step, since a live request too needs one
+// whose agent, placeholders and masked values it takes.
 func (d *director) place(r corpus.Request, agent string) (index int, fits bool) {
-	p, best := d.plan, -1
+	p := d.plan
 	reply, _ := lastExchange(r)
-	opens := opening(r)
-	for i, s := range p.parent.Steps {
-		fit := !d.played[i] && s.Request.API == r.API && p.threads.answers[i] == reply
-		score := 0
-		for _, same := range []bool{
-			fit, agent != "" && agent == s.Agent, string(p.Masks.JSON(r.System, s.Request.System)) == string(s.Request.System),
-			fit && i < p.Cut.Step-1 && !d.past, p.threads.openings[i] == opens, string(r.Tools) == string(s.Request.Tools),
-			len(r.Messages) == len(s.Request.Messages),
-		} {
-			if score *= 2; same {
-				score++
-			}
-		}
-		if score > best {
-			best, index, fits = score, i, fit
-		}
+	steps := make([]int, len(p.parent.Steps))
+	for i := range steps {
+		steps[i] = i
 	}
-	return index, fits
+	prefer := func(is func(i int, s corpus.Step) bool) bool {
+		kept := slices.DeleteFunc(slices.Clone(steps), func(i int) bool { return !is(i, p.parent.Steps[i]) })
+		if len(kept) > 0 {
+			steps = kept
+		}
+		return len(kept) > 0
+	}
+	fits = prefer(func(i int, s corpus.Step) bool {
+		return !d.played[i] && s.Request.API == r.API && p.threads.answers[i] == reply
+	})
+	prefer(func(_ int, s corpus.Step) bool { return agent != "" && agent == s.Agent })
+	return d.matcher.Nearest(r, steps), fits
 }
 
 // replayed is a recorded step as the answer to the program's request.

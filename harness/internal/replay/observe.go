@@ -59,7 +59,7 @@ func (v *Version) Observe(ctx context.Context, t *corpus.Trace, liveWrites bool)
 	}
 	seen.Requests = run.observations()
 	if seen.Requests == nil {
-		seen.Requests = v.Change.Observe(t, opening.Requests)
+		seen.Requests = run.matcher.Opening(opening.Requests)
 	}
 	if opening.Hooked {
 		seen.Stopped = run.whyIncomplete(ending)

@@ -182,7 +182,7 @@ type Runner struct {
 func NewRunner(v *Version, parent *corpus.Trace, o RunOptions) (_ *Runner, err error) {
 	f := &Runner{version: v, o: o, parent: parent}
 	s := settings{
-		Change: v.Change, Masks: mask.New(v.Config.Masks), Renames: v.Config.Renames(), Say: o.Say, State: o.State,
+		Config: v.Config, Change: v.Change, Masks: mask.New(v.Config.Masks), Renames: v.Config.Renames(), Say: o.Say, State: o.State,
 		OneTurn: o.OneTurn, MaxSteps: o.MaxSteps, Live: f.runsLive, Hidden: play.HiddenSteps(parent),
 		Requests: o.Requests, Rename: o.Rename,
 	}
