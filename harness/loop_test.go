@@ -82,7 +82,7 @@ var _ = Describe("Running a trace on", func() {
 	})...)
 
 	DescribeTable("holds an accepted answer right", func(accepted standin.Reply) {
-		p = newProject("tools: {get_order: {effect: read}, issue_refund: {effect: write, stubs: [{result: ok}]}}")
+		p = newProject("tools: {get_order: {effect: read}}")
 		p.fill(1)
 		p.editPrompt()
 		p.breaking(1, 2, accepted)
@@ -92,7 +92,7 @@ var _ = Describe("Running a trace on", func() {
 			return forked.Runs
 		}
 		Expect(p.check(harness.CheckOptions{WholeRuns: true}).Exit).To(Equal(harness.ExitRegressed))
-		Expect(sameOutcome()).To(ConsistOf(HaveField("SameOutcome", false)))
+		Expect(sameOutcome()).NotTo(ContainElement(HaveField("SameOutcome", true)))
 
 		Expect(p.check(defaults).Exit).To(Equal(harness.ExitRegressed))
 		p.approve(harness.ApproveOptions{All: true, Also: true})

@@ -98,7 +98,7 @@ func (p *Player) HookedAfter(ctx context.Context, call play.Call, said string) (
 	return HookHit{*e.returned, e.label, inexact}, nil
 }
 
-// find tries the equal entries, then those that match under the rules, then the stubs.
+// find tries the equal entries, then those that match under the rules or were accepted, then the stubs.
 func (p *Player) find(ctx context.Context, l *ledger, r request) (e *entry, inexact bool, err error) {
 	write := p.tape.isWrite(r)
 	take := func(entries []*entry) (*entry, refusal) {
@@ -120,6 +120,9 @@ func (p *Player) find(ctx context.Context, l *ledger, r request) (e *entry, inex
 		if e, why = take(alike); e != nil {
 			return e, e.arguments != r.arguments, nil
 		}
+	}
+	if e, _ = take(slices.DeleteFunc(slices.Clone(l.byName[r.name]), func(e *entry) bool { return !slices.Contains(e.accepted, r.arguments) })); e != nil {
+		return e, true, nil
 	}
 	e = p.tape.stub(r)
 	p.mu.Lock()

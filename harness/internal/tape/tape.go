@@ -65,6 +65,9 @@ type request struct {
 type entry struct {
 	request
 	label string
+	// accepted holds the arguments that the step's accepted answers give the same write. Such a call
+	// has no result of its own, and fares as this one did.
+	accepted []string
 	// step is the last one before the call ran, and at the entry's place in its track.
 	step, at int
 	// told is nil for a hook's entry, and for a call whose result was not recorded.
@@ -90,6 +93,13 @@ func New(t *corpus.Trace, c *config.Config, comparer *scorers.Comparer) *Tape {
 			e := entry{request: tape.recorded(play.Tool, call.Name, call.Arguments), label: fmt.Sprintf("%d.%d", i+1, k+1), step: i + 1, told: results[k]}
 			if e.told != nil {
 				e.returned = new(ReturnedBy(*e.told))
+			}
+			for _, answer := range t.Steps[i].Accepted {
+				for _, other := range t.Steps[i].Request.API.Output(answer).Calls {
+					if r := tape.recorded(play.Tool, other.Name, other.Arguments); r.name == e.name && tape.isWrite(r) {
+						e.accepted = append(e.accepted, r.arguments)
+					}
+				}
 			}
 			tape.told.add(tape.weighed(e))
 		}
@@ -192,7 +202,7 @@ func (t *Tape) readEvents() {
 			continue
 		}
 		if call := t.causeOf(e, paired); call != nil {
-			e.label, paired[call] = call.label, true
+			e.label, e.accepted, paired[call] = call.label, call.accepted, true
 		} else {
 			e.inner = true
 		}
