@@ -1,7 +1,6 @@
 package score
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/records"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
 
@@ -25,25 +25,10 @@ type pairLine struct {
 
 // readPairs takes JSON Lines, indented objects one after another, or a list of them.
 func readPairs(r io.Reader, name string) (pairs []pairLine, err error) {
-	data, err := io.ReadAll(textfile.NewReader(r))
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", name, err)
-	}
-	decoder := jsontext.NewDecoder(bytes.NewReader(data), jsonx.Lenient)
-	for line, counted := 1, 0; ; {
-		// Files that were joined have a byte order mark where each one starts.
-		start := len(data) - len(bytes.TrimLeft(data[counted+int(decoder.InputOffset()):], " \t\r\n,[]\uFEFF"))
-		if start == len(data) {
-			break
-		}
-		line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
-		decoder.Reset(bytes.NewReader(data[start:]), jsonx.Lenient)
-		p := pairLine{line: line, origin: fmt.Sprintf("%s:%d", name, line)}
-		value, err := decoder.ReadValue()
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			err = fmt.Errorf("this is not JSON (%w)", syntax.Err)
-		} else if err == nil {
-			err = p.read(value.Clone())
+	for record, err := range records.Read(textfile.NewReader(r)) {
+		p := pairLine{line: record.Line, origin: fmt.Sprintf("%s:%d", name, record.Line)}
+		if err == nil {
+			err = p.read(record.Value)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w; %s", p.origin, err, pairForm)
