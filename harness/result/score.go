@@ -32,7 +32,8 @@ func AccuracyOf(pairs []ScoredPair) (a Accuracy) {
 		}
 		labelled, graded = append(labelled, p), graded || 0 < p.Score && p.Score < 1
 	}
-	if a.Labelled = len(labelled); !graded {
+	a.Labelled = len(labelled)
+	if !graded {
 		return a
 	}
 	var best []float64

@@ -51,7 +51,8 @@ func loadEdits(file string, history bool) (edits []edit, err error) {
 	}
 	before := string(recorded)
 	for i, e := range edits {
-		if edits[i].prompt, err = e.apply(before); err != nil {
+		edits[i].prompt, err = e.apply(before)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 		if history {

@@ -29,7 +29,8 @@ func (s *session) model(r *http.Request) (answer, error) {
 	})
 	if err := s.guard.admit(s.ctx); err != nil {
 		s.locked(func() {
-			if s.denied = err; len(s.requests) == s.openers {
+			s.denied = err
+			if len(s.requests) == s.openers {
 				s.stop(err)
 			}
 		})
@@ -93,7 +94,8 @@ func (s *session) call(c play.Call) (reply proxy.HookReply, err error) {
 	case a.Error != nil:
 		reply.Action, reply.Error = "raise", a.Error
 	default:
-		if reply.Action, reply.Value = "return", a.Value; len(a.Value) == 0 {
+		reply.Action, reply.Value = "return", a.Value
+		if len(a.Value) == 0 {
 			reply.Value = jsontext.Value("null")
 		}
 	}
@@ -110,7 +112,8 @@ func (s *session) ran(id int, result play.Result) {
 	if !known {
 		return
 	}
-	if result.Value = s.Redactor.JSON(result.Value); result.Error != nil {
+	result.Value = s.Redactor.JSON(result.Value)
+	if result.Error != nil {
 		result.Error.Message = s.Redactor.Text(result.Error.Message)
 	}
 	s.director.Ran(call, result)
@@ -119,7 +122,8 @@ func (s *session) ran(id int, result play.Result) {
 func (s *session) mark(e corpus.Event) (jsontext.Value, error) {
 	e.Name, e.Data = s.Redactor.Text(e.Name), s.Redactor.JSON(e.Data)
 	s.locked(func() {
-		if e.Agent = s.agent; e.Kind == corpus.EventHandoff {
+		e.Agent = s.agent
+		if e.Kind == corpus.EventHandoff {
 			s.agent = e.Name
 		}
 	})

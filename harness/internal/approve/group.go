@@ -78,8 +78,9 @@ func Group(parts []result.Approval, configFile string) (groups []result.Approval
 	}
 	for i := range groups {
 		g := &groups[i]
+		g.Command = "goldtape approve --group " + groupID(g.Difference)
 		// An id that would need quoting stays out of the command altogether.
-		if g.Command = "goldtape approve --group " + groupID(g.Difference); len(g.Steps) == 1 && len(g.Steps[0]) <= longestName && shellWord.MatchString(g.Steps[0]) {
+		if len(g.Steps) == 1 && len(g.Steps[0]) <= longestName && shellWord.MatchString(g.Steps[0]) {
 			g.Command = "goldtape approve " + g.Steps[0]
 		}
 		if configFile != "" {

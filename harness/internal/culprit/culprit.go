@@ -86,7 +86,8 @@ func (f *Fault) sample(v *Version) error {
 		return err
 	}
 	for _, miss := range missed {
-		if tally.Samples++; miss {
+		tally.Samples++
+		if miss {
 			tally.Misses++
 		}
 	}

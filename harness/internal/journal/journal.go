@@ -116,7 +116,8 @@ func Read(path string) (*Journal, error) {
 			return nil, fmt.Errorf("%s: %w", path, errNotJournal)
 		}
 		j.size, err = file.Seek(0, io.SeekEnd)
-		if j.whole = j.size; bad != nil {
+		j.whole = j.size
+		if bad != nil {
 			j.whole -= int64(len(line))
 		}
 		return j, err

@@ -40,7 +40,8 @@ func (j *Journal) open() (err error) {
 	if f := FolderOf(filepath.Dir(filepath.Dir(dir))); f.samples() == dir {
 		_ = Ignore(string(f)) // now, since the run may be killed
 	}
-	if j.file, err = os.OpenFile(j.Path, os.O_WRONLY|os.O_CREATE, 0o644); err != nil {
+	j.file, err = os.OpenFile(j.Path, os.O_WRONLY|os.O_CREATE, 0o644)
+	if err != nil {
 		return err
 	}
 	// On Windows the lock would keep out this run's own writes too.

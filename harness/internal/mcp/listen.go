@@ -121,7 +121,8 @@ func (f *front) open(id string) (*session, error) {
 	}
 	s := newSession(id)
 	var err error
-	if s.relay, err = f.connect(f.ctx, s.route); err != nil {
+	s.relay, err = f.connect(f.ctx, s.route)
+	if err != nil {
 		return nil, err
 	}
 	f.sessions[id] = s

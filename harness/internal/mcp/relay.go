@@ -61,7 +61,8 @@ func (b *bridge) connect(ctx context.Context, toAgent func(message)) (*relay, er
 			hangUp()
 			return nil, fmt.Errorf("cannot start the MCP server: %w; name one that can be run after --", err)
 		}
-		if r.down = err; err == nil {
+		r.down = err
+		if err == nil {
 			r.link = p
 			go p.read()
 		}

@@ -67,7 +67,8 @@ func (m toolMove) settings(entries []config.Tool) (carried []config.Tool, _ erro
 		if slices.ContainsFunc(gained, func(twin config.Tool) bool { return exact == (twin.Name == m.to) && sameSettings(twin, t) }) {
 			continue
 		}
-		if t.Name, t.Was = m.to, ""; !exact {
+		t.Name, t.Was = m.to, ""
+		if !exact {
 			t.Name = globFor(m.to) // so that an exact entry still goes before it
 		}
 		carried = append(carried, t)

@@ -91,7 +91,8 @@ func (l *hookLog) note(path string, m HookMessage) HookReply {
 		}
 	case MarkPath:
 		mark := m.Event()
-		if mark.Agent = l.agent; mark.Kind == corpus.EventHandoff {
+		mark.Agent = l.agent
+		if mark.Kind == corpus.EventHandoff {
 			l.agent = mark.Name
 		}
 		l.reports = append(l.reports, Report{Mark: mark, Started: now, Ended: now})

@@ -74,7 +74,8 @@ func Start(o Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Options: o, address: listener.Addr().(*net.TCPAddr)}
-	if s.routes, err = s.resolve(); err != nil {
+	s.routes, err = s.resolve()
+	if err != nil {
 		_ = listener.Close()
 		return nil, err
 	}

@@ -24,7 +24,8 @@ func (s *Server) resolve() ([]route, error) {
 	routes := []route{{name: "openai", prefix: "/openai/v1"}, {name: "anthropic", prefix: "/anthropic"}, {name: "gemini", prefix: "/gemini"}}
 	for i, r := range routes {
 		var err error
-		if routes[i].base, err = provider.Upstream(s.Provider, r.name, s.Getenv); err != nil {
+		routes[i].base, err = provider.Upstream(s.Provider, r.name, s.Getenv)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -61,7 +61,8 @@ func (b *spanBuffer) take(now time.Time, idle time.Duration) (due []*corpus.Trac
 		}
 		b.growth[t.ID], open = g, open || !g.taken
 	}
-	if b.fresh = false; !open || idle == 0 {
+	b.fresh = false
+	if !open || idle == 0 {
 		*b = spanBuffer{}
 	}
 	return due

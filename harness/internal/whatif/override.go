@@ -74,11 +74,13 @@ func (r *rule) compile() (err error) {
 	case (r.Value == nil) == (r.Patch == nil):
 		return errors.New("give either a result or a patch")
 	case r.Patch != nil:
-		if r.patch, err = jsonpatch.DecodePatch(r.Patch); err != nil {
+		r.patch, err = jsonpatch.DecodePatch(r.Patch)
+		if err != nil {
 			return fmt.Errorf(`this is no JSON Patch (%w); write one as [{"op":"replace","path":"/tier","value":"gold"}]`, err)
 		}
 	default:
-		if r.Value, err = jsonx.Compact(r.Value); err != nil {
+		r.Value, err = jsonx.Compact(r.Value)
+		if err != nil {
 			return fmt.Errorf("the result is not JSON: %w; correct it, or put it in double quotes to send it as text", err)
 		}
 	}
