@@ -48,12 +48,20 @@ func String(v jsontext.Value) string {
 	return string(out)
 }
 
-// Text returns a string's text, "" for null, and any other value as it is written.
-func Text(v jsontext.Value) string {
-	if Absent(v) || v.Kind() == jsontext.KindString {
+// Unquoted returns a string's text, and any other value as it is written.
+func Unquoted(v jsontext.Value) string {
+	if v.Kind() == jsontext.KindString {
 		return String(v)
 	}
 	return string(v)
+}
+
+// Text is Unquoted, but "" for null.
+func Text(v jsontext.Value) string {
+	if Absent(v) {
+		return ""
+	}
+	return Unquoted(v)
 }
 
 // verbatim reports whether text means itself between quotes, as most names and ids do.

@@ -144,8 +144,5 @@ func unwrap(response jsontext.Value) (text string, failed bool) {
 	if len(o) == 1 && (failed || o[0].Name == "output" || o[0].Name == "result") {
 		response = o[0].Value
 	}
-	if response.Kind() == jsontext.KindString {
-		return jsonx.String(response), failed
-	}
-	return string(response), failed
+	return jsonx.Unquoted(response), failed
 }

@@ -119,10 +119,8 @@ func list(members jsonx.Object, name string) ([]string, error) {
 // scalar returns a string's text, or a number or boolean as it is spelled.
 func scalar(v jsontext.Value) (text string, ok bool) {
 	switch v.Kind() {
-	case jsontext.KindString:
-		return jsonx.String(v), true
-	case jsontext.KindNumber, jsontext.KindTrue, jsontext.KindFalse:
-		return string(v), true
+	case jsontext.KindString, jsontext.KindNumber, jsontext.KindTrue, jsontext.KindFalse:
+		return jsonx.Unquoted(v), true
 	}
 	return "", false
 }

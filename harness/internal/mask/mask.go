@@ -71,11 +71,7 @@ func leaves(v jsontext.Value) (places []span, texts []string) {
 			return places, texts
 		}
 		if end := int(in.InputOffset()); end == len(v) || v[end] != ':' {
-			text := string(raw)
-			if raw.Kind() == jsontext.KindString {
-				text = jsonx.String(raw)
-			}
-			places, texts = append(places, span{end - len(raw), end}), append(texts, text)
+			places, texts = append(places, span{end - len(raw), end}), append(texts, jsonx.Unquoted(raw))
 		}
 	}
 }

@@ -49,11 +49,8 @@ func mirror(header http.Header, schema, arguments jsonx.Object) {
 		switch name := property.String("x-mcp-header"); {
 		case value.Kind() == '{':
 			mirror(header, property, jsonx.Members(value))
-		case name == "" || jsonx.Absent(value):
-		case value.Kind() == '"':
-			header.Set("Mcp-Param-"+name, headerValue(jsonx.String(value)))
-		default:
-			header.Set("Mcp-Param-"+name, headerValue(string(value)))
+		case name != "" && !jsonx.Absent(value):
+			header.Set("Mcp-Param-"+name, headerValue(jsonx.Unquoted(value)))
 		}
 	}
 }

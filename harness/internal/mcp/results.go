@@ -121,10 +121,7 @@ func wrap(value jsontext.Value, schema jsonx.Object) jsonx.Object {
 	if len(value) == 0 {
 		value = jsontext.Value("null")
 	}
-	text := string(value)
-	if value.Kind() == '"' {
-		text = jsonx.String(value)
-	}
+	text := jsonx.Unquoted(value)
 	if len(schema) == 0 {
 		return textResult(text)
 	}

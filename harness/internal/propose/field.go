@@ -163,12 +163,7 @@ func documentsIn(out corpus.Output) map[string][]jsontext.Value {
 }
 
 // textOf returns a string's content, and any other value as it is written.
-func textOf(value string) string {
-	if isString(value) {
-		return jsonx.String(jsontext.Value(value))
-	}
-	return value
-}
+func textOf(value string) string { return jsonx.Unquoted(jsontext.Value(value)) }
 
 func isString(value string) bool { return strings.HasPrefix(value, `"`) }
 

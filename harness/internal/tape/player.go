@@ -201,7 +201,7 @@ func (t *Tape) stub(r request) *entry {
 		if s.Args != nil && !jsonx.Holds(jsontext.Value(r.arguments), s.Args) {
 			continue
 		}
-		e := entry{request: r, label: "stub", told: &corpus.ToolResult{Content: textOf(s.Result), IsError: s.Error}, returned: &play.Result{Value: s.Result}}
+		e := entry{request: r, label: "stub", told: &corpus.ToolResult{Content: jsonx.Unquoted(s.Result), IsError: s.Error}, returned: &play.Result{Value: s.Result}}
 		if s.Error {
 			e.returned = new(ReturnedBy(*e.told))
 		}

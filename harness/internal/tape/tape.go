@@ -158,14 +158,7 @@ func (e *entry) answer() string {
 	case e.returned.Error != nil:
 		return e.returned.Error.Message
 	}
-	return textOf(e.returned.Value)
-}
-
-func textOf(v jsontext.Value) string {
-	if v.Kind() == jsontext.KindString {
-		return jsonx.String(v)
-	}
-	return string(v)
+	return jsonx.Unquoted(e.returned.Value)
 }
 
 // ReturnedBy guesses a function's value from what the model was told of it: programs

@@ -45,7 +45,7 @@ func On(err error) result.Verdict {
 	return result.Error
 }
 
-// A InconclusiveError is a reason for lacking a sample that is nobody's failure. It makes a
+// An InconclusiveError is a reason for lacking a sample that is nobody's failure. It makes a
 // step inconclusive, where any other error makes it an error.
 type InconclusiveError string
 
