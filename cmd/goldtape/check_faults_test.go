@@ -209,7 +209,7 @@ func TestCheckBesideAWriter(t *testing.T) {
 	t.Run("mixes no old and new goldens of a corpus that it does not hold in memory", func(t *testing.T) {
 		s := newSite(t).fill(someOrders...)
 		// The last trace fills the cache, and is not asked, since it has the new model already.
-		s.write("big.jsonl", strings.NewReplacer("Be brief.", strings.Repeat("Be brief. ", 800_000), "stand-in", "new").Replace(refunds("12.5", "Z9")))
+		s.write("big.jsonl", strings.NewReplacer("Be brief.", strings.Repeat("Be brief. ", 900_000), "stand-in", "new").Replace(refunds("12.5", "Z9")))
 		s.start("import", "big.jsonl").ends(0)
 		s.write("new.jsonl", refunds("125", someOrders...))
 		wrote := s.during("import", "--replace", "new.jsonl")
