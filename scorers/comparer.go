@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/scorers/internal/meaning"
 	"github.com/goldtape/goldtape/scorers/internal/schema"
 	"github.com/goldtape/goldtape/scorers/internal/tree"
 )
@@ -20,10 +21,11 @@ type Options struct {
 
 // A Comparer scores outputs. It is safe for concurrent use.
 type Comparer struct {
-	text    Text
-	tools   []declaration
-	output  []*tree.Rule
-	schemas schema.Cache
+	text     Text
+	tools    []declaration
+	output   []*tree.Rule
+	schemas  schema.Cache
+	contexts meaning.Contexts
 }
 
 // New returns a Comparer, or an error for the first bad rule or tool.
@@ -35,7 +37,7 @@ func New(o Options) (*Comparer, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparer{text: o.Text, output: output}
+	c := &Comparer{text: o.Text, output: output, contexts: meaning.NewContexts()}
 	for _, t := range o.Tools {
 		d, err := declare(t)
 		if err != nil {

@@ -1,6 +1,7 @@
 package scorers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/scorers/internal/claims"
+	"github.com/goldtape/goldtape/scorers/internal/meaning"
+	"github.com/goldtape/goldtape/scorers/internal/shape"
 	"github.com/goldtape/goldtape/scorers/internal/tree"
 )
 
@@ -18,7 +22,7 @@ const (
 )
 
 func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, golden string, out corpus.Output) ([]Miss, error) {
-	candidate := out.Text
+	golden, candidate := shape.WithoutReasoning(golden), shape.WithoutReasoning(out.Text)
 	// An object or a list is for a program to read, so the same words in a code fence
 	// are no match for it. A bare 42 is JSON only if someone said so.
 	if g := tree.Parse(golden); g.Container() {
@@ -28,8 +32,31 @@ func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, g
 			return c.compareJSON(ctx, g, other)
 		}
 	}
-	if c.text == nil {
+	if c.text == nil && len(c.output) == 0 || !strings.Contains(golden, "```") {
+		return c.compareProse(ctx, request, golden, candidate, len(out.Calls) > 0)
+	}
+	g, other := shape.Split(golden), shape.Split(candidate)
+	if g.JSON == "" || g.Code != "" {
+		return c.compareProse(ctx, request, golden, candidate, len(out.Calls) > 0)
+	}
+	fields, err := c.compareJSON(ctx, tree.Parse(g.JSON), tree.Parse(cmp.Or(other.JSON, candidate)))
+	if err != nil || other.JSON == "" {
+		return fields, err
+	}
+	prose, err := c.compareProse(ctx, request, g.Prose, other.Prose, true)
+	return append(fields, prose...), err
+}
+
+// compareProse takes more to mean that the candidate has a call or JSON beside its words.
+func (c *Comparer) compareProse(ctx context.Context, request corpus.Request, golden, candidate string, more bool) ([]Miss, error) {
+	if c.text == nil || golden == candidate {
 		return nil, nil
+	}
+	if g, other := claims.Label(golden), claims.Label(candidate); semanticIn(c.text) != nil && !more && g != "" && other != "" {
+		if shape.SameValue(g, other) {
+			return nil, nil
+		}
+		return []Miss{{Reply, textPath, quoted(golden), quoted(candidate), nameOf(c.text), meaning.Versus(g, other)}}, nil
 	}
 	score, err := c.text.Compare(ctx, Pair{golden, candidate, contextFor(c.text, request)})
 	if err != nil {
@@ -40,7 +67,7 @@ func (c *Comparer) compareReplies(ctx context.Context, request corpus.Request, g
 	}
 	aspect := Reply
 	// A reply with no word and no call leaves out no detail: it fails to answer.
-	if score.Fault == Omits && (len(out.Calls) > 0 || strings.ContainsFunc(candidate, isAlphanumeric)) {
+	if score.Fault == Omits && (more || strings.ContainsFunc(candidate, isAlphanumeric)) {
 		aspect = Omission
 	}
 	return []Miss{{aspect, textPath, quoted(golden), quoted(candidate), nameOf(c.text), score.Reason}}, nil
@@ -54,6 +81,10 @@ func contextFor(text Text, request corpus.Request) string {
 	case strict, tolerance:
 		return ""
 	}
+	return contextOf(request)
+}
+
+func contextOf(request corpus.Request) string {
 	var all strings.Builder
 	add := func(source, text string) {
 		if text != "" {

@@ -25,6 +25,20 @@ const (
 	OutputText Aspect = "output text"
 	// Schema is whether arguments and structured output meet their schemas.
 	Schema Aspect = "schema"
+	// Form is how a reply ends, whether it refuses, its language, and whether it has an image, audio, code or JSON.
+	Form Aspect = "form"
+	// Conclusion is the answer that a worked reply ends on, or all of a reply that is only a label or a value.
+	Conclusion Aspect = "conclusion"
+	// Fact is the values, names and statements that the baseline always gives.
+	Fact Aspect = "fact"
+	// Grounding is whether a reply states only what its context holds.
+	Grounding Aspect = "grounding"
+	// Code is a reply's code, by token.
+	Code Aspect = "code"
+	// Unread is a difference in text that the scorers cannot read. It may or may not be harm.
+	Unread Aspect = "unread"
+	// Addition is a statement that only the candidate makes. Like Omission, it is a change and no harm.
+	Addition Aspect = "addition"
 	// Expected is a broken expect rule of the config. Only harness finds such misses.
 	Expected Aspect = "expect"
 )

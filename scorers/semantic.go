@@ -10,6 +10,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/goldtape/goldtape/scorers/internal/meaning"
+	"github.com/goldtape/goldtape/scorers/internal/shape"
 )
 
 // SemanticOptions configure Semantic.
@@ -68,12 +69,14 @@ func (s *semantic) Compare(ctx context.Context, p Pair) (Score, error) {
 	if score, ok := s.scores.Get(key); ok {
 		return score, nil
 	}
-	read := s.read
-	if s.embeddings != nil {
-		read = s.embeddings.read
+	if golden, candidate := shape.Split(p.Golden), shape.Split(p.Candidate); golden.Code != "" && candidate.Code != "" {
+		if was, now, differ := shape.CodeDifference(golden.Code, candidate.Code); differ {
+			return Score{Fault: Contradicts, Reason: "the code differs: " + meaning.Versus(was, now)}, nil
+		}
+		p.Golden, p.Candidate = golden.Prose+"\n"+golden.JSON, candidate.Prose+"\n"+candidate.JSON
 	}
 	v, err := meaning.Compare(p.Golden, p.Candidate, meaning.Options{
-		Read:      func(claims []meaning.Claim) ([]meaning.Reading, error) { return read(ctx, claims) },
+		Read:      s.model(ctx),
 		Cosine:    s.embeddings != nil,
 		Threshold: s.threshold,
 		Context:   s.contexts.Of(p.Context),
@@ -84,6 +87,23 @@ func (s *semantic) Compare(ctx context.Context, p Pair) (Score, error) {
 	score := Score{Match: v.Fault == meaning.None, Score: v.Score, Reason: v.Reason, Fault: faults[v.Fault], Unsure: v.Unsure}
 	s.scores.Add(key, score)
 	return score, nil
+}
+
+// semanticIn returns the semantic scorer that a Text asks first, or nil.
+func semanticIn(text Text) *semantic {
+	if s, ok := text.(settle); ok {
+		return semanticIn(s.first)
+	}
+	s, _ := text.(*semantic)
+	return s
+}
+
+func (s *semantic) model(ctx context.Context) func([]meaning.Claim) ([]meaning.Reading, error) {
+	read := s.read
+	if s.embeddings != nil {
+		read = s.embeddings.read
+	}
+	return func(claims []meaning.Claim) ([]meaning.Reading, error) { return read(ctx, claims) }
 }
 
 func (s *semantic) read(ctx context.Context, asked []meaning.Claim) ([]meaning.Reading, error) {

@@ -21,6 +21,8 @@ const (
 	URL
 	Email
 	Name
+	// Sign is a comparison, such as the ">" of "age > 30".
+	Sign
 )
 
 // A Fact is one value in a sentence.

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"math/big"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -47,12 +48,29 @@ func rational(digits string) *big.Rat {
 func figure(text string) *big.Rat {
 	switch text = strings.ReplaceAll(text, " ", ""); {
 	case text == "" || text[0] > '9' || len(text) > maxDigits:
+	case strings.Contains(text, "^"):
+		return power(text)
 	case pointDecimal().MatchString(text):
 		return rational(strings.ReplaceAll(text, ",", ""))
 	case commaDecimal().MatchString(text):
 		return rational(strings.Replace(strings.ReplaceAll(text, ".", ""), ",", ".", 1))
 	}
 	return nil
+}
+
+// power reads 10^3 and 10^{-3}.
+func power(text string) *big.Rat {
+	digits, exponent, _ := strings.Cut(text, "^")
+	base, ok := new(big.Int).SetString(digits, 10)
+	times, err := strconv.Atoi(strings.Trim(exponent, "(){}"))
+	if !ok || err != nil || base.Sign() == 0 || times > maxDigits || times < -maxDigits {
+		return nil
+	}
+	n := new(big.Rat).SetInt(base.Exp(base, big.NewInt(int64(max(times, -times))), nil))
+	if times < 0 {
+		n.Inv(n)
+	}
+	return n
 }
 
 func (r *reader) number(i int) (Fact, int) {

@@ -19,6 +19,8 @@ var lexeme = lazy.Regexp("^(?:" + strings.Join([]string{
 	`\d{1,4}/\d{1,2}/\d{1,4}\b`,
 	`(?:` + numeral + `{4} ?年 ?)?` + numeral + `{1,2} ?月(?: ?` + numeral + `{1,3} ?[日号號])?`,
 	`\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?Z?`,
+	`\d+\^(?:-?\d+|[({]-?\d+[)}])`,
+	`[<>=!]=+`,
 	`\d{1,3}(?: \d{3})+(?:,\d\d)?\b`,
 	`(?:\d+(?:\.\d+)?[十百千万萬亿億]|[` + numerals + `])` + `[` + numerals + `]*(?:\d+[十百千万萬]*)*`,
 	`(?i:[ap]\.m\b\.?|per cent\b)`,
@@ -98,7 +100,7 @@ func lex(sentence string) *reader {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		if !strings.ContainsAny(text, "0123456789-") || text == "-" {
+		if !strings.ContainsAny(text, "0123456789-") || text == "-" || strings.Contains(text, "^") {
 			r.add(start, end)
 			continue
 		}
@@ -125,7 +127,7 @@ func lex(sentence string) *reader {
 // Read returns the facts of a sentence that has been through Plain.
 func Read(sentence string) (found []Fact) {
 	r := lex(sentence)
-	kinds := []func(int) (Fact, int){r.address, r.date, r.time, r.number, r.id, r.name}
+	kinds := []func(int) (Fact, int){r.address, r.date, r.time, r.number, r.id, r.name, r.sign}
 	for i := 0; i < len(r.tokens); i++ {
 		for _, kind := range kinds {
 			if f, next := kind(i); next > 0 {
@@ -183,4 +185,18 @@ func (r *reader) id(i int) (Fact, int) {
 		return Fact{}, 0
 	}
 	return Fact{Kind: ID, Value: strings.ReplaceAll(strings.TrimSuffix(r.at(i), "'s"), "-", "")}, i + 1
+}
+
+var signs = table(`<: <; >: >; <=: <= ≤; >=: >= ≥; ==: == ===; !=: != !== ≠`)
+
+// sign takes "<" and ">" only before a number, since they are also brackets and arrows.
+func (r *reader) sign(i int) (Fact, int) {
+	value := signs[r.at(i)]
+	if value == "" || i == 0 || r.at(i-1) == "-" {
+		return Fact{}, 0
+	}
+	if _, next := r.number(i + 1); len(value) == 1 && next == 0 {
+		return Fact{}, 0
+	}
+	return Fact{Kind: Sign, Value: value, Weak: true}, i + 1
 }

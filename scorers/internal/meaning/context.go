@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"slices"
 	"strings"
+	"unicode"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -32,6 +33,7 @@ type Context struct {
 	cache  Contexts
 	chunks []string
 	sets   []*facts.Set
+	terms  map[string]bool
 }
 
 // Of cuts a text into chunks, at line ends where it can.
@@ -48,11 +50,11 @@ func (c Contexts) Of(text string) *Context {
 		chunks, text = append(chunks, text[:end]), text[end:]
 	}
 	chunks = append(chunks, text)
-	return &Context{c, chunks, make([]*facts.Set, len(chunks))}
+	return &Context{cache: c, chunks: chunks, sets: make([]*facts.Set, len(chunks))}
 }
 
-// has looks at the latest chunks first, where a reply's facts mostly come from.
-func (c *Context) has(f facts.Fact) bool {
+// Has reports whether the context mentions f. It looks at the latest chunks first, where a reply's facts mostly come from.
+func (c *Context) Has(f facts.Fact) bool {
 	for i, chunk := range slices.Backward(c.chunks) {
 		if c.sets[i] == nil {
 			key := sha256.Sum256([]byte(chunk))
@@ -67,4 +69,50 @@ func (c *Context) has(f facts.Fact) bool {
 		}
 	}
 	return false
+}
+
+// Contains reports whether the context has a text just as it is.
+func (c *Context) Contains(text string) bool {
+	return slices.ContainsFunc(c.chunks, func(chunk string) bool { return strings.Contains(chunk, text) })
+}
+
+// looseTerms is far quicker than reading sentences, and finds the same terms in plain words.
+func looseTerms(text string) map[string]bool {
+	terms, seen := map[string]bool{}, map[string]bool{}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if !seen[word] {
+			seen[word], terms[Term(word)] = true, true
+		}
+	}
+	return terms
+}
+
+// HasTerm reports whether the context has a word with this stem.
+func (c *Context) HasTerm(term string) bool {
+	if c.terms == nil {
+		c.terms = looseTerms(strings.Join(c.chunks, ""))
+	}
+	return c.terms[term]
+}
+
+// Passage returns the run of sentences, of about size bytes at most, that has most of the terms.
+func (c *Context) Passage(terms []string, size int) (best string) {
+	var parts []string
+	for line := range strings.Lines(strings.Join(c.chunks, "")) {
+		parts = append(parts, split(line)...)
+	}
+	most := -1
+	for i, passage := range parts {
+		for _, next := range parts[i+1:] {
+			if len(passage)+len(next) >= size {
+				break
+			}
+			passage += " " + next
+		}
+		has := looseTerms(passage)
+		if n := len(slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return !has[term] })); n > most {
+			best, most = passage, n
+		}
+	}
+	return best
 }

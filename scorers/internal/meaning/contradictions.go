@@ -73,7 +73,7 @@ func (c *comparison) comparable(l link) bool {
 func (l link) difference() string {
 	only := func(s, t *sentence) string { return strings.Join(s.wordsNotIn(t), " ") }
 	if g, c := only(l.golden, l.candidate), only(l.candidate, l.golden); g != "" && c != "" && l.overlap >= parallel {
-		return versus(g, c) + ", in " + words.Quote(l.candidate.written)
+		return Versus(g, c) + ", in " + words.Quote(l.candidate.written)
 	}
-	return versus(l.golden.written, l.candidate.written)
+	return Versus(l.golden.written, l.candidate.written)
 }

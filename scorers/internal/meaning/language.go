@@ -27,8 +27,8 @@ var (
 		het een uw niet och är att nie jest się ve bir için yang dan telah anda của và đã de la en`)
 )
 
-// languageVotes counts the signs that words are English, and that they are not.
-func languageVotes(all []string) (english, other int) {
+// LanguageVotes counts the signs that words are English, and that they are not.
+func LanguageVotes(all []string) (english, other int) {
 	for _, word := range all {
 		switch first := firstRune(word); {
 		case functionWords[word]:
@@ -132,7 +132,7 @@ func introduces(text string) bool { return introduction().MatchString(text) }
 // refusal returns the first sentence in which the writer says that it will not do something.
 func (r *reply) refusal() *sentence {
 	for _, s := range r.body {
-		if found := refusal().FindString(s.text); found != "" && !strings.HasSuffix(found, " wait") {
+		if Declines(s.text) {
 			return s
 		}
 	}

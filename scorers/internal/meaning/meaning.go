@@ -67,7 +67,7 @@ func Compare(golden, candidate string, o Options) (Verdict, error) {
 	c.verdict = Verdict{Score: 1, Reason: "the facts and the meaning agree"}
 	c.candidate.respell(c.golden.facts)
 	c.links = align(c.golden, c.candidate, c.alone())
-	for _, rule := range []func(){c.refusal, c.language, c.replacedFacts, c.movedFacts, c.negations, c.opposites, c.inventedFacts} {
+	for _, rule := range []func(){c.refusal, c.language, c.replacedFacts, c.movedFacts, c.signs, c.negations, c.opposites, c.inventedFacts} {
 		if rule(); c.verdict.Fault != None {
 			c.verdict.Unsure = c.foreign
 			return c.verdict, nil
@@ -126,6 +126,7 @@ func (c *comparison) ask(claims []Claim) ([]Reading, error) {
 	return c.Read(claims)
 }
 
-func versus(golden, candidate string) string {
+// Versus quotes what each side has.
+func Versus(golden, candidate string) string {
 	return "the golden has " + words.Quote(golden) + " where the candidate has " + words.Quote(candidate)
 }

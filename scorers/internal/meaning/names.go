@@ -48,7 +48,7 @@ func (c *comparison) deeds() error {
 		}
 		bare := strings.TrimSuffix(m[1], "ed")
 		told := slices.ContainsFunc([]string{m[1], bare, bare + "e", bare[:len(bare)-1]}, func(form string) bool {
-			return c.Context.has(facts.Fact{Kind: facts.Name, Value: form})
+			return c.Context.Has(facts.Fact{Kind: facts.Name, Value: form})
 		})
 		if premise, _ := s.passage(); !told {
 			claims, doers = append(claims, Claim{premise, s.text}), append(doers, s)
@@ -75,12 +75,12 @@ func (c *comparison) newName(s *sentence) (v Verdict, sure bool) {
 			for _, g := range twin.facts {
 				if g.Kind == facts.Name && !g.Weak && besideSameWord(g, f) && !c.candidate.names(g, twin) {
 					codes := facts.Code(g.Written) && facts.Code(f.Written) && len(g.Value) == len(f.Value)
-					return Verdict{Fault: Contradicts, Reason: versus(g.Written, f.Written)}, codes
+					return Verdict{Fault: Contradicts, Reason: Versus(g.Written, f.Written)}, codes
 				}
 			}
 		}
 		// Other languages give capitals to more than names, and inflect them.
-		if v.Fault == None && !c.foreign && !c.Context.has(f) {
+		if v.Fault == None && !c.foreign && !c.Context.Has(f) {
 			v = Verdict{Fault: Invents, Reason: "neither the golden nor the context has " + words.Quote(f.Written)}
 		}
 	}

@@ -80,7 +80,7 @@ func (c *comparison) opposites() {
 		for _, g := range l.golden.wordsNotIn(l.candidate) {
 			for _, f := range l.candidate.wordsNotIn(l.golden) {
 				if l.opposes(g, f) && l.agreesBut(g, f) {
-					c.rule(Contradicts, "the meaning is opposite: "+versus(g, f))
+					c.rule(Contradicts, "the meaning is opposite: "+Versus(g, f))
 					return
 				}
 			}

@@ -11,7 +11,7 @@ import (
 // language finds a reply in another language, which may share the golden's numbers.
 func (c *comparison) language() {
 	if c.golden.foreign != c.candidate.foreign && len(c.golden.terms) > 1 && overlap(c.golden.terms, c.candidate.terms) < related {
-		c.rule(Invents, "only one of the texts is in English: "+versus(c.golden.body[0].written, c.candidate.body[0].written))
+		c.rule(Invents, "only one of the texts is in English: "+Versus(c.golden.body[0].written, c.candidate.body[0].written))
 	}
 }
 
@@ -31,7 +31,7 @@ func (c *comparison) refusal() {
 // missing returns the facts of s, other than names, that are not in a set.
 func (s *sentence) missing(from *facts.Set) (lost []facts.Fact) {
 	for _, f := range s.facts {
-		if f.Kind != facts.Name && !from.Has(f) {
+		if f.Kind != facts.Name && f.Kind != facts.Sign && !from.Has(f) {
 			lost = append(lost, f)
 		}
 	}
@@ -62,8 +62,8 @@ func (c *comparison) replacedFacts() {
 					continue
 				}
 				samePlace := besideSameWord(lost, f) || lost.Unit != "" && f.Unit != ""
-				if samePlace || !lost.Weak && !f.Weak && (l.overlap >= parallel || !c.Context.has(f)) {
-					c.rule(Contradicts, versus(lost.Written, f.Written))
+				if samePlace || !lost.Weak && !f.Weak && (l.overlap >= parallel || !c.Context.Has(f)) {
+					c.rule(Contradicts, Versus(lost.Written, f.Written))
 					return
 				}
 			}
@@ -71,7 +71,7 @@ func (c *comparison) replacedFacts() {
 	}
 	// However it is worded, a reply with one amount is about that amount.
 	if g, cand := c.golden.onlyAmount(), c.candidate.onlyAmount(); g != nil && cand != nil && !facts.Same(*g, *cand) {
-		c.rule(Contradicts, versus(g.Written, cand.Written))
+		c.rule(Contradicts, Versus(g.Written, cand.Written))
 	}
 }
 
@@ -114,12 +114,30 @@ func (c *comparison) movedFacts() {
 				}
 				unmatched := !l.golden.repeated && !l.candidate.repeated && l.mutual && l.overlap >= 0.5
 				if unmatched && g.Kind != facts.Name && g.After == f.After && !l.candidate.has(g) && !l.golden.has(f) {
-					c.rule(Contradicts, versus(l.golden.written, l.candidate.written))
+					c.rule(Contradicts, Versus(l.golden.written, l.candidate.written))
 					return
 				}
 			}
 		}
 	}
+}
+
+// signs finds "age < 30" in the place of "age > 30".
+func (c *comparison) signs() {
+	for _, l := range c.links {
+		for _, g := range l.golden.facts {
+			for _, f := range l.candidate.facts {
+				rivals := g.Kind == facts.Sign && f.Kind == facts.Sign && g.Before == f.Before && g.After == f.After
+				if rivals && !l.candidate.hasInPlace(g) {
+					c.rule(Contradicts, Versus(l.golden.written, l.candidate.written))
+				}
+			}
+		}
+	}
+}
+
+func (s *sentence) hasInPlace(f facts.Fact) bool {
+	return slices.ContainsFunc(s.facts, func(g facts.Fact) bool { return facts.Same(f, g) && f.Before == g.Before && f.After == g.After })
 }
 
 // listing holds the words around which facts may change places and mean the same.
@@ -174,7 +192,7 @@ func (c *comparison) denied(here, there *sentence, l link) string {
 func (c *comparison) inventedFacts() {
 	var invented []string
 	for _, f := range c.candidate.missing(c.golden.facts) {
-		if len(invented) < mostQuoted && !slices.Contains(invented, f.Written) && !c.Context.has(f) {
+		if len(invented) < mostQuoted && !slices.Contains(invented, f.Written) && !c.Context.Has(f) {
 			invented = append(invented, f.Written)
 		}
 	}

@@ -61,7 +61,7 @@ func read(text string) *reply {
 			r.all = append(r.all, s)
 			r.facts.Add(s.text, s.facts)
 			maps.Copy(r.terms, s.terms)
-			e, o := languageVotes(s.words.Words())
+			e, o := LanguageVotes(s.words.Words())
 			english, other = english+e, other+o
 		}
 	}

@@ -52,7 +52,7 @@ func (c *comparison) statements() error {
 		!slices.ContainsFunc(c.golden.body, func(s *sentence) bool { return support[s] >= c.Threshold })
 	for _, s := range c.golden.body {
 		if elsewhere {
-			c.weigh(support[s], Invents, func() string { return "the candidate says something else: " + versus(s.written, s.nearest[0].written) })
+			c.weigh(support[s], Invents, func() string { return "the candidate says something else: " + Versus(s.written, s.nearest[0].written) })
 		} else {
 			c.weigh(support[s], Omits, func() string { return "the candidate leaves out " + words.Quote(s.written) })
 		}

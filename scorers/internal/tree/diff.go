@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 )
 
 // A Difference is one place where two documents disagree. One node may be absent.
@@ -116,7 +117,7 @@ func (d *Differ) compare(g, c *Node, rule *Rule) (match bool, reason string) {
 	case g == nil:
 		return false, "the candidate adds it"
 	case g.Container() || c.Container():
-	case g.Value == c.Value:
+	case g.Value == c.Value, sameEncoded(g, c):
 		return true, ""
 	case !g.Valid() && !c.Valid():
 		return false, "neither is valid JSON, and the texts differ"
@@ -131,6 +132,17 @@ func (d *Differ) compare(g, c *Node, rule *Rule) (match bool, reason string) {
 		return d.score(g, question{rule, text, c.Value.(string)})
 	}
 	return false, "the values differ"
+}
+
+// sameEncoded reports whether two strings hold the same JSON object or list.
+func sameEncoded(g, c *Node) bool {
+	a, _ := g.Value.(string)
+	b, _ := c.Value.(string)
+	if strings.IndexAny(strings.TrimSpace(a), "{[") != 0 {
+		return false
+	}
+	x, y := Parse(a), Parse(b)
+	return x.Container() && y.Container() && x.JSON() == y.JSON()
 }
 
 func (d *Differ) score(at *Node, q question) (match bool, reason string) {

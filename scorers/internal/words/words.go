@@ -49,7 +49,7 @@ func Read(prose string) *Text {
 
 // isValue leaves names, weekdays and "one", which is as often a pronoun, to be words.
 func isValue(f facts.Fact) bool {
-	return f.Kind == facts.URL || f.Kind == facts.Email || f.Kind == facts.Number && f.Value != "1" || strings.ContainsAny(f.Written, "0123456789")
+	return f.Kind == facts.URL || f.Kind == facts.Email || f.Kind == facts.Sign || f.Kind == facts.Number && f.Value != "1" || strings.ContainsAny(f.Written, "0123456789")
 }
 
 func (t *Text) addFact(f facts.Fact) {

@@ -1,0 +1,266 @@
+package claims
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/goldtape/goldtape/scorers/internal/facts"
+	"github.com/goldtape/goldtape/scorers/internal/meaning"
+	"github.com/goldtape/goldtape/scorers/internal/words"
+)
+
+// cited holds the words that come before the number of a source, or of a part of the reply.
+var cited = setOf(strings.Fields("[ passage passages source sources document documents doc context method step steps option part"))
+
+// values leaves out names, and numbers that only count the reply's parts or its sources.
+func (s *sentence) values() []facts.Fact {
+	return slices.DeleteFunc(slices.Clone(s.Facts), func(f facts.Fact) bool {
+		return f.Kind == facts.Name || f.Weak || f.Kind == facts.Number && f.Unit == "" && (cited[f.Before] || f.After == "]")
+	})
+}
+
+// A name is a run of words with capitals.
+type name struct {
+	start, end    int
+	words         []string
+	before, after string
+}
+
+// namesIn leaves out a single capital that opens a sentence, unless it is all of it.
+func namesIn(found []facts.Fact) (all []name) {
+	weak := false
+	for i, f := range found {
+		if f.Kind != facts.Name {
+			continue
+		}
+		terms := termsOf(words.Read(f.Written).Words())
+		if last := len(all) - 1; i > 0 && last >= 0 && all[last].end+1 == f.Start {
+			all[last].end, all[last].after, all[last].words = f.Start+len(f.Written), f.After, append(all[last].words, terms...)
+			weak = false
+			continue
+		}
+		if weak {
+			all = all[:len(all)-1]
+		}
+		all, weak = append(all, name{f.Start, f.Start + len(f.Written), terms, f.Before, f.After}), f.Weak && f.After != ""
+	}
+	if weak {
+		all = all[:len(all)-1]
+	}
+	return slices.DeleteFunc(all, func(n name) bool { return len(n.words) == 0 })
+}
+
+// factClaims returns every value, name and statement of a reply.
+func (r *reading) factClaims(echoes set) (all []Claim) {
+	add := func(kind Kind, value string, s *sentence, terms []string) {
+		own := without(terms, echoes)
+		c := Claim{Kind: kind, Text: "says " + words.Quote(value), Value: value, Words: own, Minor: len(own) == 0}
+		if kind != Statement && kind != Wording {
+			c.Sentence = s.Text
+		}
+		if c.Minor {
+			c.Words = terms
+		}
+		if !slices.ContainsFunc(all, func(old Claim) bool { return old.Value == value }) {
+			all = append(all, c)
+		}
+	}
+	for _, s := range r.body {
+		if ignorance().MatchString(s.Text) {
+			continue
+		}
+		taken := set{}
+		take := func(terms []string) []string {
+			for _, term := range terms {
+				taken[term] = true
+			}
+			return terms
+		}
+		for _, f := range s.values() {
+			take(termsOf(words.Read(f.Written).Words()))
+			add(Value, f.Written, s, []string{meaning.Term(f.Key())})
+		}
+		if !r.readable() {
+			add(Wording, s.Text, s, nil)
+			all[len(all)-1].Minor = false
+			continue
+		}
+		for _, n := range namesIn(s.Facts) {
+			add(Name, s.Text[n.start:n.end], s, take(n.words))
+		}
+		if rest := without(s.terms, taken); len(rest) > 0 && s != r.refusal() {
+			add(Statement, s.Text, s, rest)
+		}
+	}
+	return all
+}
+
+// steadyFacts cuts each statement down to the terms that the samples share.
+func (l learning) steadyFacts(dissent int) []Claim {
+	common := set{}
+	for term := range l.golden.terms {
+		lacking := 0
+		for _, j := range l.samples {
+			if !j.reply.terms[term] {
+				lacking++
+			}
+		}
+		common[term] = lacking <= dissent
+	}
+	var all []Claim
+	for _, c := range l.golden.factClaims(l.echoes) {
+		if c.Kind == Statement {
+			steady := slices.DeleteFunc(slices.Clone(c.Words), func(term string) bool { return !common[term] })
+			// A term or two of a long reply may be shared by chance.
+			if len(steady) == 0 || 3*len(steady) < len(c.Words) || len(steady) < 2 && len(l.golden.body) > 1 && len(c.Words) > 1 {
+				continue
+			}
+			c.Words = steady
+		}
+		all = append(all, c)
+	}
+	all = l.steady(all, dissent)
+	if slices.ContainsFunc(all, Claim.guards) {
+		return all
+	}
+	// The answer may be one of the things that the question holds.
+	for i, c := range all {
+		if s := l.golden.sentenceOf(c); 5*count(s.terms, common) >= 4*len(s.terms) && !slices.ContainsFunc(s.Facts, func(f facts.Fact) bool {
+			return !f.Weak && !slices.ContainsFunc(all, func(c Claim) bool { return c.Kind != Statement && strings.Contains(c.Value, f.Written) })
+		}) {
+			all[i].Minor = false
+		}
+	}
+	return all
+}
+
+// sentenceOf returns the sentence that a claim is from, which is not the golden's if a user added it.
+func (r *reading) sentenceOf(c Claim) *sentence {
+	text := c.Sentence
+	if text == "" {
+		text = c.Value
+	}
+	if at := slices.IndexFunc(r.all, func(s *sentence) bool { return s.Text == text }); at >= 0 {
+		return r.all[at]
+	}
+	if read := readReply(Reply{Text: text}); len(read.all) > 0 {
+		return read.all[0]
+	}
+	return &sentence{}
+}
+
+// mostGone is the share of its facts at or under which a reply no longer gives the answer.
+const mostGone = 0.34
+
+func (j *judging) judgeFacts(claims []Claim, v *verdict) {
+	outcomes := make([]outcome, len(claims))
+	left := func() float64 {
+		var tally verdict
+		for i, c := range claims {
+			tally.add(c, outcomes[i])
+		}
+		if tally.weight == 0 || j.reply.Calls {
+			return 1
+		}
+		return 1 - tally.lost/tally.weight
+	}
+	for i, c := range claims {
+		outcomes[i] = rules[c.Kind].check(j, c)
+	}
+	contradicted := slices.ContainsFunc(outcomes, func(o outcome) bool { return o.reason != "" })
+	// The model is asked about other wording only where that decides the aspect.
+	for i, c := range claims {
+		if o := outcomes[i]; c.Kind == Statement && !c.Minor && !contradicted && o.lost > 0 && (c.Required || left() <= mostGone) && j.entailed(c) {
+			outcomes[i] = outcome{}
+		}
+	}
+	missing := left() <= mostGone && !contradicted
+	for i, c := range claims {
+		o := outcomes[i]
+		switch {
+		case o.held() || o.reason != "" || c.Minor:
+		case missing || c.Required && !j.reply.Calls:
+			o, missing = replaced(c.Value, j.reply.opening()), false
+		default:
+			v.Changes = append(v.Changes, Finding{Aspect: Omission, Claim: c.Text, Was: c.Value, Reason: "always said " + words.Quote(c.Value) + "; now leaves it out"})
+		}
+		v.add(c, o)
+	}
+}
+
+// sameSubject is the least overlap of two sentences that speak of one thing, and parallel that of two that say one thing.
+const sameSubject, parallel = 0.3, 0.6
+
+func (j *judging) value(c Claim) outcome {
+	home := j.golden.sentenceOf(c)
+	at := slices.IndexFunc(home.Facts, func(f facts.Fact) bool { return f.Written == c.Value })
+	if at < 0 || j.reply.facts.Has(home.Facts[at]) {
+		return outcome{}
+	}
+	want := home.Facts[at]
+	for _, s := range j.reply.body {
+		for _, f := range s.Facts {
+			if !facts.Rivals(want, f) || j.golden.facts.Has(f) || f.Weak && f.Unit == "" && f.After != want.After {
+				continue
+			}
+			samePlace := want.Unit != "" && f.Unit != "" || want.Before != "" && want.Before == f.Before || want.After != "" && want.After == f.After
+			// A value that the baseline or the context also gives may be just a further detail.
+			o := overlap(home.terms, s.terms)
+			if samePlace && (j.alone() || o >= parallel && (f.Unit != "" || f.Kind != facts.Number) || o >= sameSubject && !j.known.Has(f) && !j.Context.Has(f)) {
+				return replaced(c.Value, f.Written)
+			}
+		}
+	}
+	return gone
+}
+
+// alone reports whether each reply is one sentence, courtesies aside.
+func (j *judging) alone() bool { return len(j.golden.body) == 1 && len(j.reply.body) == 1 }
+
+// name takes a part of a name for the whole, unless another word stands in for the rest.
+func (j *judging) name(c Claim) outcome {
+	found := count(c.Words, j.reply.terms)
+	if found == len(c.Words) || j.reply.abbreviates(c.Value) {
+		return outcome{}
+	}
+	home := j.golden.sentenceOf(c)
+	names := namesIn(home.Facts)
+	at := slices.IndexFunc(names, func(n name) bool { return home.Text[n.start:n.end] == c.Value })
+	for _, s := range j.reply.body {
+		for _, n := range namesIn(s.Facts) {
+			if at < 0 || len(without(n.words, j.golden.terms)) == 0 {
+				continue
+			}
+			want := names[at]
+			partly := len(n.words) == len(want.words) && count(n.words, setOf(want.words)) == len(n.words)-1 && len(n.words) > 1
+			samePlace := found == 0 && want.before == n.before && want.after == n.after && overlap(without(home.terms, setOf(want.words)), without(s.terms, setOf(n.words))) >= parallel
+			if partly && overlap(home.terms, s.terms) >= parallel || samePlace {
+				return replaced(c.Value, s.Text[n.start:n.end])
+			}
+		}
+	}
+	if found > 0 {
+		return outcome{lost: 0.25}
+	}
+	return gone
+}
+
+// abbreviates reports whether the reply has a name's initials, or spells out a name that is initials.
+func (r *reading) abbreviates(written string) bool {
+	initials := func(text string) (letters string) {
+		for _, f := range facts.Read(text) {
+			letters += string([]rune(f.Written)[:1])
+		}
+		return letters
+	}
+	short := strings.ReplaceAll(written, ".", "")
+	for _, s := range r.body {
+		for _, n := range namesIn(s.Facts) {
+			other := s.Text[n.start:n.end]
+			if len(short) > 1 && initials(other) == short || len(other) > 1 && strings.ReplaceAll(other, ".", "") == initials(written) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,76 @@
+package claims
+
+import (
+	"slices"
+
+	"github.com/goldtape/goldtape/scorers/internal/meaning"
+)
+
+// The model's answers that are believed. It calls many unrelated sentences contradictions.
+const supported, contradicts = 0.5, 0.9
+
+const fewTerms = 2
+
+// statement finds a statement by its terms, anywhere in the reply, and a contradiction of it in its twin.
+func (j *judging) statement(c Claim) outcome {
+	home := j.golden.sentenceOf(c)
+	if slices.ContainsFunc(j.reply.all, func(s *sentence) bool { return s.Key == home.Key }) {
+		return outcome{}
+	}
+	if twin := j.twinOf(home); twin != nil && j.opposed(c, home, twin) {
+		return replaced(c.Value, twin.Text)
+	}
+	return outcome{lost: 1 - float64(count(c.Words, j.reply.terms))/float64(max(1, len(c.Words)))}
+}
+
+// twinOf returns the reply's sentence that stands in the place of one of the golden's, or nil.
+func (j *judging) twinOf(home *sentence) *sentence {
+	if !j.reply.readable() {
+		return nil
+	}
+	twin, most := j.reply.nearest(home.terms)
+	if twin == nil || most < sameSubject || most < 0.5 && !j.alone() {
+		return nil
+	}
+	if _, closer := j.golden.nearest(twin.terms); closer > most {
+		return nil
+	}
+	return twin
+}
+
+// opposed asks the model only if the twin drops a steady term, changes their order, or denies something.
+func (j *judging) opposed(c Claim, home, twin *sentence) bool {
+	if meaning.Opposed(home.Text, twin.Text) {
+		return true
+	}
+	shared := func(a, b *sentence) []string { return without(a.terms, setOf(without(a.terms, setOf(b.terms)))) }
+	settled := count(c.Words, setOf(twin.terms)) == len(c.Words) && home.Negative == twin.Negative && (!j.alone() || slices.Equal(shared(home, twin), shared(twin, home)))
+	// In a long reply it has many chances to err, so there the twin must differ in a word or two.
+	near := len(home.terms)-len(shared(home, twin)) <= fewTerms && len(twin.terms)-len(shared(twin, home)) <= fewTerms && overlap(home.terms, twin.terms) >= sameSubject
+	if settled || !near && !j.alone() {
+		return false
+	}
+	forward, _ := j.ask(OfFact, twin.Text, home.Text)
+	if forward.Contradiction < contradicts {
+		return false
+	}
+	backward, asked := j.ask(OfFact, home.Text, twin.Text)
+	return asked && backward.Contradiction >= supported
+}
+
+// entailed asks the model whether the reply makes a statement in other words. A fuller sentence
+// does not follow from its own paraphrase, but the paraphrase follows from it.
+func (j *judging) entailed(c Claim) bool {
+	twin, _ := j.reply.nearest(j.golden.sentenceOf(c).terms)
+	if twin == nil || !j.reply.readable() || twin == j.reply.refusal() {
+		return false
+	}
+	if forward, _ := j.ask(Omission, twin.Text, c.Value); forward.Support >= supported {
+		return true
+	}
+	if len(without(twin.terms, echoesOf(j.Question))) == 0 {
+		return false
+	}
+	backward, _ := j.ask(Omission, c.Value, twin.Text)
+	return backward.Support >= supported
+}
