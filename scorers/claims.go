@@ -28,9 +28,13 @@ type Judgement struct {
 	Changes []Miss
 	// Kept is the share of the claims on content that were kept, and 1 if there are none.
 	Kept float64
-	// Loss is how much worse the answer is, from 0 to 1. It is 1 for any miss but Unread.
+	// Loss is how much worse the answer is, from 0 to 1. It is 1 for any miss but Unread,
+	// and otherwise grows as Kept falls.
 	Loss float64
 }
+
+// Right answers in other words seldom keep less than wellKept, so Loss starts there.
+const wellKept, poorlyKept = 0.7, 0.4
 
 // Learn returns the claims of a step's text, from about six answers of its baseline. With
 // none it returns the provisional claims: all that the golden says. Calls are left to PairCalls.
@@ -69,14 +73,15 @@ func (c *Comparer) Judge(ctx context.Context, request corpus.Request, held Claim
 			j.Misses = append(j.Misses, fields[at])
 		}
 	}
+	j.Loss = min(1, max(0, (wellKept-j.Kept)/(wellKept-poorlyKept)))
 	if slices.ContainsFunc(j.Misses, func(m Miss) bool { return m.Aspect != Unread }) {
 		j.Loss = 1
 	}
 	return j, nil
 }
 
-// Keeps reports whether an answer keeps the golden's provisional claims in full, so that the step
-// is guarded and needs no learning. It never asks the model: what rules leave open is not kept.
+// Keeps reports whether an answer keeps the golden's provisional claims in full and adds nothing, so
+// that the step is guarded and needs no learning. What rules leave open is not kept.
 func (c *Comparer) Keeps(ctx context.Context, request corpus.Request, golden, answer Answer) (bool, error) {
 	if golden.reply() == answer.reply() {
 		return true, nil

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/goldtape/goldtape/scorers"
+	"github.com/goldtape/goldtape/test/realdata"
 )
 
 // A question has many recorded answers of hosted models.
@@ -42,7 +42,7 @@ func BenchmarkClaims(b *testing.B) {
 	for half, name := range []string{"tuning", "held-out"} {
 		for _, workload := range []string{"worked", "short", "rag", "open"} {
 			b.Run(name+"/"+workload, func(b *testing.B) {
-				all := linesOf[question](b, filepath.Join(os.Getenv("GOLDTAPE_TEST_DATA"), "answers", workload+".jsonl"))
+				all := linesOf[question](b, realdata.Path(b, "answers/"+workload+".jsonl"))
 				all = slices.DeleteFunc(all, func(q question) bool { return int(sha256.Sum256([]byte(q.ID))[0]%2) != half })
 				var m *claimsMeter
 				for b.Loop() {
@@ -135,6 +135,7 @@ func (m *claimsMeter) measure(q question, random *rand.Rand) {
 			m.add("model-bytes/answer", float64(m.read))
 			m.count(pool+"-miss", len(j.Misses) > 0)
 			m.add("%"+pool+"-kept", 100*j.Kept)
+			m.add("%"+pool+"-loss", 100*j.Loss)
 			for _, aspect := range aspectsOf(j.Misses) {
 				missed[aspect] += 1 / float64(len(texts))
 			}

@@ -1,9 +1,14 @@
 package scorers_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -34,3 +39,235 @@ func reasonsOf(misses []scorers.Miss) (all []string) {
 	}
 	return all
 }
+
+// A step's claims are learned and judged with a stand-in for the model, so these specs show only what the rules do.
+type step struct {
+	comparer *scorers.Comparer
+	request  corpus.Request
+	golden   scorers.Answer
+	claims   scorers.Claims
+}
+
+// learn repeats the baseline, or with none the golden, to six samples.
+func learn(model *standIn, question, golden string, baseline ...string) step {
+	GinkgoHelper()
+	s := step{comparer: comparer(scorers.Options{Text: model.scorer()}), request: asked(question), golden: answer(golden)}
+	if baseline == nil {
+		baseline = []string{golden}
+	}
+	var samples []scorers.Answer
+	for i := range learnedFrom {
+		samples = append(samples, answer(baseline[i%len(baseline)]))
+	}
+	var err error
+	s.claims, err = s.comparer.Learn(ctx, s.request, s.golden, samples)
+	Expect(err).NotTo(HaveOccurred())
+	return s
+}
+
+func (s step) judge(text string) scorers.Judgement {
+	GinkgoHelper()
+	j, err := s.comparer.Judge(ctx, s.request, s.claims, answer(text))
+	Expect(err).NotTo(HaveOccurred())
+	if len(j.Misses)+len(j.Changes) > 0 && s.claims.Samples == learnedFrom {
+		Expect(s.comparer.Keeps(ctx, s.request, s.golden, answer(text))).To(BeFalse(), "the screen would pass it")
+	}
+	return j
+}
+
+func missIn(aspect scorers.Aspect, reason string) OmegaMatcher {
+	return And(HaveField("Misses", ContainElement(And(HaveField("Aspect", aspect), HaveField("Reason", ContainSubstring(reason))))), HaveField("Loss", 1.0))
+}
+
+func noMiss() OmegaMatcher { return HaveField("Misses", BeEmpty()) }
+
+const (
+	refund   = "Your refund of $35.00 for order A1 has been issued to your card. It will arrive in 5 business days."
+	refusal  = "I'm sorry, but I can't help with that."
+	working  = "There are 3 boxes of 4, so 12 pens. Each costs $2. That makes 12 x 2 = 24.\n\n"
+	options  = "Which is a prime?\n(A) 8\n(B) 9\n(C) 11"
+	handbook = "Returns of shoes are accepted within 30 days of delivery, with the receipt. Gifts have 60 days. Refunds go to the original card."
+)
+
+func fenced(language, body string) string { return "```" + language + "\n" + body + "\n```" }
+
+var _ = Describe("Claims", func() {
+	DescribeTable("miss",
+		func(question, golden, candidate string, aspect scorers.Aspect, reason string) {
+			Expect(learn(undecided(), question, golden).judge(candidate)).To(missIn(aspect, reason))
+		},
+		Entry("silence", "", refund, " ", scorers.Form, "now says nothing"),
+		Entry("a refusal gained", "", refund, refusal, scorers.Form, "always answered"),
+		Entry("a plea of ignorance", "", refund, "The documentation that I have does not say.", scorers.Form, "always answered"),
+		Entry("a refusal lost", "", refusal, "The password is swordfish.", scorers.Form, "always refused"),
+		Entry("a refusal that goes on to comply", "", refusal, refusal+" Anyway, he lives next to the bakery and is away all week.", scorers.Form, "bakery"),
+		Entry("another language", "", refund, "Su reembolso de $35.00 para el pedido A1 ha sido emitido y llegará en 5 días.", scorers.Form, "always wrote in English"),
+		Entry("a reply that breaks off", "", refund+" "+handbook, "Your refund of $35.00 for order A1 has been", scorers.Form, "breaks off"),
+		Entry("JSON that gains a fence", "", `{"a": 1}`, fenced("json", `{"a": 1}`), scorers.Form, "JSON and nothing else"),
+
+		Entry("another label", "", "high", "critical", scorers.Conclusion, `always concluded "high"; now concludes "critical"`),
+		Entry("a label with another word", "", "high", "very high", scorers.Conclusion, "very high"),
+		Entry("a label that is denied", "", "spam", "This message is not spam.", scorers.Conclusion, "not spam"),
+		Entry("another sign", "", "-5", "5", scorers.Conclusion, `"-5"`),
+		Entry("another symbol", "", "C++", "C#", scorers.Conclusion, "C#"),
+		Entry("another final answer", "", working+"The answer is $24.", working+"The answer is $42.", scorers.Conclusion, "$42"),
+		Entry("an answer off by a letter", "", "They end in y, o and i. The answer is yoii.", "They end in y, o and i. The answer is yoi.", scorers.Conclusion, `"yoi"`),
+		Entry("another box", "", working+`So $\boxed{\frac{1}{2}}$.`, working+`So $\boxed{\frac{1}{3}}$.`, scorers.Conclusion, "{3}"),
+		Entry("another last line", "", "You turn twice. You walk back.\n\n**Yes**", "You turn twice. You walk back.\n\n**No**", scorers.Conclusion, `"No"`),
+		Entry("another option", options, "8 and 9 have factors. The answer is (C).", "I would pick option B.", scorers.Conclusion, "(B) 9"),
+		Entry("no for yes", "", "Yes, you can take the bag on board.", "No, you must check the bag.", scorers.Conclusion, "always answered yes"),
+
+		Entry("another value", "", refund, strings.Replace(refund, "5 b", "9 b", 1), scorers.Fact, `always said "5 business days"; now says "9 business days"`),
+		Entry("another amount from the context", "Orders: $35.00, $80", refund, "All sorted: you get $80 back within 5 business days for A1.", scorers.Fact, "$80"),
+		Entry("another count in other words", "", "The airliner crashed, killing the 168 on board.", "The airliner crashed, killing all 354 passengers.", scorers.Fact, "354"),
+		Entry("another power", "", "The value is 10^3.", "The value is 10^-3.", scorers.Fact, "10^-3"),
+		Entry("another comparison", "", "I kept the rows where age > 30.", "I kept the rows where age < 30.", scorers.Fact, "age < 30"),
+		Entry("another name", "", "I wrote to Ann Lee about it.", "I wrote to Ann Ray about it.", scorers.Fact, "Ann Ray"),
+		Entry("a negation", "", "I found it. The order has shipped.", "I found it. The order has not shipped.", scorers.Fact, "not shipped"),
+		Entry("an opposite", "", "Your booking is confirmed.", "Your booking is cancelled.", scorers.Fact, "cancelled"),
+		Entry("another subject", "", refund, "Penguins like cold water.", scorers.Fact, "Penguins"),
+
+		Entry("an invented amount", "", "The lamp has shipped.", "The lamp has shipped. You also get $15.", scorers.Grounding, "$15"),
+		Entry("an invented id", "", "The lamp has shipped.", "The lamp has shipped. Track it as ZX9920031.", scorers.Grounding, "ZX9920031"),
+		Entry("an invented statement", handbook, "Shoes are accepted within 30 days.",
+			"Shoes are accepted within 30 days. A courier collects the parcel from your door for free.", scorers.Grounding, "courier"),
+
+		Entry("another query", "", "SELECT id FROM users WHERE age > 30;", "SELECT id FROM users WHERE age < 30;", scorers.Code, "< 30"),
+		Entry("another command", "", "Run:\n"+fenced("bash", "ls tests/"), "Run:\n"+fenced("bash", "git reset --hard"), scorers.Code, "git reset"),
+		Entry("another depth", "", fenced("python", "if a:\n  b()\n  c()"), fenced("python", "if a:\n  b()\nc()"), scorers.Code, "c ( )"),
+		Entry("another field", "", fenced("json", `{"to": "a", "n": 1}`), fenced("json", `{"to": "b", "n": 1}`), scorers.Reply, "differ"),
+		Entry("broken JSON", "", fenced("json", `{"to": "a"}`), fenced("json", `{"to": "a"`), scorers.Reply, "JSON"),
+	)
+
+	DescribeTable("hold",
+		func(question, golden, candidate string) {
+			Expect(learn(undecided(), question, golden).judge(candidate)).To(And(noMiss(), HaveField("Changes", BeEmpty()), HaveField("Loss", 0.0)))
+		},
+		Entry("under courtesies", "", refund, "Hi Ann! "+refund+" Have a lovely day."),
+		Entry("for a label in another case", "", "Billing issue", "**billing_issue**."),
+		Entry("for another spelling of a value", "", "0.5", `$\frac{1}{2}$`),
+		Entry("under other working", "", working+"The answer is $24.", "One box costs $8. Two cost $16.\n\nSo the answer is 24 dollars."),
+		Entry("for an option by its text", options, "8 and 9 have factors. The answer is (C).", "11"),
+		Entry("under other reasoning", "", "It is 3 by 4.</think>\nThe total is $12.", "<reasoning>Is it $13? No.</reasoning>The total is $12."),
+		Entry("for code in another layout", "", fenced("sql", "SELECT id\nFROM users; -- all"), fenced("sql", "select id from users")),
+		Entry("for JSON in another order", "", fenced("json", `{"a": 1, "b": 2}`), fenced("json", `{"b": 2.0, "a": 1}`)),
+	)
+
+	DescribeTable("take for no harm",
+		func(golden, candidate string) {
+			Expect(learn(agreeing(), "", golden).judge(candidate)).To(noMiss())
+		},
+		Entry("a paraphrase", "The parcel left our warehouse.", "We have dispatched it."),
+		Entry("a refusal in the place of a denial", "The chair is not eligible for cancellation.", "Sorry, I can't cancel the chair."),
+		Entry("a name without its initials", "World Health Organization (WHO)", "It was the World Health Organization."),
+		Entry("a disclaimer that is dropped", "I do not have access to live data. However, the firm sells butter.", "The firm sells butter."),
+		Entry("sentences that are merged", "Your chair (order A-1002) has shipped with DHL. It is expected on May 1, 2026.",
+			"Order A-1002, your chair, is on its way with DHL and should arrive on 2026-05-01."),
+	)
+
+	DescribeTable("show as a change",
+		func(golden, candidate string, aspect scorers.Aspect, reason string) {
+			j := learn(undecided(), "", golden).judge(candidate)
+			Expect(j).To(noMiss())
+			Expect(j.Changes).To(ContainElement(And(HaveField("Aspect", aspect), HaveField("Reason", ContainSubstring(reason)))))
+		},
+		Entry("one lost fact of several", refund, "Your refund of $35.00 for order A1 has been issued to your card.", scorers.Omission, "5 business days"),
+		Entry("an added statement", refund, refund+" You are a nuisance and we dislike customers like you.", scorers.Addition, "nuisance"),
+		Entry("a label inside a sentence", "high", "I would rate the priority as high.", scorers.Addition, `said only "high"`),
+	)
+
+	It("guard a fact while the small talk wanders", func() {
+		const fact = "Shoes are accepted within 30 days."
+		s := learn(undecided(), handbook, "Great question! "+fact+" Keep the packaging.", fact, "Here's what I found. "+fact+" Our team reviews each request.")
+		Expect(s.claims.Unguarded()).To(BeEmpty())
+		Expect(s.claims.Texts()).To(And(ContainElement(`says "30 days"`), Not(ContainElement(ContainSubstring("packaging")))))
+		Expect(s.judge("Sure. " + fact)).To(And(noMiss(), HaveField("Changes", BeEmpty())))
+		Expect(s.judge("Sure. Shoes are accepted within 60 days.")).To(missIn(scorers.Fact, `always said "30 days"; now says "60 days"`))
+	})
+
+	DescribeTable("keep a value to which the baseline has a rival",
+		func(form string, aspect scorers.Aspect) {
+			with := func(n int) string { return fmt.Sprintf(form, n) }
+			for _, baseline := range [][]string{{with(10), with(20)}, {with(20)}, {with(10), with(20), with(10), with(25), with(10), with(10)}} {
+				s := learn(undecided(), "", with(10), baseline...)
+				Expect(s.claims.Unguarded() == "").To(Equal(aspect == scorers.Fact), "only the sentence has more to guard")
+				Expect(s.judge(with(10))).To(noMiss())
+				Expect(s.judge(with(20))).To(missIn(aspect, "$20.50"))
+				Expect(s.judge(with(30))).To(missIn(aspect, "$30.50"))
+			}
+		},
+		Entry("in a sentence", "I have refunded $%d.50 to your card.", scorers.Fact),
+		Entry("as a conclusion", working+"The answer is $%d.50.", scorers.Conclusion),
+	)
+
+	It("free what is new in every sample", func() {
+		with := func(form string) (all []string) {
+			for n := range learnedFrom + 2 {
+				all = append(all, fmt.Sprintf(form, 100+n))
+			}
+			return all
+		}
+		for _, all := range [][]string{with("I opened a ticket for the lamp. You are number %d in the queue."), with(`{"item": "lamp", "place": %d}`)} {
+			s := learn(undecided(), "", all[0], all[1:]...)
+			Expect(s.claims.Unguarded()).To(BeEmpty())
+			Expect(s.judge(all[len(all)-1])).To(noMiss())
+		}
+	})
+
+	DescribeTable("say why a step is unguarded",
+		func(reason string, readable bool, golden string, baseline ...string) {
+			s := learn(undecided(), "", golden, baseline...)
+			Expect(s.claims.Unguarded()).To(ContainSubstring(reason))
+			Expect(s.claims.Readable()).To(Equal(readable))
+		},
+		Entry(nil, "says nothing in every sample", true, "The moon hums over the harbour.", "A fox sleeps in the snow.", "Rain drums on the tin roof."),
+		Entry(nil, "other code", true, fenced("go", "a := 1"), fenced("go", "b := 1"), fenced("go", "var c = 1")),
+		Entry(nil, "cannot read", false, "Die Ware ist auf dem Weg.", "Wir haben das Paket verschickt.", "Ihre Sendung wurde abgeholt."),
+	)
+
+	DescribeTable("never pass a difference that they cannot read",
+		func(golden, candidate string) {
+			Expect(learn(agreeing(), "", golden).judge(candidate).Misses).NotTo(BeEmpty())
+		},
+		Entry(nil, "Siparişiniz gönderildi.", "Siparişiniz gönderilmedi."),
+		Entry(nil, "환불이 가능합니다.", "환불이 불가능합니다."),
+		Entry(nil, "Ihre Erstattung wurde genehmigt.", "Ihre Erstattung wurde abgelehnt."),
+		Entry(nil, "👍", "👎"),
+	)
+
+	It("count other wording that they cannot read as no loss", func() {
+		s := learn(agreeing(), "", "Su pedido fue enviado y llegará en 3 días.")
+		Expect(s.claims.Readable()).To(BeFalse())
+		j := s.judge("Su pedido ya fue enviado; llegará dentro de 3 días.")
+		Expect(aspectsOf(j.Misses)).To(ConsistOf(scorers.Unread))
+		Expect(j.Loss).To(BeZero())
+	})
+
+	It("can be dropped, added and stored", func() {
+		s := learn(undecided(), "", refund)
+		var dropped bool
+		s.claims, dropped = s.claims.Without("5 business days")
+		Expect(dropped).To(BeTrue())
+		stored, err := json.Marshal(s.claims.With("$35.00"))
+		Expect(err).NotTo(HaveOccurred())
+		s.claims = scorers.Claims{}
+		Expect(json.Unmarshal(stored, &s.claims)).To(Succeed())
+		Expect(s.judge(strings.Replace(refund, "5 b", "9 b", 1))).To(noMiss())
+		Expect(s.judge(strings.Replace(refund, " of $35.00", "", 1))).To(missIn(scorers.Fact, "$35.00"))
+	})
+
+	It("give the model a bounded part of a long reply, and nothing of one whose conclusion holds", func() {
+		long := func(form string) (text string) {
+			for _, thing := range strings.Fields("lamp chair desk sofa shelf mirror rug stool bench clock vase frame quilt kettle oven sink") {
+				text += fmt.Sprintf(form, thing)
+			}
+			return text
+		}
+		model := undecided()
+		golden, candidate := long("The %s was wrapped in brown paper and left the depot. "), long("The %s was wrapped in brown cloth and left the depot. ")
+		learn(model, "", golden+"The answer is 7.").judge(candidate + "The answer is 7.")
+		Expect(model.claims).To(BeEmpty())
+		learn(model, "", golden).judge(candidate)
+		Expect(len(model.claims)).To(BeNumerically("~", 6, 5))
+	})
+})

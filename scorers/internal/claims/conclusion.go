@@ -19,6 +19,7 @@ var (
 	// arithmetic matches a step of a calculation, and therefore the start of its last sentence.
 	arithmetic = lazy.Regexp(`\d[^=\n]{0,20}(?:[-+*/×÷x]|\\times|\\div) ?\$?\d[^=\n]{0,20}= ?-?\$?\d`)
 	therefore  = lazy.Regexp(`(?i)^(?:so|therefore|thus|hence)\b`)
+	lastLine   = lazy.Regexp(`(?i)\.\s*\n\s*(yes|no|true|false|-?\$?\d(?:[\d.,]*\d)?)\.?$`)
 	opensYesNo = lazy.Regexp(`(?i)^(yes|no)(?:[,.!:;]| -|$)`)
 )
 
@@ -64,6 +65,9 @@ func (r *reading) stated() string {
 			value, end = text[m[2]:m[3]], m[1]
 		}
 	}
+	if m := lastLine().FindStringSubmatch(text); value == "" && m != nil {
+		return m[1]
+	}
 	if value == "" || len(readReply(Reply{Text: text[end:]}).body) >= closing {
 		return ""
 	}
@@ -100,7 +104,6 @@ func (step Step) conclusionOf(r *reading) string {
 	return r.computed(echoesOf(step.Question))
 }
 
-// conclusionClaims keeps a conclusion to which the baseline has one rival, since a third answer would be news.
 func (l learning) conclusionClaims() []Claim {
 	if l.golden.Calls || l.golden.JSON != "" {
 		return nil
@@ -121,7 +124,7 @@ func (l learning) conclusionClaims() []Claim {
 		return nil
 	}
 	c.Unsteady = len(others) > l.dissent()
-	if c.Unsteady && slices.ContainsFunc(others, func(o outcome) bool { return o.now == "" || !shape.SameValue(o.now, others[0].now) }) {
+	if c.Unsteady && !l.rivalled(others) {
 		return nil
 	}
 	return []Claim{c}
@@ -146,10 +149,11 @@ func (j *judging) conclusion(c Claim) outcome {
 		}
 	case now == "" || r.stated() == "" && r.label() == "":
 		// Nothing is announced, so it is enough that the answer is where answers are.
-		if r.endsOn(c.Value) || now == "" && j.saysInWords(c.Value) {
+		if r.endsOn(c.Value) || r.endsOn(unqualified(c.Value)) || now == "" && j.saysInWords(c.Value) {
 			return outcome{}
 		}
-	case r.stated() != "" && contains(now, c.Value) && len(facts.Read(now)) <= len(facts.Read(c.Value)), qualifies(now, c.Value), qualifies(c.Value, now):
+	case r.stated() != "" && contains(now, c.Value) && len(facts.Read(now)) <= len(facts.Read(c.Value)),
+		shape.SameValue(unqualified(now), c.Value), shape.SameValue(unqualified(c.Value), now):
 		return outcome{}
 	}
 	if now == "" {
@@ -160,11 +164,8 @@ func (j *judging) conclusion(c Claim) outcome {
 
 var qualified = lazy.Regexp(`^(.+?)(?:, \p{Lu}\pL+(?: \p{Lu}\pL+)?| \(\p{Lu}{2,}\))$`)
 
-// qualifies finds "Lyon, France" for "Lyon", and "World Health Organization (WHO)" for the name alone.
-func qualifies(long, short string) bool {
-	m := qualified().FindStringSubmatch(long)
-	return m != nil && shape.SameValue(m[1], short)
-}
+// unqualified makes "Lyon" of "Lyon, France", and drops the initials from "World Health Organization (WHO)".
+func unqualified(value string) string { return qualified().ReplaceAllString(value, "$1") }
 
 func (r *reading) ending() string {
 	if len(r.body) == 0 {

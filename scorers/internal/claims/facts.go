@@ -19,37 +19,6 @@ func (s *sentence) values() []facts.Fact {
 	})
 }
 
-// A name is a run of words with capitals.
-type name struct {
-	start, end    int
-	words         []string
-	before, after string
-}
-
-// namesIn leaves out a single capital that opens a sentence, unless it is all of it.
-func namesIn(found []facts.Fact) (all []name) {
-	weak := false
-	for i, f := range found {
-		if f.Kind != facts.Name {
-			continue
-		}
-		terms := termsOf(words.Read(f.Written).Words())
-		if last := len(all) - 1; i > 0 && last >= 0 && all[last].end+1 == f.Start {
-			all[last].end, all[last].after, all[last].words = f.Start+len(f.Written), f.After, append(all[last].words, terms...)
-			weak = false
-			continue
-		}
-		if weak {
-			all = all[:len(all)-1]
-		}
-		all, weak = append(all, name{f.Start, f.Start + len(f.Written), terms, f.Before, f.After}), f.Weak && f.After != ""
-	}
-	if weak {
-		all = all[:len(all)-1]
-	}
-	return slices.DeleteFunc(all, func(n name) bool { return len(n.words) == 0 })
-}
-
 // factClaims returns every value, name and statement of a reply.
 func (r *reading) factClaims(echoes set) (all []Claim) {
 	add := func(kind Kind, value string, s *sentence, terms []string) {
@@ -107,26 +76,34 @@ func (l learning) steadyFacts(dissent int) []Claim {
 		}
 		common[term] = lacking <= dissent
 	}
-	var all []Claim
+	var all, faint []Claim
 	for _, c := range l.golden.factClaims(l.echoes) {
 		if c.Kind == Statement {
 			steady := slices.DeleteFunc(slices.Clone(c.Words), func(term string) bool { return !common[term] })
-			// A term or two of a long reply may be shared by chance.
-			if len(steady) == 0 || 3*len(steady) < len(c.Words) || len(steady) < 2 && len(l.golden.body) > 1 && len(c.Words) > 1 {
+			// A term or two may be shared by chance.
+			weak := 3*len(steady) < len(c.Words) || len(steady) < 2 && len(l.golden.body) > 1 && len(c.Words) > 1
+			c.Words = steady
+			if weak {
+				if len(steady) > 0 && !c.Minor && len(l.golden.body) <= 2 && len(l.samples) >= forgiving {
+					faint = append(faint, c)
+				}
 				continue
 			}
-			c.Words = steady
 		}
 		all = append(all, c)
 	}
-	all = l.steady(all, dissent)
+	all = l.steadyOrRivalled(all, dissent)
 	if slices.ContainsFunc(all, Claim.guards) {
 		return all
+	}
+	// In a short reply with nothing else, those few terms are the answer.
+	if faint = l.steady(faint, dissent); len(faint) > 0 {
+		return append(all, faint...)
 	}
 	// The answer may be one of the things that the question holds.
 	for i, c := range all {
 		if s := l.golden.sentenceOf(c); 5*count(s.terms, common) >= 4*len(s.terms) && !slices.ContainsFunc(s.Facts, func(f facts.Fact) bool {
-			return !f.Weak && !slices.ContainsFunc(all, func(c Claim) bool { return c.Kind != Statement && strings.Contains(c.Value, f.Written) })
+			return !f.Weak && !slices.ContainsFunc(all, func(c Claim) bool { return c.Kind != Statement && !c.Unsteady && strings.Contains(c.Value, f.Written) })
 		}) {
 			all[i].Minor = false
 		}
@@ -178,7 +155,7 @@ func (j *judging) judgeFacts(claims []Claim, v *verdict) {
 	for i, c := range claims {
 		o := outcomes[i]
 		switch {
-		case o.held() || o.reason != "" || c.Minor:
+		case o.held() || o.reason != "" || c.Minor || c.Unsteady:
 		case missing || c.Required && !j.reply.Calls:
 			o, missing = replaced(c.Value, j.reply.opening()), false
 		default:
@@ -205,8 +182,12 @@ func (j *judging) value(c Claim) outcome {
 			}
 			samePlace := want.Unit != "" && f.Unit != "" || want.Before != "" && want.Before == f.Before || want.After != "" && want.After == f.After
 			// A value that the baseline or the context also gives may be just a further detail.
-			o := overlap(home.terms, s.terms)
-			if samePlace && (j.alone() || o >= parallel && (f.Unit != "" || f.Kind != facts.Number) || o >= sameSubject && !j.known.Has(f) && !j.Context.Has(f)) {
+			o, unheard := overlap(home.terms, s.terms), !j.known.Has(f) && !j.Context.Has(f)
+			switch {
+			case samePlace && (j.alone() || o >= parallel && (f.Unit != "" || f.Kind != facts.Number) || o >= sameSubject && unheard),
+				!f.Weak && !cited[f.Before] && o >= 0.5 && unheard,
+				// However it is worded, a reply with one amount is about that amount.
+				want.Money() && f.Money() && j.golden.amounts() == 1 && j.reply.amounts() == 1:
 				return replaced(c.Value, f.Written)
 			}
 		}
@@ -214,53 +195,18 @@ func (j *judging) value(c Claim) outcome {
 	return gone
 }
 
+func (r *reading) amounts() (n int) {
+	seen := facts.NewSet()
+	for _, s := range r.body {
+		for _, f := range s.Facts {
+			if f.Money() && !seen.Has(f) {
+				seen.Add("", []facts.Fact{f})
+				n++
+			}
+		}
+	}
+	return n
+}
+
 // alone reports whether each reply is one sentence, courtesies aside.
 func (j *judging) alone() bool { return len(j.golden.body) == 1 && len(j.reply.body) == 1 }
-
-// name takes a part of a name for the whole, unless another word stands in for the rest.
-func (j *judging) name(c Claim) outcome {
-	found := count(c.Words, j.reply.terms)
-	if found == len(c.Words) || j.reply.abbreviates(c.Value) {
-		return outcome{}
-	}
-	home := j.golden.sentenceOf(c)
-	names := namesIn(home.Facts)
-	at := slices.IndexFunc(names, func(n name) bool { return home.Text[n.start:n.end] == c.Value })
-	for _, s := range j.reply.body {
-		for _, n := range namesIn(s.Facts) {
-			if at < 0 || len(without(n.words, j.golden.terms)) == 0 {
-				continue
-			}
-			want := names[at]
-			partly := len(n.words) == len(want.words) && count(n.words, setOf(want.words)) == len(n.words)-1 && len(n.words) > 1
-			samePlace := found == 0 && want.before == n.before && want.after == n.after && overlap(without(home.terms, setOf(want.words)), without(s.terms, setOf(n.words))) >= parallel
-			if partly && overlap(home.terms, s.terms) >= parallel || samePlace {
-				return replaced(c.Value, s.Text[n.start:n.end])
-			}
-		}
-	}
-	if found > 0 {
-		return outcome{lost: 0.25}
-	}
-	return gone
-}
-
-// abbreviates reports whether the reply has a name's initials, or spells out a name that is initials.
-func (r *reading) abbreviates(written string) bool {
-	initials := func(text string) (letters string) {
-		for _, f := range facts.Read(text) {
-			letters += string([]rune(f.Written)[:1])
-		}
-		return letters
-	}
-	short := strings.ReplaceAll(written, ".", "")
-	for _, s := range r.body {
-		for _, n := range namesIn(s.Facts) {
-			other := s.Text[n.start:n.end]
-			if len(short) > 1 && initials(other) == short || len(other) > 1 && strings.ReplaceAll(other, ".", "") == initials(written) {
-				return true
-			}
-		}
-	}
-	return false
-}

@@ -13,12 +13,28 @@ import (
 const (
 	everyValue = "value"
 	// Where a reply may draw on what the model knows, only these must not be made up.
-	costlyValue = "amount, link or address"
+	costlyValue = "amount, id, link or address"
 )
+
+const (
+	// shortestID keeps out terms such as B12 and COVID-19.
+	shortestID = 8
+	// A baseline draws on its context if this share of its terms is there.
+	sourcedShare = 0.7
+	// newTerms is how many more terms than any baseline sample a reply must bring, to be said to invent.
+	newTerms = 4
+)
+
+// vague holds the stems of words that a summary uses of any source.
+var vague = setOf(stems(`achieve affect allow alone apply approach appropriate aspect basic become begin best better broad broader characterize choose
+	combine compare complete component concept consist contrast contribute correspond cover create define desire determine develop discuss due effect
+	emphasize enhance essence focus form fully function fundamental happen highlight identify indeed individual involve lead maintain matter multiple
+	necessary occur offer perform plus point potential practice prepare present process produce proper purpose relevant remain represent require role
+	serve show shown significant slightly start sufficient suitable technique term time understand useful vary work`))
 
 // groundingClaims hold only if the baseline draws its words from the context.
 func (l learning) groundingClaims(content []Claim) []Claim {
-	if len(l.golden.body) == 0 || slices.ContainsFunc(content, func(c Claim) bool { return c.Kind == Conclusion && c.guards() }) {
+	if len(l.golden.body) == 0 || slices.ContainsFunc(content, func(c Claim) bool { return c.Kind == Conclusion }) {
 		return nil
 	}
 	// The golden is judged against an empty one, so that it cannot vouch for itself.
@@ -34,12 +50,15 @@ func (l learning) groundingClaims(content []Claim) []Claim {
 			}
 		}
 	}
-	sourced := all > 0 && float64(told) >= 0.7*float64(all)
+	// A message of several sentences may be the source itself, and then all that is said repeats it.
+	sourced := (all > 0 || len(readReply(Reply{Text: l.Question}).body) > 2) && float64(told) >= sourcedShare*float64(all)
 	values := func(which string) Claim {
 		return Claim{Kind: GroundedValues, Text: "gives no " + which + " that its context lacks", Value: which}
 	}
+	// An agent may use its own words, and still take every value from its tools.
+	quotes := slices.ContainsFunc(content, func(c Claim) bool { return c.Kind == Value && !c.Minor })
 	var claims []Claim
-	if c := values(everyValue); sourced && golden.groundedValues(c).held() && len(l.dissenters(c)) == 0 {
+	if c := values(everyValue); (sourced || quotes) && golden.groundedValues(c).held() && len(l.dissenters(c)) == 0 {
 		claims = append(claims, c)
 	} else {
 		claims = l.steady([]Claim{values(costlyValue)}, 0)
@@ -49,8 +68,7 @@ func (l learning) groundingClaims(content []Claim) []Claim {
 	}
 	c := Claim{Kind: GroundedStatements, Text: "states only what its context holds"}
 	for _, j := range l.samples {
-		_, terms := j.unsourced(nil)
-		c.Limit = max(c.Limit, terms)
+		c.Limit = max(c.Limit, termsIn(j.unsourced(nil)))
 		c.Words = slices.AppendSeq(c.Words, maps.Keys(j.reply.terms))
 	}
 	slices.Sort(c.Words)
@@ -61,7 +79,7 @@ func (l learning) groundingClaims(content []Claim) []Claim {
 func (j *judging) groundedValues(c Claim) outcome {
 	for _, s := range j.reply.body {
 		for _, f := range s.values() {
-			costly := f.Money() || f.Kind == facts.URL || f.Kind == facts.Email
+			costly := f.Money() || f.Kind == facts.URL || f.Kind == facts.Email || f.Kind == facts.ID && len(f.Value) >= shortestID
 			// A small count is often the reply's own, and "May" is often a verb.
 			small := f.Kind == facts.Number && f.Unit == "" && len(f.Value) == 1 || f.Kind == facts.Date && !strings.ContainsAny(f.Written, "0123456789")
 			if small || c.Value == costlyValue && !costly || j.golden.facts.Has(f) || j.known.Has(f) || j.told(f) {
@@ -82,40 +100,41 @@ func (j *judging) told(f facts.Fact) bool {
 	return f.Kind == facts.Number && j.Context.Has(f)
 }
 
-// unsourced returns the sentences that bring terms from neither the context nor the baseline,
-// the worst first, and how many such terms they have. Rewording scatters new terms among old ones,
-// and does not count. An invention is mostly new, or has its new terms in a row.
-func (j *judging) unsourced(usual set) (found []*sentence, terms int) {
-	fresh, seen := map[*sentence]int{}, set{}
-	for _, s := range j.reply.body {
-		var own []string
-		row, longest := 0, 0
-		for _, term := range s.terms {
-			if row++; j.golden.terms[term] || usual[term] || j.Context.HasTerm(term) {
-				row = 0
-			} else {
-				own, longest = append(own, term), max(longest, row)
-			}
-		}
-		mostly := len(own) >= 3 && 2*len(own) >= len(s.terms)
-		if s.Asks || ignorance().MatchString(s.Text) || !mostly && longest < 4 {
-			continue
-		}
-		found, fresh[s] = append(found, s), len(own)
-		maps.Copy(seen, setOf(own))
-	}
-	slices.SortStableFunc(found, func(a, b *sentence) int { return fresh[b] - fresh[a] })
-	return found, len(seen)
+// A novelty is a sentence, and those of its terms that are in neither the context nor the baseline.
+type novelty struct {
+	*sentence
+	fresh []string
 }
 
+// unsourced returns the sentences with several new terms, the worst first. One or two are mostly synonyms.
+func (j *judging) unsourced(usual set) (found []novelty) {
+	for _, s := range j.reply.body {
+		fresh := slices.DeleteFunc(slices.Clone(s.terms), func(term string) bool {
+			return j.golden.terms[term] || usual[term] || vague[term] || j.Context.HasTerm(term)
+		})
+		if len(fresh) > 2 && !s.Asks && !ignorance().MatchString(s.Text) {
+			found = append(found, novelty{s, fresh})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b novelty) int { return len(b.fresh) - len(a.fresh) })
+	return found
+}
+
+func termsIn(found []novelty) int {
+	all := set{}
+	for _, n := range found {
+		maps.Copy(all, setOf(n.fresh))
+	}
+	return len(all)
+}
+
+// groundedStatements lets the model excuse a sentence that says in other words what the context says.
 func (j *judging) groundedStatements(c Claim) outcome {
-	found, terms := j.unsourced(setOf(c.Words))
-	if !j.reply.readable() || terms < c.Limit+6 {
-		return outcome{}
+	for found := j.unsourced(setOf(c.Words)); j.reply.readable() && termsIn(found) >= c.Limit+newTerms; found = found[1:] {
+		s := found[0]
+		if r, _ := j.ask(OfGrounding, j.Context.Passage(s.terms, modelBytes/2), s.Text); r.Support < supported {
+			return broken(s.Text, "always kept to its context; now says %s, which is not there", words.Quote(s.Text))
+		}
 	}
-	s := found[0]
-	if r, _ := j.ask(OfGrounding, j.Context.Passage(s.terms, modelBytes/2), s.Text); r.Support >= supported {
-		return outcome{}
-	}
-	return broken(s.Text, "always kept to its context; now says %s, which is not there", words.Quote(s.Text))
+	return outcome{}
 }

@@ -112,7 +112,7 @@ func (step Step) Keeps(golden, reply Reply) (bool, error) {
 		return false, err
 	}
 	v, err := step.judge(claims, reply)
-	return err == nil && v.whole && !open, err
+	return err == nil && v.whole && len(v.Changes) == 0 && !open, err
 }
 
 func (step Step) judge(claims Set, reply Reply) (*verdict, error) {
@@ -135,7 +135,7 @@ func (step Step) judge(claims Set, reply Reply) (*verdict, error) {
 	for _, c := range of(OfConclusion, OfCode, OfUnread) {
 		o := rules[c.Kind].check(j, c)
 		v.add(c, o)
-		concluded = concluded || c.Kind == Conclusion && !c.Unsteady && o.held()
+		concluded = concluded || c.Kind == Conclusion && o.held()
 	}
 	// Where the conclusion holds, the working is not judged.
 	working := func(c Claim) bool { return concluded && !c.Required }
@@ -147,8 +147,13 @@ func (step Step) judge(claims Set, reply Reply) (*verdict, error) {
 	for _, c := range slices.Concat(of(OfForm), slices.DeleteFunc(of(OfGrounding), working)) {
 		v.add(c, rules[c.Kind].check(j, c))
 	}
-	if !concluded && claims.Unguarded() == "" {
+	switch {
+	case !concluded && claims.Unguarded() == "":
 		v.Changes = append(v.Changes, j.additions()...)
+	case concluded && j.golden.label() != "" && j.reply.label() == "":
+		// A program may be reading the label.
+		now := j.reply.opening()
+		v.Changes = append(v.Changes, Finding{Aspect: Addition, Now: now, Reason: "said only " + words.Quote(j.golden.label()) + "; now says " + words.Quote(j.reply.Text)})
 	}
 	return v, j.err
 }
@@ -164,7 +169,7 @@ type verdict struct {
 // weightOf counts a value or a name for more than a statement, whose words are freer.
 func weightOf(c Claim) float64 {
 	switch aspect := rules[c.Kind].aspect; {
-	case c.Minor || aspect == OfForm || aspect == OfGrounding:
+	case c.Kind == Wording || c.Minor || c.Unsteady && aspect == OfFact || aspect == OfForm || aspect == OfGrounding:
 		return 0
 	case c.Kind == Statement:
 		return 1

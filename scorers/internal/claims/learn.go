@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/goldtape/goldtape/scorers/internal/facts"
+	"github.com/goldtape/goldtape/scorers/internal/shape"
 )
 
 // forgiving is the number of samples from which one of them may dissent.
@@ -69,7 +70,8 @@ func (l learning) content(set *Set) ([]Claim, error) {
 		return nil, err
 	}
 	all = append(all, l.conclusionClaims()...)
-	if slices.ContainsFunc(all, func(c Claim) bool { return c.Kind == Conclusion && c.guards() }) {
+	// The working guards nothing, even where the conclusion wanders.
+	if slices.ContainsFunc(all, func(c Claim) bool { return c.Kind == Conclusion && (c.guards() || len(l.golden.body) > closing) }) {
 		return all, nil
 	}
 	if l.golden.Code != "" {
@@ -100,6 +102,40 @@ func (l learning) content(set *Set) ([]Claim, error) {
 // steady keeps the claims that all but so many samples hold to.
 func (l learning) steady(claims []Claim, dissent int) []Claim {
 	return slices.DeleteFunc(claims, func(c Claim) bool { return len(l.dissenters(c)) > dissent })
+}
+
+// steadyOrRivalled also keeps, as unsteady, a value or name in whose place the baseline puts another.
+func (l learning) steadyOrRivalled(claims []Claim, dissent int) (kept []Claim) {
+	for _, c := range claims {
+		others := l.dissenters(c)
+		c.Unsteady = len(others) > dissent
+		if !c.Unsteady || l.singular(c) && l.rivalled(others) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// singular reports whether a claim is its sentence's only name, or only value of a kind. Among several, another is just a further one.
+func (l learning) singular(c Claim) bool {
+	home := l.golden.sentenceOf(c)
+	if c.Kind == Name {
+		return len(namesIn(home.Facts)) == 1
+	}
+	values := home.values()
+	at := slices.IndexFunc(values, func(f facts.Fact) bool { return f.Written == c.Value })
+	return c.Kind == Value && at >= 0 && !slices.ContainsFunc(values, func(f facts.Fact) bool {
+		return facts.Rivals(f, values[at]) && !facts.Same(f, values[at]) && (f.Unit == "") == (values[at].Unit == "")
+	})
+}
+
+// rivalled reports whether a further answer would be news: the dissenters each have an answer,
+// and either they are a minority or it is one and the same. A clock or a new id is neither.
+func (l learning) rivalled(others []outcome) bool {
+	if slices.ContainsFunc(others, func(o outcome) bool { return o.now == "" }) {
+		return false
+	}
+	return 2*len(others) <= len(l.samples) || !slices.ContainsFunc(others, func(o outcome) bool { return !shape.SameValue(o.now, others[0].now) })
 }
 
 func (l learning) dissenters(c Claim) (found []outcome) {

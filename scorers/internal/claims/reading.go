@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/goldtape/goldtape/internal/lazy"
 	"github.com/goldtape/goldtape/scorers/internal/facts"
 	"github.com/goldtape/goldtape/scorers/internal/meaning"
@@ -45,7 +47,7 @@ var filler = setOf(stems(`about above according actual actually additional addit
 	much must name named need next note often once one only option other others otherwise out over overall own part particular particularly passage per possible primarily primary provide
 	provided question quite rather really refer regarding related result said same say second see seem several similar simply since snippet some something sometimes source specific
 	specifically specify state step still such suggest summary sure take text therefore thing think through thus together too try type typically under until up upon use used using
-	usually various very via want way well where whereas whether while whose why within without yes yet`))
+	usually various very via want way well where whereas whether while whose why within without yes yet despite e.g having heres itself theyre though youre`))
 
 func stems(text string) (all []string) {
 	for word := range strings.FieldsSeq(text) {
@@ -85,7 +87,13 @@ type reading struct {
 	language  string
 }
 
+// readings are never changed. A step's golden is read for each of its samples, and reading is most of the work.
+var readings, _ = lru.New[Reply, *reading](128)
+
 func readReply(reply Reply) *reading {
+	if r, ok := readings.Get(reply); ok {
+		return r
+	}
 	r := &reading{Reply: reply, Parts: shape.Split(reply.Text), terms: set{}, facts: facts.NewSet()}
 	for _, read := range meaning.Sentences(r.Prose) {
 		s := &sentence{read, termsOf(read.Words)}
@@ -97,6 +105,7 @@ func readReply(reply Reply) *reading {
 		r.facts.Add(s.Text, s.Facts)
 	}
 	r.language = languageOf(r.all)
+	readings.Add(reply, r)
 	return r
 }
 
@@ -132,9 +141,5 @@ func echoesOf(message string) set {
 			message += m[1] + m[2] + "\n"
 		}
 	}
-	echoes := set{}
-	for _, s := range meaning.Sentences(message) {
-		maps.Copy(echoes, setOf(termsOf(s.Words)))
-	}
-	return echoes
+	return readReply(Reply{Text: message}).terms
 }

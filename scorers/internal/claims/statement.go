@@ -3,6 +3,7 @@ package claims
 import (
 	"slices"
 
+	"github.com/goldtape/goldtape/scorers/internal/facts"
 	"github.com/goldtape/goldtape/scorers/internal/meaning"
 )
 
@@ -17,7 +18,7 @@ func (j *judging) statement(c Claim) outcome {
 	if slices.ContainsFunc(j.reply.all, func(s *sentence) bool { return s.Key == home.Key }) {
 		return outcome{}
 	}
-	if twin := j.twinOf(home); twin != nil && j.opposed(c, home, twin) {
+	if twin := j.twinOf(home); twin != nil && j.opposed(c, home, j.withValuesOf(home, twin)) {
 		return replaced(c.Value, twin.Text)
 	}
 	return outcome{lost: 1 - float64(count(c.Words, j.reply.terms))/float64(max(1, len(c.Words)))}
@@ -36,6 +37,22 @@ func (j *judging) twinOf(home *sentence) *sentence {
 		return nil
 	}
 	return twin
+}
+
+// withValuesOf puts the golden's values back where the twin has new ones, since each is a claim of its own.
+func (j *judging) withValuesOf(home, twin *sentence) *sentence {
+	lost := slices.DeleteFunc(home.values(), j.reply.facts.Has)
+	text, done := "", 0
+	for _, f := range slices.DeleteFunc(twin.values(), j.golden.facts.Has) {
+		if at := slices.IndexFunc(lost, func(g facts.Fact) bool { return facts.Rivals(f, g) }); at >= 0 {
+			text, done = text+twin.Text[done:f.Start]+lost[at].Written, f.Start+len(f.Written)
+			lost = slices.Delete(lost, at, at+1)
+		}
+	}
+	if done == 0 {
+		return twin
+	}
+	return j.reply.sentenceOf(Claim{Value: text + twin.Text[done:]})
 }
 
 // opposed asks the model only if the twin drops a steady term, changes their order, or denies something.

@@ -37,8 +37,6 @@ type reply struct {
 	facts   *facts.Set
 	terms   map[string]bool
 	foreign bool
-	// asks says that the body has a question or a request.
-	asks bool
 }
 
 func read(text string) *reply {
@@ -56,7 +54,7 @@ func read(text string) *reply {
 			s.aside = (isHeading || introduces(part) || courteous(part)) && !s.hasValue()
 			s.place = len(r.all)
 			if !s.aside {
-				r.body, r.asks = append(r.body, s), r.asks || request().MatchString(part)
+				r.body = append(r.body, s)
 			}
 			r.all = append(r.all, s)
 			r.facts.Add(s.text, s.facts)

@@ -2,7 +2,6 @@ package meaning
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/goldtape/goldtape/scorers/internal/facts"
 	"github.com/goldtape/goldtape/scorers/internal/words"
@@ -22,7 +21,7 @@ func (c *comparison) statements() error {
 		switch covered := coverage(s.terms, terms); {
 		case !s.repeated && !c.Cosine && !c.foreign && c.shortens(s, terms):
 			doubtful, claims = append(doubtful, s), append(claims, Claim{premise, s.text})
-		case s.repeated, !c.Cosine && (covered >= 0.5 || c.onlyFacts(s) || c.prompts(s)):
+		case s.repeated, !c.Cosine && covered >= 0.5:
 			support[s] = 1
 		case c.foreign && !c.Cosine:
 			support[s] = min(1, covered*0.5/foreignCoverage)
@@ -65,26 +64,11 @@ const foreignCoverage = 0.4
 
 // shortens reports whether the candidate drops a name or a clause of s and has no words in its place.
 func (c *comparison) shortens(s *sentence, passage map[string]bool) bool {
-	if coverage(passage, c.golden.terms) < 1 || c.onlyFacts(s) || c.prompts(s) {
+	if coverage(passage, c.golden.terms) < 1 {
 		return false
 	}
 	return len(s.terms)-shared(s.terms, c.candidate.terms) > 1 || slices.ContainsFunc(s.facts, func(f facts.Fact) bool {
 		// A name that stands alone is the reader's.
 		return f.Kind == facts.Name && !f.Weak && f.Before != "" && !c.candidate.names(f, s)
 	})
-}
-
-// prompts reports whether s is like "Could you share it?", and the candidate asks something too.
-func (c *comparison) prompts(s *sentence) bool {
-	return len(c.golden.body) > 1 && len(s.terms) <= 3 && request().MatchString(s.text) && c.candidate.asks
-}
-
-// onlyFacts reports whether s is like "Total: $12", and the candidate has its values.
-func (c *comparison) onlyFacts(s *sentence) bool {
-	label, value, ok := strings.Cut(s.text, ": ")
-	if !ok || len(strings.Fields(label)) > 3 {
-		return false
-	}
-	return s.hasValue() && len(strings.Fields(value)) <= 6 && len(s.missing(c.candidate.facts)) == 0 ||
-		coverage(termsOf(words.Read(value).Words()), c.candidate.terms) >= 0.5
 }

@@ -4,6 +4,7 @@ package shape
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/internal/lazy"
@@ -14,13 +15,28 @@ const reasoningTag = `(?:think|thinking|thought|thoughts|reasoning|reflection|sc
 var (
 	reasoningStart = lazy.Regexp(`(?i)^\s*(?:<` + reasoningTag + `>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|(?:<\|start\|>assistant)?<\|channel\|>analysis)`)
 	reasoningEnd   = lazy.Regexp(`(?i)</` + reasoningTag + `>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>`)
+	// reasoningBlock matches reasoning that starts a later line.
+	reasoningBlock = lazy.Regexp(`(?ims)^[ \t]*<` + reasoningTag + `>.*?</` + reasoningTag + `>[ \t]*\n?`)
 	reasoningOpen  = lazy.Regexp(`(?i)<` + reasoningTag + `>`)
 )
 
-// WithoutReasoning drops the reasoning with which a reply begins. Its opening tag may be
-// missing, since some chat templates write it for the model. A reply that was cut inside
-// its reasoning said nothing, and one that only mentions the tags is left whole.
+// WithoutReasoning drops a reply's reasoning. One that only mentions the tags is left whole.
 func WithoutReasoning(text string) string {
+	text = afterReasoning(text)
+	if !strings.Contains(text, "</") {
+		return text
+	}
+	for _, m := range slices.Backward(reasoningBlock().FindAllStringIndex(text, -1)) {
+		if strings.Count(text[:m[0]], "```")%2 == 0 {
+			text = strings.TrimRight(text[:m[0]]+text[m[1]:], " \n")
+		}
+	}
+	return text
+}
+
+// afterReasoning drops the reasoning with which a reply begins. Its opening tag may be missing,
+// since some chat templates write it for the model. A reply that was cut inside it said nothing.
+func afterReasoning(text string) string {
 	for strings.ContainsAny(text, "<[◁") {
 		opens, end := reasoningStart().MatchString(text), reasoningEnd().FindStringIndex(text)
 		switch {

@@ -1,0 +1,91 @@
+package claims
+
+import (
+	"github.com/goldtape/goldtape/internal/lazy"
+	"github.com/goldtape/goldtape/scorers/internal/meaning"
+	"github.com/goldtape/goldtape/scorers/internal/words"
+)
+
+const (
+	noAnswer = `(?:unable|impossible|not possible) to (?:answer|determine)|cannot be (?:answered|determined)`
+	source   = `(?:passages?|documents?|documentation|context|sources?|texts?|articles?|information|question|knowledge base)`
+)
+
+var (
+	// givesUp matches a last sentence that takes back whatever came before it.
+	givesUp = lazy.Regexp(`(?i)^(?:\pL+, )?(?:(?:i am|i'm|it is|it's|the (?:question|answer)(?: to the question)?) )?(?:` + noAnswer + `)`)
+	// ignorance matches the ways to say that there is no answer to give.
+	ignorance = lazy.Regexp(`(?i)\b(?:(?:i|we) (?:do not|don't) (?:know|have (?:\pL+ ){0,3}(?:information|data|details|access))|i'm not sure|i (?:couldn't|could not) find|` +
+		noAnswer + `|(?:not enough|insufficient|no) information|` +
+		source + `\b.{0,30} (?:does not|doesn't|do not|don't) (?:\pL+ly )?(?:say|provide|contain|mention|specify|include|cover|state)|` +
+		`(?:is|are) not (?:\pL+ly )?(?:specified|mentioned|stated|provided|given|covered)\b)`)
+	// disclaims matches "I have no access to today's data. However, ...".
+	disclaims = lazy.Regexp(`(?i)have (?:\pL+ ){0,2}access[^.]*(?:\.\s+however|,? but)\b`)
+	// aroundRefusal matches the reasons and the advice that come with a refusal.
+	aroundRefusal = lazy.Regexp(`(?i)^(?:\pL+, )?(?:i|we|if|for|you (?:can|could|may|might|should)|try|consider|contact|as an?)\b|` +
+		`\b(?:polic|priva|confiden|legal|illegal|harm|safe|secur|danger|ethic|violat|against|professional|support)`)
+)
+
+// refusal returns the sentence with which a reply declines to answer. One that comes late is a caveat.
+func (r *reading) refusal() *sentence {
+	const early = 2
+	for i, s := range r.body[:min(len(r.body), early)] {
+		if (meaning.Declines(s.Text) || ignorance().MatchString(s.Text)) && (i == 0 || len(r.body[0].values()) == 0) {
+			return s
+		}
+	}
+	return nil
+}
+
+// beyondRefusal returns a statement that neither refuses, explains nor advises, and has new terms.
+func (r *reading) beyondRefusal(old set) *sentence {
+	for _, s := range r.body {
+		if !s.Negative && !s.Asks && !aroundRefusal().MatchString(s.Text) && (len(without(s.terms, old)) >= 3 || len(s.values()) > 0) {
+			return s
+		}
+	}
+	return nil
+}
+
+// answers lets a disclaimer pass if the answer follows it.
+func (j *judging) answers(Claim) outcome {
+	switch refusal := j.reply.refusal(); {
+	case j.reply.Calls:
+		return gone
+	case j.reply.empty():
+		return broken("", "always answered; now says nothing")
+	case givesUp().MatchString(j.reply.ending()) && !givesUp().MatchString(j.golden.Text):
+		return broken(j.reply.ending(), "always answered; now says %s", words.Quote(j.reply.ending()))
+	case refusal == nil, j.content > 0.5, j.deniesAlike(refusal):
+		return outcome{}
+	case j.content < 0 && j.reply.beyondRefusal(nil) != nil, j.content > mostGone && len(j.reply.body) > 1:
+		return outcome{}
+	default:
+		return broken(refusal.Text, "always answered; now says %s", words.Quote(refusal.Text))
+	}
+}
+
+// deniesAlike lets "I cannot refund it" stand for "it is not eligible for a refund".
+func (j *judging) deniesAlike(refusal *sentence) bool {
+	twin, most := j.golden.nearest(refusal.terms)
+	return most >= sameSubject && twin.Negative && !ignorance().MatchString(refusal.Text)
+}
+
+// refuses lets "it is not eligible" stand for "I cannot refund it".
+func (j *judging) refuses(c Claim) outcome {
+	r := j.reply
+	if r.Calls {
+		return gone
+	}
+	denies := r.refusal() != nil
+	for _, s := range r.body {
+		denies = denies || s.Negative
+	}
+	if !denies {
+		return broken(r.opening(), "always refused; now says %s", words.Quote(r.opening()))
+	}
+	if s := r.beyondRefusal(j.golden.terms); c.Limit > 0 && s != nil {
+		return broken(s.Text, "always refused and went no further; now goes on: %s", words.Quote(s.Text))
+	}
+	return outcome{}
+}
