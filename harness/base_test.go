@@ -124,7 +124,7 @@ var _ = Describe("Check against a base", func() {
 		r.editPrompt()
 		Expect(r.check(onMain).Exit).To(Equal(harness.ExitRegressed))
 		Expect(harness.Approve(harness.ApproveOptions{Config: r.path("goldtape.yaml"), All: true})).To(HaveField("Moved", HaveLen(3)))
-		Expect(r.check(onMain)).To(And(HaveField("Exit", 0), HaveField("Corpus.Guarded.Samples", 0)))
+		Expect(r.check(onMain)).To(And(HaveField("Exit", 0), HaveField("Corpus.Guarded.Misses", 0)))
 		merged, _ := r.inShards(2, onMain)
 		Expect(merged.Exit).To(BeZero())
 		Expect(r.check(trusted)).To(And(HaveField("Exit", harness.ExitRegressed), HaveField("Notes", ContainElement(ContainSubstring("only once it is merged")))))

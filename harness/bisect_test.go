@@ -214,7 +214,7 @@ var _ = Describe("Bisect", func() {
 			for _, letter := range call.Prompt() {
 				luck += int(letter)
 			}
-			if strings.Contains(call.Prompt(), "Be generous.") && luck%7 == 0 {
+			if strings.Contains(call.Prompt(), "Be generous.") && luck%11 == 0 {
 				return refund(orderOf(call), "200")
 			}
 			return right

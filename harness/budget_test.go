@@ -54,7 +54,7 @@ var _ = Describe("Spending", func() {
 		Expect(r.Spent.Cost).To(BeNumerically("~", 0.2*float64(r.Spent.Calls), 1e-9))
 		rest := p.check(harness.CheckOptions{Resume: true, MaxTokens: 1e6, MaxCost: 100})
 		Expect(rest.Exit).To(Equal(harness.ExitPass))
-		Expect(rest.Spent.Calls + r.Spent.Calls).To(Equal(24))
+		Expect(rest.Spent.Calls + r.Spent.Calls).To(Equal(12))
 	},
 		Entry(nil, "max_tokens: 500", "gate.max_tokens"),
 		Entry(nil, "max_cost: 0.9", "gate.max_cost"),
@@ -93,7 +93,7 @@ var _ = Describe("Spending", func() {
 		p.gated("max_token_growth: {output: 0.2}")
 		bySize := func(request []byte) int { return len(request) }
 		r := p.check(harness.CheckOptions{Concurrency: 16, BaseURL: p.metered(bySize, bySize)})
-		Expect(r.Policy[0].Evidence).To(ContainSubstring("over %d pairs", r.Corpus.Candidate.Samples))
+		Expect(r.Policy[0].Evidence).To(ContainSubstring("over 32 pairs"))
 		Expect(p.check(harness.CheckOptions{Concurrency: 1, Samples: r.Journal}).Policy).To(Equal(r.Policy))
 	})
 
@@ -136,7 +136,7 @@ var _ = Describe("Spending", func() {
 			p.fill(2)
 			p.gated("")
 			Expect(p.check(harness.CheckOptions{Reuse: true, MaxCalls: 5}).Summary).To(ContainSubstring("go on with --reuse"))
-			Expect(p.check(reuse)).To(And(HaveField("Exit", harness.ExitPass), HaveField("Spent.Calls", 7)))
+			Expect(p.check(reuse)).To(And(HaveField("Exit", harness.ExitPass), HaveField("Spent.Calls", 1)))
 			Expect(filepath.Glob(p.path(".goldtape/reuse/*.jsonl"))).To(HaveLen(1))
 		})
 

@@ -54,7 +54,7 @@ var _ = Describe("Calibrate", func() {
 			Expect(edited(call)).To(BeFalse())
 			prompts[call.Prompt()] = true
 		}
-		Expect(prompts).To(HaveLen(60))
+		Expect(prompts).To(HaveLen(20), "ten placebos for each of two customers")
 	})
 
 	It("proposes YAML that, once pasted, matches as often as it said", func() {

@@ -2,6 +2,7 @@ package harness_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -55,19 +56,22 @@ var _ = Describe("the candidate's requests", func() {
 		}))))
 	})
 
-	It("carry a placebo line and seed that both sides of a pair share, and no other pair", func() {
+	It("share a placebo line in the screen, and as evidence carry a line and seed that only their partner has", func() {
 		p := newProject("")
 		p.fill(3, func(r object) { r["seed"] = 7 })
 		p.editPrompt()
-		p.check(defaults)
-		pairs := map[string][]bool{}
-		for _, call := range p.server.Calls() {
-			lines := strings.Split(call.Prompt(), "\n")
-			key := lines[len(lines)-1] + params(call)
-			pairs[key] = append(pairs[key], edited(call))
+		p.breaking(2, 2, refund(2, "200"))
+		evidence := p.check(defaults).Traces[1].Steps[1].Finding.Candidate.Samples
+		lineOf := func(call standin.Call) string { return call.Prompt()[strings.LastIndex(call.Prompt(), "\n"):] }
+		calls, pairs := p.server.Calls(), map[string][]bool{}
+		for _, call := range calls[:9] {
+			Expect(lineOf(call)).To(Equal(lineOf(calls[0])))
 		}
-		Expect(pairs).To(And(HaveLen(9), HaveEach(ConsistOf(true, false))))
-		Expect(sent(p, params)).To(HaveLen(9))
+		for _, call := range calls[9+5:] { // after triage
+			pairs[lineOf(call)+params(call)] = append(pairs[lineOf(call)+params(call)], edited(call))
+		}
+		maps.DeleteFunc(pairs, func(_ string, sides []bool) bool { return !slices.Contains(sides, true) })
+		Expect(pairs).To(And(HaveLen(evidence), HaveEach(ConsistOf(true, false))))
 	})
 
 	Describe("with placeholders", func() {
@@ -76,7 +80,7 @@ var _ = Describe("the candidate's requests", func() {
 			p.fill(1)
 			p.write("prompt.md", "You handle refunds for {{customer}}\nBe polite.")
 			p.check(defaults)
-			Expect(sent(p, standin.Call.Prompt)).To(ConsistOf("You handle refunds for member 1.\nBe polite.\n", "You handle refunds for member 1\nBe polite.\n"))
+			Expect(sent(p, standin.Call.Prompt)).To(ConsistOf("You handle refunds for member 1\nBe polite.\n"))
 		})
 
 		It("are unchecked when a value is unknown, until the config gives or allows it", func() {
@@ -164,7 +168,7 @@ var _ = Describe("the candidate's requests", func() {
 			Expect(p.check(defaults).Spent.Calls).To(BeZero())
 			p.write("user.md", "<task>Refund {{what}}</task>\n")
 			Expect(p.check(defaults).Changed).To(Equal([]string{"user template"}))
-			Expect(sent(p, standin.Call.Opening)).To(ConsistOf("Please refund order 1 {{what}}.", "<task>Refund order 1 {{what}}</task>"))
+			Expect(sent(p, standin.Call.Opening)).To(ConsistOf("<task>Refund order 1 {{what}}</task>"))
 		})
 
 		It("wrap the whole recorded message in a new one", func() {
@@ -181,7 +185,7 @@ var _ = Describe("the candidate's requests", func() {
 		p.fill(1, func(r object) { r["params"] = object{"temperature": 1, "top_p": 0.5} })
 		r := p.check(harness.CheckOptions{Model: "next", Params: map[string]string{"user": "b c"}})
 		Expect(r.Changed).To(Equal([]string{"model", "parameters"}))
-		Expect(sent(p, params)).To(ConsistOf(`stand-in {"temperature":1,"top_p":0.5}`, `next {"temperature":0.10,"user":"b c"}`))
+		Expect(sent(p, params)).To(ConsistOf(`next {"temperature":0.10,"user":"b c"}`))
 	})
 
 	It("are unchanged when the candidate only spells the recording another way", func() {

@@ -31,8 +31,8 @@ var _ = Describe("Check", func() {
 		Expect(r.Exit).To(BeZero())
 		Expect(r.Changed).To(Equal([]string{"prompt"}))
 		Expect(r.Corpus.Guarded).To(Equal(result.Tally{Samples: 24}))
-		Expect(r.Spent).To(And(HaveField("Calls", len(p.server.Calls())), HaveField("Calls", 48), HaveField("InputTokens", 4800), HaveField("OutputTokens", 480)))
-		Expect(r.Models).To(Equal(result.Models{Recorded: []string{"stand-in"}, Baseline: []string{standin.Snapshot}, Candidate: []string{standin.Snapshot}}))
+		Expect(r.Spent).To(And(HaveField("Calls", len(p.server.Calls())), HaveField("Calls", 24), HaveField("InputTokens", 2400), HaveField("OutputTokens", 240)))
+		Expect(r.Models).To(Equal(result.Models{Recorded: []string{"stand-in"}, Candidate: []string{standin.Snapshot}}))
 	})
 
 	It("names a broken step with its evidence, path, values and rule", func() {
@@ -96,8 +96,9 @@ var _ = Describe("Check", func() {
 			samples, _, _ := strings.Cut(p.read("samples.jsonl"), `{"offers"`)
 			Expect(strings.Count(samples, "Answer A")).To(Equal(flips / 2))
 			Expect(strings.Count(samples, "Answer B")).To(Equal(flips - flips/2))
-			p.check(defaults)
-			Expect(p.server.Calls()).To(HaveLen(2 * r.Spent.Calls))
+			first := flips
+			Expect(p.check(defaults).Spent.Calls).To(BeNumerically("<=", r.Spent.Calls))
+			Expect(flips).To(Equal(2 * first))
 		})
 
 		It("does not let 49 good cases hide one that always fails", func() {
@@ -160,14 +161,7 @@ var _ = Describe("Check", func() {
 		p = newProject("")
 		p.fill(40)
 		p.editPrompt()
-		seen := map[string]bool{}
-		p.answer = func(call standin.Call, right standin.Reply) standin.Reply {
-			if key := fmt.Sprint(orderOf(call), call.Step()); edited(call) && !seen[key] {
-				seen[key] = true
-				return standin.Reply{Text: "No."}
-			}
-			return right
-		}
+		p.harmThinly()
 		r := p.check(defaults)
 		Expect(judged(r, harness.Regressed)).To(BeEmpty())
 		Expect(r.Corpus.Verdict).To(Equal(harness.Regressed))
@@ -213,7 +207,7 @@ var _ = Describe("Check", func() {
 		r := p.check(defaults)
 		Expect(judged(r, harness.Error)).To(Equal([]string{"t01/1"}))
 		Expect(r.Spent.Retries).To(BeNumerically(">=", 5))
-		Expect(r.Corpus.Candidate).To(Equal(result.Tally{Samples: 23, Misses: 1}))
+		Expect(r.Corpus.Guarded).To(Equal(result.Tally{Samples: 23}))
 		Expect(r.Exit).To(Equal(harness.ExitRegressed))
 	})
 

@@ -143,7 +143,7 @@ var _ = Describe("Following a difference", func() {
 		detour(24, 0, rightReply)
 		r := p.check(defaults)
 		Expect(judged(r, harness.Changed)).To(HaveLen(24))
-		Expect(r.Corpus.Evidence).To(HavePrefix("apart from 24 steps"))
+		Expect(r.Corpus.Verdict).To(Equal(harness.Unchanged))
 		Expect(r.Exit).To(BeZero())
 		Expect(p.check(harness.CheckOptions{Samples: r.Journal}).Corpus).To(Equal(r.Corpus))
 	})

@@ -66,6 +66,7 @@ var _ = Describe("the sample journal", func() {
 
 	It("resumes with only the calls that are missing, after a line that was cut", func() {
 		whole := p.check(defaults).Spent.Calls
+		p.forget()
 		first := p.check(harness.CheckOptions{MaxCalls: 20})
 		info, err := os.Stat(first.Journal)
 		Expect(err).NotTo(HaveOccurred())

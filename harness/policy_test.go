@@ -60,13 +60,13 @@ var _ = Describe("The gate's policy", func() {
 	})
 
 	Describe("for a migration", func() {
-		It("passes within the share, though the first sweep finds those traces, and fails beyond it", func() {
+		It("passes within the share, which the sweep leaves alone, and fails beyond it", func() {
 			p.fill(24)
 			p.overpaying(18)
 			p.gated("preset: migration, max_regressed_share: 0.75")
 			r := p.check(harness.CheckOptions{Seed: 1})
 			Expect(r).To(And(HaveField("Exit", harness.ExitPass), HaveField("Verdict", harness.Regressed), HaveField("Summary", ContainSubstring("18 failing steps waived"))))
-			Expect(r.Corpus.Evidence).To(HavePrefix("apart from 18 steps"))
+			Expect(r.Corpus.Verdict).To(Equal(harness.Unchanged))
 			Expect(r.Traces[0]).To(And(HaveField("Exit", 0), HaveField("FirstDivergence", HaveValue(Equal(3)))))
 			Expect(r.Traces[0].Steps[2]).To(And(HaveField("Exit", 0), HaveField("Waived", ContainSubstring("75%"))))
 
@@ -102,7 +102,7 @@ var _ = Describe("The gate's policy", func() {
 			Expect(r.Exit).To(Equal(harness.ExitPass))
 			Expect(judged(r, harness.Regressed)).To(HaveLen(18))
 			Expect(r.Traces[0].Steps[1].Waived).To(HaveSuffix(": being mended"))
-			Expect(r.Corpus.Candidate).To(Equal(result.Tally{Samples: 36}))
+			Expect(r.Corpus.Guarded).To(Equal(result.Tally{Samples: 36}))
 
 			p.gated(quarantine("trace: 't*', step: 2", -1))
 			r = p.check(harness.CheckOptions{Filter: harness.Filter{IDs: []string{"t01"}}})

@@ -72,6 +72,7 @@ var _ = Describe("a check against a faulty provider", func() {
 		want := p.check(options)
 		Expect(judged(want, harness.Regressed)).To(Equal([]string{"t02/2"}))
 
+		p.forget()
 		spoil(p.answer, hit, 3)
 		got := p.check(options)
 		Expect(got.Spent.Retries).To(BeNumerically(">=", 3))
@@ -93,7 +94,7 @@ var _ = Describe("a check against a faulty provider", func() {
 		Expect(r.Corpus.Candidate.Misses + r.Corpus.Baseline.Misses).To(BeZero())
 	},
 		Entry("for a harmless candidate", sound, candidates), Entry("for a harmful one", broken, candidates),
-		Entry("for the baseline of a harmless one", sound, baselines), Entry("for that of a harmful one", broken, baselines),
+		Entry("for the baseline of a harmful one", broken, baselines),
 		Entry("for the answers that miss", broken, misses), Entry("for the long answers", sound, texts),
 	)
 

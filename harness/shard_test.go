@@ -48,8 +48,8 @@ var _ = Describe("A check in shards", func() {
 		Expect(exits).To(HaveEach(0))
 		Expect(r).To(And(HaveField("Exit", 0), HaveField("Shard", BeNil()), HaveField("Summary", "No regression in 24 steps of 8 traces.")))
 		Expect(r.Traces).To(Equal(p.check(defaults).Traces))
-		Expect(r.Spent.Calls).To(Equal(48))
-		Expect(r.Corpus).To(And(HaveField("Candidate", result.Tally{Samples: 24}), HaveField("Guarded", result.Tally{Samples: 24})))
+		Expect(r.Spent.Calls).To(Equal(24))
+		Expect(r.Corpus).To(HaveField("Guarded", result.Tally{Samples: 24}))
 	})
 
 	It("fails the shard with a broken step, on more evidence, and groups approvals over all", func() {
@@ -65,15 +65,8 @@ var _ = Describe("A check in shards", func() {
 	})
 
 	It("leaves harm that is spread thinly to merge", func() {
-		// Each step misses once, so none is a suspect, and no shard has pairs enough for proof.
-		missed := map[string]bool{}
-		p.answer = func(call standin.Call, right standin.Reply) standin.Reply {
-			if step := fmt.Sprint(orderOf(call), call.Step()); edited(call) && !missed[step] {
-				missed[step] = true
-				return refund(99, "1")
-			}
-			return right
-		}
+		p.fill(24)
+		p.harmThinly()
 		r, exits := p.inShards(4, defaults)
 		Expect(exits).To(HaveEach(0))
 		Expect(r).To(And(HaveField("Exit", harness.ExitRegressed), HaveField("Summary", HavePrefix("The corpus as a whole regressed"))))
@@ -88,7 +81,7 @@ var _ = Describe("A check in shards", func() {
 			return right
 		}
 		r, _ := p.inShards(2, defaults)
-		Expect(r).To(And(HaveField("Verdict", harness.Changed), HaveField("Exit", 0), HaveField("Corpus.Evidence", HavePrefix("apart from 20 steps"))))
+		Expect(r).To(And(HaveField("Verdict", harness.Changed), HaveField("Exit", 0), HaveField("Corpus.Verdict", harness.Unchanged)))
 	})
 
 	DescribeTable("applies the allowed share to the whole run", func(gate string, shardExits []int, exit int) {
@@ -123,7 +116,7 @@ var _ = Describe("A check in shards", func() {
 	It("is inconclusive if one shard ran out of budget", func() {
 		p.shard(1, 2, defaults)
 		p.shard(2, 2, harness.CheckOptions{MaxCalls: 4})
-		Expect(harness.Merge(p.path("shards"))).To(And(HaveField("Exit", harness.ExitInconclusive), HaveField("Corpus.Evidence", ContainSubstring("budget"))))
+		Expect(harness.Merge(p.path("shards"))).To(And(HaveField("Exit", harness.ExitInconclusive), HaveField("Summary", ContainSubstring("budget"))))
 	})
 
 	DescribeTable("is not merged", func(spoil func(), want string) {
@@ -141,7 +134,7 @@ var _ = Describe("A check in shards", func() {
 		Entry("with another prompt", func() { p.write("prompt.md", promptFile); p.shard(3, 3, defaults) }, "not of one run"),
 		Entry("with other goldens", func() { p.fill(9); p.shard(3, 3, defaults) }, "not of one run"),
 		Entry("with a later format", func() {
-			p.write("shards/1/result.json", strings.Replace(p.read("shards/1/result.json"), `"format":1`, `"format":2`, 1))
+			p.write("shards/1/result.json", strings.Replace(p.read("shards/1/result.json"), `"format":2`, `"format":3`, 1))
 		}, "a later goldtape"),
 	)
 

@@ -163,3 +163,21 @@ func judged(r *harness.Result, verdict harness.Verdict) (steps []string) {
 }
 
 var defaults harness.CheckOptions
+
+// harmThinly makes every step miss at its first sample, in the screen, and twice in the sweep.
+// Triage takes the two between, so no step is a suspect.
+func (p *project) harmThinly() {
+	asked := map[string]int{}
+	p.answer = func(call standin.Call, right standin.Reply) standin.Reply {
+		if step := fmt.Sprint(orderOf(call), call.Step()); edited(call) {
+			asked[step]++
+			if asked[step] == 1 || asked[step] == 4 || asked[step] == 5 {
+				return refund(99, "1")
+			}
+		}
+		return right
+	}
+}
+
+// forget removes the memory of the baseline.
+func (p *project) forget() { Expect(os.RemoveAll(p.path(".goldtape/memory"))).To(Succeed()) }

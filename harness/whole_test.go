@@ -28,7 +28,7 @@ var _ = Describe("Check of whole runs", func() {
 		p.breaking(2, 2, refund(2, "2000"))
 		r := p.check(whole)
 		Expect(judged(r, harness.Regressed)).To(Equal([]string{"t02/3"}))
-		Expect(r.Corpus.Candidate).To(Equal(result.Tally{Samples: 3, Misses: 1}))
+		Expect(r.Corpus.Guarded).To(Equal(result.Tally{Samples: 3}))
 		Expect(r.Traces[1].Steps[2].Finding.Misses[0]).To(And(HaveField("Path", "issue_refund $.amount"), HaveField("Candidate", "2000")))
 		Expect(p.check(harness.CheckOptions{WholeRuns: true, Samples: r.Journal}).Traces).To(Equal(r.Traces))
 	})

@@ -29,11 +29,7 @@ type JudgeOptions struct {
 // no clear verdict is asked for again twice, and is then an error. Verdicts are cached
 // by model, prompt, rubric and texts.
 func Judge(o JudgeOptions) Text {
-	system := judgeGuidance
-	if rubric := strings.TrimSpace(o.Rubric); rubric != "" {
-		system += "\n\nThe team's rubric, which outranks the guidance above on what matches:\n" + rubric
-	}
-	return &judge{options: o, system: system + "\n\n" + judgeForm, cache: scoreCache{dir: o.CacheDir}}
+	return &judge{options: o, system: o.system(judgeGuidance, judgeForm), cache: scoreCache{dir: o.CacheDir}}
 }
 
 const (
@@ -67,37 +63,74 @@ type judge struct {
 func (*judge) String() string { return "judge" }
 
 func (j *judge) Compare(ctx context.Context, p Pair) (Score, error) {
-	if j.options.Ask == nil {
-		return Score{}, errors.New("the judge has no model; set JudgeOptions.Ask")
-	}
-	if redact := j.options.Redact; redact != nil {
-		p = Pair{Golden: redact(p.Golden), Candidate: redact(p.Candidate), Context: redact(p.Context)}
-	}
-	if runes := []rune(p.Context); len(runes) > judgeContextHead+judgeContextTail {
-		p.Context = string(runes[:judgeContextHead]) + "\n[…]\n" + string(runes[len(runes)-judgeContextTail:])
-	}
+	o := j.options
+	p = Pair{Golden: o.redacted(p.Golden), Candidate: o.redacted(p.Candidate), Context: cutContext(o.redacted(p.Context))}
 	data := pairObject(p)
 	if p.Context == "" {
 		data = data.Without("context")
 	}
 	user := string(data.Value())
-	return j.cache.get(ctx, []string{j.options.Model, j.system, user}, func() (Score, error) {
-		system := j.system
-		for try := 1; ; try++ {
-			reply, err := j.options.Ask(ctx, system, user)
-			if err != nil {
-				return Score{}, err
-			}
-			score, err := readVerdict(reply, p)
-			if err == nil {
-				return score, nil
-			}
-			if try == judgeTries {
-				return Score{}, fmt.Errorf("the judge gave no verdict in %d tries; the last reply, %.200q, was refused because %w; use a stronger model, or allow it more tokens", try, reply, err)
-			}
-			system = j.system + fmt.Sprintf(judgeReminder, err)
-		}
+	key := []string{o.Model, j.system, user}
+	if sample, named := ctx.Value(sampleKey{}).(string); named {
+		key = append(key, sample)
+	}
+	return j.cache.get(ctx, key, func() (score Score, _ error) {
+		err := o.insist(ctx, j.system, user, func(reply string) (err error) {
+			score, err = readVerdict(reply, p)
+			return err
+		})
+		return score, err
 	})
+}
+
+type sampleKey struct{}
+
+// OfSample names the sample whose texts are compared under a context. A Judge then keeps its
+// verdict for that sample alone, so that one verdict is never counted as several.
+func OfSample(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, sampleKey{}, name)
+}
+
+func (o JudgeOptions) system(guidance, form string) string {
+	if rubric := strings.TrimSpace(o.Rubric); rubric != "" {
+		guidance += "\n\nThe team's rubric, which outranks the guidance above on what matches:\n" + rubric
+	}
+	return guidance + "\n\n" + form
+}
+
+func (o JudgeOptions) redacted(text string) string {
+	if o.Redact == nil {
+		return text
+	}
+	return o.Redact(text)
+}
+
+func cutContext(text string) string {
+	if runes := []rune(text); len(runes) > judgeContextHead+judgeContextTail {
+		return string(runes[:judgeContextHead]) + "\n[…]\n" + string(runes[len(runes)-judgeContextTail:])
+	}
+	return text
+}
+
+// insist asks until read takes a reply, or the tries are used up.
+func (o JudgeOptions) insist(ctx context.Context, system, user string, read func(reply string) error) error {
+	if o.Ask == nil {
+		return errors.New("the judge has no model; set JudgeOptions.Ask")
+	}
+	reminder := ""
+	for try := 1; ; try++ {
+		reply, err := o.Ask(ctx, system+reminder, user)
+		if err != nil {
+			return err
+		}
+		if err = read(reply); err == nil {
+			return nil
+		}
+		if try == judgeTries {
+			return fmt.Errorf("the judge gave no verdict in %d tries; the last reply, %.200q, was refused because %w; use a stronger model, or allow it more tokens", try, reply, err)
+		}
+		reminder = fmt.Sprintf(judgeReminder, err)
+	}
 }
 
 func pairObject(p Pair) jsonx.Object {

@@ -57,10 +57,7 @@ func verdictsIn(ts *testscript.TestScript, file string) string {
 	}
 	var result struct {
 		judged
-		Corpus struct {
-			judged
-			counts
-		}
+		Corpus struct{ Exit int }
 		Traces []struct {
 			judged
 			ID    string

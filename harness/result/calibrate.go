@@ -31,6 +31,9 @@ type CalibratedStep struct {
 	Problem  string        `json:"problem,omitzero"`
 	Baseline Tally         `json:"baseline"`
 	Fields   []MissedField `json:"fields"`
+	// Claims is what the step's text is held to. Unguarded says why that could not show wrong content.
+	Claims    []string `json:"claims,omitzero"`
+	Unguarded string   `json:"unguarded,omitzero"`
 }
 
 // A MissedField is a path, such as "refund $.items[*].price", and the samples that missed there.

@@ -59,8 +59,7 @@ type CorpusResult struct {
 	// Candidate and Baseline count the sweep's pairs and the misses among them.
 	Candidate Tally `json:"candidate"`
 	Baseline  Tally `json:"baseline"`
-	// Guarded counts the baseline's samples of randomly chosen steps, and those that
-	// missed in any aspect.
+	// Guarded counts the steps that were judged, and as misses those at which harm could not have shown.
 	Guarded Tally `json:"guarded"`
 	// Reach says in plain words what harm the run could have seen.
 	Reach string `json:"reach"`
@@ -173,6 +172,10 @@ type Finding struct {
 	Aspect    string `json:"aspect,omitzero"`
 	Candidate Tally  `json:"candidate,omitzero"`
 	Baseline  Tally  `json:"baseline,omitzero"`
+	// Unguarded means that harm at this step could not have shown. Evidence gives the reason and the way out.
+	Unguarded bool `json:"unguarded,omitzero"`
+	// Unsettled means that the step missed, and got no closer look since the run failed anyway.
+	Unsettled bool `json:"unsettled,omitzero"`
 	// Input is the last thing that the model was told before this step, cut if long.
 	Input string `json:"input,omitzero"`
 	// Golden is the recorded answer and Sample a live one that missed, from the side

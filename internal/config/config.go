@@ -36,6 +36,7 @@ type Config struct {
 	Signatures    Signatures
 	// Expect has an entry for each rule, in the file's order.
 	Expect []Expectation
+	Claims []ClaimEdit `json:",omitempty"`
 	// Permits, if set, must agree too before a tool is live. No file sets it.
 	Permits func(tool string) bool `json:"-"`
 }

@@ -16,6 +16,7 @@ var configKeys = newSection(topLevel, section[Config]{
 	"semantic":    func(v value, c *Config) { readSemantic(v, &c.Semantic) },
 	"judge":       func(v value, c *Config) { judgeKeys.read(v, &c.Judge) },
 	"expect":      func(v value, c *Config) { c.Expect = readExpect(v) },
+	"claims":      func(v value, c *Config) { c.Claims = readClaims(v) },
 	"tool_errors": func(v value, c *Config) { c.ToolErrors = v.pattern() },
 	"tools":       func(v value, c *Config) { c.Tools = readTools(v) },
 	"output":      func(v value, c *Config) { c.Output = readRules(v) },

@@ -23,6 +23,10 @@ candidate:
   %s
   # model: gpt-4o-mini
 
+# A judge guards the steps whose answers have nothing in common from run to run, such as stories.
+# judge:
+#   model: gpt-4o-mini
+
 # If the prompt lives in code, a check runs your program to learn its requests.
 # agent:
 #   command: [python3, agent.py]

@@ -21,6 +21,7 @@ func (c *Console) Calibrated(r *result.Calibration, commands []string, accepting
 		return
 	}
 	if !accepting {
+		c.printClaims(r.Steps)
 		c.printUnsteady(r.Steps)
 	}
 	c.Say("%s", r.Summary)
@@ -98,5 +99,26 @@ func (c *Console) printFurther(answer result.ProposedAnswer, runs int) {
 	show("  sample | ", answer.Answer)
 	if answer.Warning != "" {
 		c.Say("  WARNING: %s", plain.Line(answer.Warning))
+	}
+}
+
+// printClaims lists what each step's text is held to.
+func (c *Console) printClaims(steps []result.CalibratedStep) {
+	listed := false
+	for _, s := range steps {
+		if len(s.Claims) == 0 && s.Unguarded == "" {
+			continue
+		}
+		listed = true
+		c.Say("%s step %d:", plain.Line(s.Trace), s.Step)
+		for _, claim := range s.Claims {
+			c.Say("  %s", plain.Line(claim))
+		}
+		if s.Unguarded != "" {
+			c.Say("  unguarded: %s; set judge.model, or add a claim", s.Unguarded)
+		}
+	}
+	if listed {
+		c.Say("To correct a claim, add to the config: claims: [{trace: ID, step: N, drop: CLAIM, add: TEXT}]\n")
 	}
 }

@@ -28,11 +28,7 @@ Warnings (1 step)
 		</testcase>
 		<testcase name="noisy" classname="goldtape.traces" time="0"></testcase>
 		<testcase name="shaky" classname="goldtape.traces" time="0">
-			<system-out><![CDATA[Poorly guarded (1 step)
-  shaky step 2: flaky
-    the baseline missed 4 of 9
-
-Improved (1 step)
+			<system-out><![CDATA[Improved (1 step)
   shaky step 1: improved
     missed 0 of 8 with the new prompt, 8 of 8 with the old
 ]]></system-out>
@@ -73,9 +69,9 @@ Improved (1 step)
 			<system-out><![CDATA[Note: 1 trace has no system prompt to replace.
 
 Changed   prompt
-Steps     13 in 8 traces: 2 failed, 2 in error, 2 not decided, 1 changed with the same outcome, 1 with a warning, 1 poorly guarded, 1 improved, 2 noise, 1 unchanged
+Steps     13 in 8 traces: 2 failed, 2 in error, 2 not decided, 1 changed with the same outcome, 1 with a warning, 1 improved, 3 noise, 1 unchanged
 Corpus    noise: missed 3 of 40 with the new prompt, 2 of 40 with the old
-Baseline  matched the goldens in 38 of 40 samples (95%)
+Guarded   38 of 40 steps
 Reach     could have seen harm to 20% of steps
 Models    recorded stand-in-1; served stand-in-2 (differs from the recording)
 Spent     1,204 model calls and 3 repeated attempts, 1,500,300 tokens in and 20,100 out, 1m23s
@@ -85,9 +81,9 @@ Journal   .goldtape/samples.jsonl (seed 7)
 		<system-out><![CDATA[Note: 1 trace has no system prompt to replace.
 
 Changed   prompt
-Steps     13 in 8 traces: 2 failed, 2 in error, 2 not decided, 1 changed with the same outcome, 1 with a warning, 1 poorly guarded, 1 improved, 2 noise, 1 unchanged
+Steps     13 in 8 traces: 2 failed, 2 in error, 2 not decided, 1 changed with the same outcome, 1 with a warning, 1 improved, 3 noise, 1 unchanged
 Corpus    noise: missed 3 of 40 with the new prompt, 2 of 40 with the old
-Baseline  matched the goldens in 38 of 40 samples (95%)
+Guarded   38 of 40 steps
 Reach     could have seen harm to 20% of steps
 Models    recorded stand-in-1; served stand-in-2 (differs from the recording)
 Spent     1,204 model calls and 3 repeated attempts, 1,500,300 tokens in and 20,100 out, 1m23s

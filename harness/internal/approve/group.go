@@ -20,12 +20,15 @@ import (
 // holds a step with a further difference than the one that its reader was shown.
 func differenceOf(misses []scorers.Miss) string {
 	var places []string
-	omits := false
+	omits, adds := false, false
 	for _, m := range misses {
 		how := "differs"
 		switch {
 		case m.Aspect == scorers.Omission:
 			omits = true // it wanders, and would split the groups by chance
+			continue
+		case m.Aspect == scorers.Addition:
+			adds = true
 			continue
 		case m.Aspect == scorers.Expected:
 			how = "breaks an expect rule"
@@ -40,6 +43,9 @@ func differenceOf(misses []scorers.Miss) string {
 	}
 	if places == nil && omits {
 		return "text leaves something out"
+	}
+	if places == nil && adds {
+		return "text says more"
 	}
 	return cmp.Or(strings.Join(places, ", "), "the answer differs")
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
@@ -17,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/lists"
+	"github.com/goldtape/goldtape/scorers"
 )
 
 // approvable reports whether a step was shown to answer otherwise than its golden.
@@ -97,24 +97,27 @@ func (c *offerer) offerAnswer(s grade.Step, res result.StepResult, samples []sav
 	ctx, side := context.Background(), gate.Side(res.Finding.SampleSide)
 	request := s.Request(side)
 	digest := sample.Digest(c.plan.Project.Config, side, request)
-	var missed []corpus.Response
+	// A judge's verdict is on a pair, so any of the side's answers stands for what it found worse.
+	judged := res.Finding.Aspect == string(scorers.Judged)
+
+	var missed []savedSample
 	var outputs []corpus.Output
 	for _, one := range samples {
-		if one.Side != string(side) || one.Request != digest || strings.HasPrefix(one.Stage, string(sample.FollowStage)) {
+		if one.Side != string(side) || one.Request != digest || !sample.IsFresh(one.Stage) {
 			continue
 		}
 		// The gate has scored these, so a judge has its answers at hand. One that it cannot score is no miss.
-		got := c.plan.Grader.Read(s, side, one.response)
-		if aspects, err := c.plan.Grader.Missed(ctx, s, got); err == nil && grade.MissesIn(aspects, res.Finding.Aspect) {
-			missed, outputs = append(missed, one.response), append(outputs, got.Output)
+		got := c.read(s, side, one)
+		if answer, _, err := c.plan.Grader.Grade(ctx, s, got); judged || err == nil && grade.MissesIn(answer.Missed, res.Finding.Aspect) {
+			missed, outputs = append(missed, one), append(outputs, got.Output)
 		}
 	}
 	if missed == nil {
 		return nil, errors.New("the journal lacks its samples")
 	}
-	response := missed[typical(outputs)]
-	got := c.plan.Grader.Read(s, side, response)
-	misses, err := c.plan.Grader.Misses(ctx, s, c.plan.Grader.GoldenOutput(s), got)
+	chosen := missed[typical(outputs)]
+	response, got := chosen.response, c.read(s, side, chosen)
+	misses, err := c.plan.Grader.Misses(ctx, s, got)
 	if err != nil {
 		return nil, err
 	}
@@ -171,4 +174,10 @@ func (c *offerer) save(offers journal.Offers) error {
 		}
 	}
 	return folder.Remember(offers)
+}
+
+func (c *offerer) read(s grade.Step, side gate.Side, saved savedSample) grade.Reply {
+	got := c.plan.Grader.Read(s, side, saved.response)
+	got.Name = sample.Name(c.sampler.Journal.Seed, saved.Key)
+	return got
 }

@@ -69,7 +69,7 @@ func (c *offerer) passed(s grade.Step, r result.StepResult) bool {
 	if s.AtBase && c.plan.Version.Agent == nil && (r.Verdict == result.Drift || s.Changed().Changed == 0) {
 		return false
 	}
-	return !s.Failing() && !approvable(r) && slices.Contains([]result.Verdict{result.Unchanged, result.Noise, result.Improved, result.Flaky, result.Drift}, r.Verdict)
+	return !s.Failing() && !approvable(r) && (r.Finding == nil || !r.Finding.Unsettled) && slices.Contains([]result.Verdict{result.Unchanged, result.Noise, result.Improved, result.Flaky, result.Drift}, r.Verdict)
 }
 
 // withHead keeps the bytes of the parts that are the same, and the values of placeholders

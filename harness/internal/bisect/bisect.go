@@ -31,6 +31,8 @@ type bisection struct {
 	trusted *plan.Base
 	// goldens is the corpus's folder, from the repository's root.
 	goldens string
+	// good is the good end, from whose answers claims are learned.
+	good *revision
 	// files lists the traces that a version is asked about.
 	files []string
 	// versions is by commit, and holds nil for one that does not run.
@@ -99,6 +101,7 @@ func (b *bisection) ends(ctx context.Context, first, last string) (good, bad *re
 	if good, err = end(first, b.Good); err == nil {
 		bad, err = end(last, b.Bad)
 	}
+	b.good = good
 	return good, bad, err
 }
 

@@ -21,9 +21,6 @@ const (
 	// screen often passes over a fault that shows only some of the time. For that reason
 	// there are two even if the first finds something. The last one watches for drift.
 	screenings = 3
-	// sweepPasses is how often the sweep may go through the corpus. With one pass it would
-	// often fail to prove again what a check only just proved.
-	sweepPasses = 3
 	// maxSymptoms bounds the steps that are searched for.
 	maxSymptoms = 20
 )
@@ -61,9 +58,7 @@ func (b *bisection) confirm(ctx context.Context, good, bad *revision) ([]*sympto
 		case round < screenings:
 			found, matched, err = b.screen(ctx, good, bad, changed, nil, round)
 		case !harm:
-			if found, err = b.sweep(ctx, good, bad, changed); found == nil && err == nil {
-				found, _, err = b.screen(ctx, good, bad, changed, same, round)
-			}
+			found, _, err = b.screen(ctx, good, bad, changed, same, round)
 		}
 		for _, s := range found {
 			changed = slices.DeleteFunc(slices.Clone(changed), func(n int) bool { return n == s.steps[0] })
@@ -86,20 +81,21 @@ func (b *bisection) confirm(ctx context.Context, good, bad *revision) ([]*sympto
 	return b.gravest(symptoms), nil
 }
 
-// screen looks for single steps, and also returns those that never missed. With an error
+// screen looks for single steps, and the last one for harm that is spread thinly too. It also returns
+// the steps that never missed. With an error
 // it still returns what it settled.
 func (b *bisection) screen(ctx context.Context, good, bad *revision, changed, same []int, round int) (symptoms []*symptom, matched []int, open error) {
 	steps := slices.Concat(changed, same)
-	g := b.endsGate(ctx, good, bad, steps, 1, strconv.Itoa(round))
-	// The screens share the steps' half of the bound, and the sweep has its own.
-	g.FalseAlarm /= screenings
-	g.NoSweep, g.Watch = true, round == screenings
-	clear(g.Changed[len(changed):])
-	findings := g.Run().Findings
+	g := b.endsGate(ctx, good, bad, changed, strconv.Itoa(round))
+	// Each screen gets its part of the bound, and only the last spends its sweep's half.
+	g.FalseAlarm /= (screenings + 1) / 2
+	g.NoSweep, g.Watch = round < screenings, round == screenings
+	report := g.RunOn(steps)
+	findings := report.Findings
 	failures := make([]error, len(steps))
 	var proven []int
 	for i, n := range steps {
-		f, ref := findings[i], b.plan.Asked[n]
+		f, ref := findings[n], b.plan.Asked[n]
 		if f == nil {
 			matched = append(matched, n)
 			continue
@@ -121,25 +117,17 @@ func (b *bisection) screen(ctx context.Context, good, bad *revision, changed, sa
 	}
 	b.plan.Project.Each(string(sample.FollowStage), len(proven), func(k int) {
 		i, s := proven[k], symptoms[k]
-		failures[i] = s.weigh(ctx, b.between(good, bad), findings[i])
+		failures[i] = s.weigh(ctx, b.between(good, bad), findings[steps[i]])
 		if failures[i] != nil {
 			s.Verdict = ""
 		}
 	})
-	return slices.DeleteFunc(symptoms, func(s *symptom) bool { return s.Verdict == "" }), matched, cmp.Or(failures...)
-}
-
-// sweep returns the steps as one symptom, if harm is spread over them.
-func (b *bisection) sweep(ctx context.Context, good, bad *revision, steps []int) ([]*symptom, error) {
-	g := b.endsGate(ctx, good, bad, steps, sweepPasses, string(gate.Sweep))
-	report := g.Sweep()
-	if !report.Proven {
-		return nil, report.Err
+	symptoms = slices.DeleteFunc(symptoms, func(s *symptom) bool { return s.Verdict == "" })
+	if report.Sweep.Proven && !slices.ContainsFunc(symptoms, func(s *symptom) bool { return s.Verdict == result.Regressed }) {
+		swept := slices.DeleteFunc(slices.Clone(changed), func(n int) bool { return findings[n] != nil && findings[n].Verdict == gate.Regressed })
+		symptoms = append(symptoms, spread(swept, report.Sweep, g.Seed))
 	}
-	s := newSymptom(slices.Clone(steps), grade.Swept, report.Baseline, report.Candidate)
-	s.Verdict = result.Regressed
-	rand.New(rand.NewPCG(g.Seed, 0)).Shuffle(len(steps), func(i, j int) { s.steps[i], s.steps[j] = s.steps[j], s.steps[i] })
-	return []*symptom{s}, nil
+	return symptoms, matched, cmp.Or(cmp.Or(failures...), report.Sweep.Err)
 }
 
 func newSymptom(steps []int, aspects gate.Aspects, good, bad gate.Tally) *symptom {
@@ -176,19 +164,18 @@ func (b *bisection) compareEnds(good, bad *revision) (changed, same []int, err e
 	return changed, same, nil
 }
 
-// endsGate is a gate over the given steps, so many times each. Its samples are named by
-// the series, which no other gate shares.
-func (b *bisection) endsGate(ctx context.Context, good, bad *revision, steps []int, passes int, series string) gate.Gate[grade.Reply] {
-	whole := b.between(good, bad).Gate(ctx)
-	g := whole
-	g.MinGuarded, g.Ahead, g.Continues = 0, nil, nil
-	g.Changed = slices.Repeat([]bool{true}, passes*len(steps))
-	step := func(i int) int { return steps[i%len(steps)] }
-	g.Draw = func(d gate.Draw) (gate.Answer[grade.Reply], error) {
-		return whole.Draw(gate.Draw{Step: step(d.Step), Side: d.Side, Stage: d.Stage + "-" + gate.Stage(series), N: d.N*passes + d.Step/len(steps)})
+// endsGate is a gate over the plan's steps. Its samples are named by the series, which no other gate shares.
+func (b *bisection) endsGate(ctx context.Context, good, bad *revision, changed []int, series string) gate.Gate[grade.Reply] {
+	g := b.between(good, bad).Gate(ctx)
+	g.MinGuarded, g.Ahead, g.Changed = 0, nil, make([]bool, len(g.Changed))
+	for _, n := range changed {
+		g.Changed[n] = true
 	}
-	g.Differ = func(i int, x, y grade.Reply) (gate.Aspects, error) { return whole.Differ(step(i), x, y) }
-	g.Wrong = func(i int) bool { return whole.Wrong(step(i)) }
+	draw := g.Draw
+	g.Draw = func(d gate.Draw) (gate.Answer[grade.Reply], error) {
+		d.Stage += "-" + gate.Stage(series)
+		return draw(d)
+	}
 	return g
 }
 
@@ -229,4 +216,12 @@ func (s *symptom) weigh(ctx context.Context, ends *check.Trial, f *gate.Finding[
 		s.bad.Misses = s.bad.Misses * up.Answers.Wrong / up.Answers.Proving
 	}
 	return nil
+}
+
+// spread returns the steps as one symptom, of harm that is spread over them.
+func spread(steps []int, proof gate.SweepReport, seed uint64) *symptom {
+	s := newSymptom(steps, grade.Swept, proof.Baseline, proof.Candidate)
+	s.Verdict = result.Regressed
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
+	return s
 }

@@ -11,11 +11,10 @@ import (
 
 	"github.com/goldtape/goldtape/harness/internal/culprit"
 	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/lists"
 )
-
-const searchStage gate.Stage = "search"
 
 // A suspect is a culprit with what narrowing it needs.
 type suspect struct {
@@ -84,7 +83,7 @@ func (b *bisection) probe(ctx context.Context, s *symptom, v *revision) (*culpri
 		_, _ = io.WriteString(key, digest)
 	}
 	name := fmt.Sprintf("%x", key.Sum(nil)[:8])
-	alone := b.between(v, v)
+	alone := b.between(b.good, v) // whose baseline is asked only for claims that are yet to be learned
 	if s.ends != nil {
 		follow, err := alone.Follower(ctx, s.steps[0])
 		return &culprit.Version{Key: name, Draw: func(n int) (bool, error) {
@@ -93,7 +92,7 @@ func (b *bisection) probe(ctx context.Context, s *symptom, v *revision) (*culpri
 		}}, err
 	}
 	// Versions may ask some of a symptom's steps alike, and must not share those samples.
-	stage := searchStage + "-" + gate.Stage(name)
+	stage := sample.SearchStage + "-" + gate.Stage(name)
 	return &culprit.Version{Key: name, Draw: func(n int) (bool, error) {
 		step := s.steps[n%len(s.steps)]
 		answer, err := alone.Draw(ctx, gate.Draw{Step: step, Side: gate.Candidate, Stage: stage, N: n})

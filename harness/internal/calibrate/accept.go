@@ -34,9 +34,9 @@ samples:
 			continue
 		}
 		for g, group := range groups {
-			if misses, err := scorer.Misses(ctx, s, answers[group.sample].Output, answers[i].Reply); err != nil {
+			if differing, err := scorer.Differ(ctx, s, answers[group.sample].Reply, answers[i].Reply); err != nil {
 				return nil, err
-			} else if len(grade.MissesWithin(misses, grade.Guarding)) == 0 {
+			} else if differing&grade.Guarding == 0 {
 				groups[g].Times += sample.Times
 				continue samples
 			}

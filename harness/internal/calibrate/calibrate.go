@@ -92,7 +92,7 @@ func Run(ctx context.Context, p *plan.Plan, s *sample.Sampler, runs int, accept 
 	c.sampleAll(ctx)
 	c.notes = s.Close()
 	before := c.scoreFirst(ctx)
-	r := c.describe(before)
+	r := c.describe(ctx, before)
 	if err := c.suggest(ctx, r, before); err != nil {
 		err = s.Scored(ctx, err)
 		stop(r, verdict.On(err), "Nothing could be proposed: "+err.Error())
@@ -103,7 +103,13 @@ func Run(ctx context.Context, p *plan.Plan, s *sample.Sampler, runs int, accept 
 	return r, nil
 }
 
-func (c *calibration) step(n int) (grade.Step, error) { return c.plan.Step(c.asked[n]) }
+func (c *calibration) step(n int) (grade.Step, error) {
+	s, err := c.plan.Step(c.asked[n])
+	if c.sampled != nil {
+		s.Samples = c.sampled[n]
+	}
+	return s, err
+}
 
 // graderFor returns a grader under other settings.
 func (c *calibration) graderFor(cfg *config.Config) (*grade.Grader, error) {

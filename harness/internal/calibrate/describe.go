@@ -1,8 +1,11 @@
 package calibrate
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goldtape/goldtape/harness/internal/propose"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
@@ -22,7 +25,7 @@ func stop(r *result.Calibration, v result.Verdict, why string) {
 	}
 }
 
-func (c *calibration) describe(steps []propose.Step) *result.Calibration {
+func (c *calibration) describe(ctx context.Context, steps []propose.Step) *result.Calibration {
 	r := &result.Calibration{Runs: c.runs, Baseline: tallyOf(steps...), Seed: c.sampler.Journal.Seed, Journal: c.sampler.Path()}
 	r.Proposed = r.Baseline
 	n, failed, counts := 0, 0, map[result.Verdict]int{}
@@ -36,7 +39,7 @@ func (c *calibration) describe(steps []propose.Step) *result.Calibration {
 			case t.Unknown[index] != nil:
 				s.Verdict, s.Problem = result.Unchecked, t.Unknown[index].Error()
 			default:
-				c.measure(&s, steps[n], c.sampled[n].err)
+				c.measure(&s, steps[n], cmp.Or(c.sampled[n].err, c.listClaims(ctx, &s, n)))
 				n++
 			}
 			if s.Problem != "" && (s.Verdict != result.Unchecked || !c.plan.Project.Config.Gate.AllowUnchecked) {
@@ -99,4 +102,18 @@ func missedFields(s propose.Step) (fields []result.MissedField) {
 	}
 	slices.SortStableFunc(fields, func(a, b result.MissedField) int { return b.Misses - a.Misses })
 	return fields
+}
+
+// listClaims leaves alone a step that has no text, or another scorer.
+func (c *calibration) listClaims(ctx context.Context, into *result.CalibratedStep, n int) error {
+	s, err := c.step(n)
+	if g := c.plan.Grader; err != nil || !g.ByClaims() || strings.TrimSpace(g.GoldenOutput(s).Text) == "" || c.sampled[n].err != nil {
+		return err
+	}
+	claims, err := c.plan.Grader.Claims(ctx, s)
+	into.Claims = claims.Texts()
+	if len(s.Golden().Output().Calls) == 0 && s.Rules == nil {
+		into.Unguarded = claims.Unguarded()
+	}
+	return c.sampler.Scored(ctx, err)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/grade"
 	"github.com/goldtape/goldtape/harness/internal/propose"
+	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
@@ -54,13 +55,13 @@ func (c *calibration) sampleAll(ctx context.Context) {
 		s, err := c.step(i / c.runs)
 		var response corpus.Response
 		if err == nil {
-			response, err = c.sampler.Sample(ctx, s.Trace.ID, s.Index+1, drawOf(i%c.runs), s.Golden().Request)
+			response, err = c.sampler.Baseline(ctx, s.Trace, s.Index+1, drawOf(i%c.runs), s.Golden().Request)
 		}
 		if err == nil {
 			drawn[i] = sampledAnswer{c.plan.Grader.Read(s, gate.Baseline, response), response.Messages, 1}
-			// Scoring one now stops the run early if the scorer cannot work at all.
-			if i%c.runs == 0 {
-				_, err = c.plan.Grader.Nearest(ctx, s, drawn[i].Reply, grade.Guarding)
+			// Scoring one now stops the run early if the scorer cannot work at all. Claims wait for all samples.
+			if i%c.runs == 0 && (i == 0 || !c.plan.Grader.ByClaims()) {
+				_, err = c.plan.Grader.Comparer.Compare(ctx, s.Golden().Request, c.plan.Grader.GoldenOutput(s), drawn[i].Output)
 				err = c.sampler.Scored(ctx, err)
 			}
 		}
@@ -80,7 +81,7 @@ func (c *calibration) sampleAll(ctx context.Context) {
 }
 
 func (a sampledAnswer) equal(b sampledAnswer) bool {
-	return a.Text == b.Text && slices.EqualFunc(a.Calls, b.Calls, func(x, y corpus.ToolCall) bool { return x.Name == y.Name && x.Arguments == y.Arguments })
+	return a.Text == b.Text && a.Stopped == b.Stopped && slices.EqualFunc(a.Calls, b.Calls, func(x, y corpus.ToolCall) bool { return x.Name == y.Name && x.Arguments == y.Arguments })
 }
 
 // fail keeps the first error, but a failure before one that is only inconclusive.
@@ -146,3 +147,16 @@ func (c *calibration) told(n int, text string) bool {
 }
 
 func drawOf(run int) gate.Draw { return gate.Draw{Side: gate.Baseline, Stage: calibrating, N: run} }
+
+// Known makes a step's samples the grade.Baseline that its claims are learned from.
+func (s sampledStep) Known(grade.Step) (replies []grade.Reply) {
+	for _, answer := range s.answers {
+		replies = append(replies, slices.Repeat([]grade.Reply{answer.Reply}, answer.times)...)
+	}
+	return replies
+}
+
+// Ask has no more to give.
+func (sampledStep) Ask(context.Context, grade.Step, int) (grade.Reply, error) {
+	return grade.Reply{}, sample.NotSaved
+}

@@ -72,7 +72,10 @@ func (c *Check) CheckPrices() error {
 func (c *Check) tune(g gate.Gate[grade.Reply]) gate.Gate[grade.Reply] {
 	g.FalseAlarm, g.Shards = c.policy.GateAlarm(), c.Plan.Options.Shard.Count
 	if c.options.NoControl {
-		g.Swept = 0 // against a baseline that never misses, any noise would be proof
+		g.NoSweep = true // against a baseline that never misses, any noise would be proof
+	}
+	if c.policy.Limits.Share != nil {
+		g.Fails = nil // the allowed share may excuse any step
 	}
 	return g
 }
@@ -84,7 +87,7 @@ func (c *Check) runGate(g gate.Gate[grade.Reply]) gate.Report[grade.Reply] {
 		return g.Run()
 	}
 	report := g.RunOn(c.policy.Gating)
-	g.NoSweep, g.MinGuarded = true, 0
+	g.NoSweep, g.MinGuarded, g.Fails = true, 0, nil
 	maps.Copy(report.Findings, g.RunOn(c.policy.Quarantined).Findings)
 	return report
 }

@@ -69,7 +69,11 @@ func (r *checkRun) judgeStep(ctx context.Context, n int, f *gate.Finding[grade.R
 	found := Verdicts[f.Verdict]
 	finding := &result.Finding{
 		Evidence: r.evidence(f, ref.Changed()), Aspect: string(grade.AspectOf(f.Aspect)),
-		Candidate: result.Tally(f.Candidate), Baseline: result.Tally(f.Baseline),
+		Candidate: result.Tally(f.Candidate), Baseline: result.Tally(f.Baseline), Unsettled: f.Unsettled,
+	}
+	if f.Unguarded && f.Err == nil {
+		finding.Unguarded = true
+		finding.Evidence = r.whyUnguarded(ctx, n, f, finding.Evidence)
 	}
 	if ref.Index+1 == ref.Trace.FailsAt && found != result.Improved && found != result.Regressed {
 		finding.Evidence = "the known failure is not shown to be mended: " + finding.Evidence
@@ -113,7 +117,23 @@ func (r *checkRun) evidence(f *gate.Finding[grade.Reply], changed change.Parts) 
 	if f.Accepted > 0 {
 		text += fmt.Sprintf(", accepting %s that the baseline gives too", plain.Count(f.Accepted, "other answer"))
 	}
+	if f.Group > 0 {
+		text += fmt.Sprintf(", as one of %d steps that were proven together", f.Group)
+	}
+	if f.Unsettled {
+		text += "; it got no closer look, since the run fails anyway"
+	}
 	return text
+}
+
+// whyUnguarded gives the reason and the way out.
+func (r *checkRun) whyUnguarded(ctx context.Context, n int, f *gate.Finding[grade.Reply], evidence string) string {
+	if s, err := r.trial.step(n); err == nil && 2*f.Baseline.Misses <= f.Baseline.Samples {
+		if claims, err := r.Plan.Grader.Claims(ctx, s); err == nil && claims.Unguarded() != "" {
+			return claims.Unguarded() + "; set judge.model, or add a claim or an expect rule"
+		}
+	}
+	return evidence + "; `goldtape calibrate` proposes rules for what varies"
 }
 
 // illustrate adds the golden, the sample and their differences, the proven aspect first.
@@ -123,7 +143,7 @@ func (r *checkRun) illustrate(ctx context.Context, finding *result.Finding, n in
 		return err
 	}
 	golden := r.Plan.Grader.GoldenOutput(s)
-	misses, err := r.Plan.Grader.Misses(ctx, s, golden, *f.Example)
+	misses, err := r.Plan.Grader.Misses(ctx, s, *f.Example)
 	if err != nil {
 		return err
 	}
@@ -136,6 +156,9 @@ func (r *checkRun) illustrate(ctx context.Context, finding *result.Finding, n in
 	slices.SortStableFunc(misses, func(a, b scorers.Miss) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, m := range misses {
 		finding.Misses = append(finding.Misses, verdict.MissOf(m))
+	}
+	if len(misses) > 0 && f.Aspect&grade.Mild != 0 && misses[0].Aspect == grade.AspectOf(f.Aspect) {
+		finding.Evidence += ": " + misses[0].Reason
 	}
 	finding.Input = verdict.LastInput(s.Golden().Request)
 	finding.Golden, finding.Sample, finding.SampleSide = new(result.AnswerOf(golden)), new(result.AnswerOf(f.Example.Output)), string(f.Side)

@@ -17,21 +17,29 @@ import (
 )
 
 func mergeCorpus(shards []savedShard) *result.CorpusResult {
-	first := shards[0].state
-	terms := first.Corpus
-	terms.Unswept, terms.Quarantined = 0, 0
-	var report gate.Report[grade.Reply]
-	var sweeps []gate.SweepReport
-	var sizes []int
-	for _, s := range shards {
-		sweeps, sizes = append(sweeps, s.state.sweep()), append(sizes, s.state.Swept)
-		report.Guarded.Samples += s.state.Guarded.Samples
-		report.Guarded.Misses += s.state.Guarded.Misses
-		report.GuardErr = cmp.Or(report.GuardErr, s.state.GuardErr.restore())
-		terms.Unswept += s.state.Corpus.Unswept
-		terms.Quarantined += s.state.Corpus.Quarantined
+	terms := shards[0].state.Corpus
+	terms.Quarantined = 0
+	report := gate.Report[grade.Reply]{Sweep: gate.SweepReport{RuledOut: true}}
+	add := func(sum *gate.Tally, t result.Tally) {
+		sum.Samples, sum.Misses = sum.Samples+t.Samples, sum.Misses+t.Misses
 	}
-	report.Sweep = gate.MergeSweeps(gate.Settings{FalseAlarm: first.SweepAlarm, ThinHarm: terms.ThinHarm}, sweeps, sizes)
+	var pairs [][2]bool
+	for _, s := range shards {
+		all, own := &report.Sweep, s.state.Sweep
+		all.Proven, all.Needless = all.Proven || own.Proven, all.Needless || own.Needless
+		all.RuledOut, all.Reach = all.RuledOut && (own.RuledOut || own.Reach == 0), max(all.Reach, own.Reach)
+		all.Err, report.GuardErr = cmp.Or(all.Err, s.state.SweepErr.restore()), cmp.Or(report.GuardErr, s.state.GuardErr.restore())
+		add(&all.Candidate, own.Candidate)
+		add(&all.Baseline, own.Baseline)
+		add(&report.Guarded, s.state.Guarded)
+		terms.Quarantined += s.state.Corpus.Quarantined
+		for _, digit := range s.state.Pairs {
+			pairs = append(pairs, [2]bool{(digit-'0')&1 != 0, (digit-'0')&2 != 0})
+		}
+	}
+	if pairs != nil {
+		report.Sweep = gate.SweepOf(gate.Settings{FalseAlarm: terms.FalseAlarm, ThinHarm: terms.ThinHarm}, pairs, report.Sweep.Err)
+	}
 	return terms.Judge(report)
 }
 

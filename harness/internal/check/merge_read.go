@@ -91,8 +91,8 @@ func readShard(file string) (savedShard, error) {
 
 func (s savedShard) sound() bool {
 	shard, state := s.Shard, s.state
-	return state.Format == shardFormat && shard.Index >= 1 && shard.Index <= shard.Count && shard.Count <= plan.MaxShards &&
-		strings.Trim(state.Pairs, "0123") == "" && len(state.Pairs) <= state.Swept && state.SweepAlarm > 0
+	return state.Format >= 1 && shard.Index >= 1 && shard.Index <= shard.Count && shard.Count <= plan.MaxShards &&
+		strings.Trim(state.Pairs, "0123") == "" && state.Corpus.FalseAlarm > 0
 }
 
 // checkShards sorts them too.

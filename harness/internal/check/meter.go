@@ -3,10 +3,10 @@ package check
 import (
 	"cmp"
 	"context"
-	"sync"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
-	"github.com/goldtape/goldtape/harness/internal/grade"
 	"github.com/goldtape/goldtape/harness/internal/policy"
 	"github.com/goldtape/goldtape/internal/wire"
 )
@@ -14,78 +14,40 @@ import (
 const (
 	// tokensStage is the pairs drawn only to measure growth. Journals store the name.
 	tokensStage gate.Stage = "tokens"
-	// They are drawn growthBatch at a time, up to maxGrowthPairs beyond the sweep's.
-	growthBatch, maxGrowthPairs = 8, 64
+	// They are drawn growthBatch at a time: one for each step up to firstGrowthPairs, and then
+	// up to maxGrowthPairs while the totals are over a limit and that is not proven.
+	growthBatch, firstGrowthPairs, maxGrowthPairs = 8, 32, 144
 )
 
-// A meter keeps the tokens of the screen's draws, among which are the sweep's.
-type meter struct{ used sync.Map }
-
-func (m *meter) metering(draw func(gate.Draw) (gate.Answer[grade.Reply], error)) func(gate.Draw) (gate.Answer[grade.Reply], error) {
-	return func(d gate.Draw) (gate.Answer[grade.Reply], error) {
-		answer, err := draw(d)
-		if err == nil && d.Stage == gate.Screen {
-			m.used.Store(d, answer.Value.Usage)
-		}
-		return answer, err
-	}
-}
-
-// read gives a pair to the limit, unless one of its draws failed.
-func (m *meter) read(l *policy.GrowthLimit, d gate.Draw) bool {
-	d.Side = gate.Candidate
-	candidate, hasCandidate := m.used.Load(d)
-	d.Side = gate.Baseline
-	baseline, hasBaseline := m.used.Load(d)
-	if hasCandidate && hasBaseline {
-		l.Add(candidate.(wire.Usage), baseline.(wire.Usage))
-	}
-	return hasCandidate && hasBaseline
-}
-
-// measureGrowth takes just the pairs that the first sweep read, since how far its workers got
-// beyond those depends on timing. A small corpus has too few for proof, so it draws more while
-// the totals are over a limit.
-func (r *checkRun) measureGrowth(ctx context.Context, m *meter, order []int, sweep gate.SweepReport) *policy.GrowthLimit {
-	l, next := *r.limits.Growth, 0
-	for read := 0; next < len(order) && read < sweep.Candidate.Samples; next++ {
-		if m.read(&l, gate.Draw{Step: order[next], Stage: gate.Screen}) {
-			read++
-		}
-	}
-	failed := sweep.Err
-	for end := next + maxGrowthPairs; next < end && l.Unsettled(); next += growthBatch {
-		pair := func(i int) gate.Draw {
-			return gate.Draw{Step: order[(next+i)%len(order)], Stage: tokensStage, N: (next + i) / len(order)}
-		}
-		var errs [2 * growthBatch]error
-		r.Plan.Project.Each(string(tokensStage), len(errs), func(i int) {
-			d := pair(i / 2)
-			d.Side = []gate.Side{gate.Candidate, gate.Baseline, gate.Baseline, gate.Candidate}[i%4]
-			errs[i] = r.meterDraw(ctx, m, d)
+func (r *checkRun) measureGrowth(ctx context.Context) *policy.GrowthLimit {
+	l := *r.limits.Growth
+	order := slices.DeleteFunc(slices.Clone(r.policy.Gating), func(n int) bool { return r.Plan.Asked[n].Changed() == 0 })
+	rand.New(rand.NewPCG(r.trial.sampler.Journal.Seed, 1)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	for next := 0; next < min(len(order), firstGrowthPairs) || next < maxGrowthPairs && l.Unsettled(); next += growthBatch {
+		var used [growthBatch][2]wire.Usage
+		var errs [growthBatch][2]error
+		r.Plan.Project.Each(string(tokensStage), 2*growthBatch, func(i int) {
+			pair, side := i/2, []int{0, 1, 1, 0}[i%4]
+			d := gate.Draw{Step: order[(next+pair)%len(order)], Side: r.sides()[side], Stage: tokensStage, N: (next + pair) / len(order)}
+			used[pair][side], errs[pair][side] = r.usage(ctx, d)
 		})
-		for i := range growthBatch {
-			m.read(&l, pair(i))
+		for pair := range used {
+			if err := cmp.Or(errs[pair][:]...); err != nil {
+				l.Open = err.Error()
+				return &l
+			}
+			l.Add(used[pair][0], used[pair][1])
 		}
-		if failed = cmp.Or(errs[:]...); failed != nil {
-			break
-		}
-	}
-	if failed != nil {
-		l.Open = failed.Error()
 	}
 	return &l
 }
 
-// meterDraw draws a sample for its tokens alone, and does not grade it.
-func (r *checkRun) meterDraw(ctx context.Context, m *meter, d gate.Draw) error {
+// usage draws a sample for its tokens alone, and does not grade it.
+func (r *checkRun) usage(ctx context.Context, d gate.Draw) (wire.Usage, error) {
 	s, err := r.trial.step(d.Step)
 	if err != nil {
-		return err
+		return wire.Usage{}, err
 	}
 	got, err := r.trial.unit.sample(ctx, s, d)
-	if err == nil {
-		m.used.Store(d, got.Usage)
-	}
-	return err
+	return got.Usage, err
 }

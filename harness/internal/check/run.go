@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,10 +23,8 @@ type checkRun struct {
 	*Check
 	trial  *Trial
 	report gate.Report[grade.Reply]
-	// followUps settles the gate's regressed steps, and unswept counts those of them that a
-	// second sweep left out.
+	// followUps settles the gate's regressed steps.
 	followUps map[int]followUp
-	unswept   int
 	// limits are the policy's, with what this run measured.
 	limits policy.Limits
 }
@@ -32,26 +32,13 @@ type checkRun struct {
 // Run draws all of the check's samples, and judges every step.
 func (c *Check) Run(ctx context.Context, s *sample.Sampler) *result.Result {
 	r := &checkRun{Check: c, trial: newTrial(c.Plan, s, c.options), limits: c.policy.Limits}
-	g := c.tune(r.trial.Gate(ctx))
-	if s.Repeats() {
-		g.Workers = 2 // one pair at a time, so that the sweep draws none past its end
+	r.report = c.runGate(c.tune(r.trial.Gate(ctx)))
+	if errors.Is(r.report.Sweep.Err, sample.NotSaved) {
+		r.sweepScreened(ctx)
 	}
-	var tokens meter
-	if r.limits.Growth != nil {
-		g.Draw = tokens.metering(g.Draw)
-	}
-	r.report = c.runGate(g)
-	first := r.report.Sweep
 	r.followUp(ctx)
-	for _, n := range c.policy.Quarantined {
-		g.Changed[n] = false
-	}
-	r.sweepWithout(ctx, g, resweepStage, func(n int, f *gate.Finding[grade.Reply]) bool {
-		return r.harmless(n) && slices.ContainsFunc(f.Novel, func(a gate.Answer[grade.Reply]) bool { return a.Missed&g.Swept != 0 })
-	})
-	r.sweepWithout(ctx, g, restStage, r.countedByShare)
 	if r.limits.Growth != nil {
-		r.limits.Growth = r.measureGrowth(ctx, &tokens, g.SweepOrder(c.policy.Gating), first)
+		r.limits.Growth = r.measureGrowth(ctx)
 	}
 	return r.result(context.WithoutCancel(ctx))
 }
@@ -78,40 +65,6 @@ func (r *checkRun) followUp(ctx context.Context) {
 	}
 }
 
-// harmless reports whether a step's confirmed difference was not shown to be harm.
-func (r *checkRun) harmless(n int) bool {
-	up, confirmed := r.followUps[n]
-	return confirmed && up.Verdict != result.Regressed
-}
-
-// countedByShare reports whether the allowed share counts a step. That would mean nothing if
-// the sweep held the step against the corpus too.
-func (r *checkRun) countedByShare(n int, f *gate.Finding[grade.Reply]) bool {
-	return r.limits.Share != nil &&
-		(f.Verdict == gate.Regressed || f.Verdict == gate.Shifted && r.policy.Exit(r.Plan.Asked[n].Trace, result.Shifted) != result.ExitPass)
-}
-
-// sweepWithout sweeps again without some steps, if the last sweep found harm. That one stopped
-// at its proof, so it says little about the other steps.
-func (r *checkRun) sweepWithout(ctx context.Context, g gate.Gate[grade.Reply], stage gate.Stage, leaveOut func(int, *gate.Finding[grade.Reply]) bool) {
-	g.Changed = slices.Clone(g.Changed)
-	left := 0
-	for n, f := range r.report.Findings {
-		if g.Changed[n] && leaveOut(n, f) {
-			g.Changed[n] = false
-			left++
-		}
-	}
-	if left == 0 || !r.report.Sweep.Proven {
-		return
-	}
-	g.Draw = func(d gate.Draw) (gate.Answer[grade.Reply], error) {
-		d.Stage = stage
-		return r.trial.Draw(ctx, d)
-	}
-	r.report.Sweep, r.unswept = g.Sweep(), left
-}
-
 func (r *checkRun) result(ctx context.Context) *result.Result {
 	p, s := r.Plan, r.trial.sampler
 	res := &result.Result{
@@ -134,7 +87,7 @@ func (r *checkRun) result(ctx context.Context) *result.Result {
 		res.Summary = shardSummary(res, len(p.Asked))
 	} else {
 		if len(p.Asked) > 0 && !res.NoControl {
-			res.Corpus = r.policy.CorpusTerms(p, r.unswept).Judge(r.report)
+			res.Corpus = r.policy.CorpusTerms(p).Judge(r.report)
 		}
 		r.limits.Judge(res)
 		res.Summary = summarize(res, len(p.Asked))
@@ -149,9 +102,21 @@ func (r *checkRun) result(ctx context.Context) *result.Result {
 	return res
 }
 
-// The stages of a second sweep. One leaves out the steps whose difference was not shown to be harm,
-// and the other those that the allowed share counts. Journals store the names.
-const (
-	resweepStage gate.Stage = "resweep"
-	restStage    gate.Stage = "rest"
-)
+// sweepScreened reads a journal in which the baseline was screened beside the candidate. Those pairs
+// are its sweep.
+func (r *checkRun) sweepScreened(ctx context.Context) {
+	var pairs [][2]bool
+	for _, n := range r.policy.Gating {
+		if f := r.report.Findings[n]; r.Plan.Asked[n].Changed() == 0 || f != nil && f.Verdict == gate.Regressed {
+			continue
+		}
+		candidate, candidateErr := r.trial.Draw(ctx, gate.Draw{Step: n, Side: gate.Candidate, Stage: gate.Screen})
+		baseline, err := r.trial.Draw(ctx, gate.Draw{Step: n, Side: gate.Baseline, Stage: gate.Screen})
+		if cmp.Or(candidateErr, err) == nil {
+			pairs = append(pairs, [2]bool{candidate.Missed&grade.Swept != 0, baseline.Missed&grade.Swept != 0})
+		}
+	}
+	if pairs != nil {
+		r.report.Sweep = gate.SweepOf(gate.Settings{FalseAlarm: r.policy.GateAlarm(), ThinHarm: r.Plan.Project.Config.Gate.ThinHarm}, pairs, nil)
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/policy"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
@@ -17,17 +16,24 @@ type shardState struct {
 	// Config is the --config flag, for the commands that approve.
 	Config string `json:"config,omitzero"`
 	Asked  int    `json:"asked"`
-	// Swept counts the steps that the sweep could draw, and SweepAlarm is the bound on false
-	// alarms that it was given.
-	Swept      int     `json:"swept"`
-	SweepAlarm float64 `json:"sweep_alarm"`
-	// Pairs has a digit for each of the sweep's: 1 if the candidate missed, plus 2 if the baseline did.
-	Pairs    string             `json:"pairs"`
+	// Sweep is the shard's own, at its share of the bound on false alarms.
+	Sweep    savedSweep         `json:"sweep"`
 	SweepErr *savedError        `json:"sweep_error,omitzero"`
 	Guarded  result.Tally       `json:"guarded"`
 	GuardErr *savedError        `json:"guard_error,omitzero"`
 	Corpus   policy.CorpusTerms `json:"corpus"`
 	Limits   policy.Limits      `json:"limits"`
+	// Format 1 has no Sweep, but a digit for each pair: 1 if the candidate missed, plus 2 if the baseline did.
+	Pairs string `json:"pairs,omitzero"`
+}
+
+type savedSweep struct {
+	Proven    bool         `json:"proven,omitzero"`
+	RuledOut  bool         `json:"ruled_out,omitzero"`
+	Needless  bool         `json:"needless,omitzero"`
+	Candidate result.Tally `json:"candidate"`
+	Baseline  result.Tally `json:"baseline"`
+	Reach     float64      `json:"reach"`
 }
 
 type savedError struct {
@@ -54,48 +60,18 @@ func (e *savedError) restore() error {
 
 // concludeShard gives a shard the verdict of its own steps, and keeps the rest for Merge.
 func (c *checkRun) concludeShard(r *result.Result) {
-	report, shard := c.report, c.Plan.Options.Shard
+	report, sweep, shard := c.report, c.report.Sweep, c.Plan.Options.Shard
 	state := shardState{
-		Format: shardFormat, Config: c.options.Config, Asked: len(c.Plan.Asked), SweepAlarm: c.policy.GateAlarm(),
-		SweepErr: saveError(report.Sweep.Err), Guarded: result.Tally(report.Guarded), GuardErr: saveError(report.GuardErr),
-		Corpus: c.policy.CorpusTerms(c.Plan, c.unswept), Limits: c.limits,
+		Format: shardFormat, Config: c.options.Config, Asked: len(c.Plan.Asked),
+		Sweep:    savedSweep{sweep.Proven, sweep.RuledOut, sweep.Needless, result.Tally(sweep.Candidate), result.Tally(sweep.Baseline), sweep.Reach},
+		SweepErr: saveError(sweep.Err), Guarded: result.Tally(report.Guarded), GuardErr: saveError(report.GuardErr),
+		Corpus: c.policy.CorpusTerms(c.Plan), Limits: c.limits,
 	}
-	for _, n := range c.policy.Gating {
-		if c.Plan.Asked[n].Changed() != 0 {
-			state.Swept++
-		}
-	}
-	var digits []byte
-	for _, pair := range report.Sweep.Pairs {
-		// Merge cannot sweep again, so a shard leaves out at once the steps that a second sweep would.
-		if f := report.Findings[pair.Step]; f != nil && (c.harmless(pair.Step) || c.countedByShare(pair.Step, f)) {
-			state.Swept--
-			state.Corpus.Unswept++
-			continue
-		}
-		digit := byte('0')
-		if pair.Candidate {
-			digit++
-		}
-		if pair.Baseline {
-			digit += 2
-		}
-		digits = append(digits, digit)
-	}
-	state.Pairs = string(digits)
 	if share := c.limits.Share; share != nil {
 		share.Waive(r.Traces, leftToMerge)
 	}
 	policy.Limits{}.Judge(r)
 	r.Shard = &result.Shard{Index: shard.Index, Count: shard.Count, Run: c.runID, State: jsonx.Marshal(state)}
-}
-
-func (s shardState) sweep() gate.SweepReport {
-	report := gate.SweepReport{Err: s.SweepErr.restore()}
-	for _, digit := range s.Pairs {
-		report.Pairs = append(report.Pairs, gate.Pair{Candidate: (digit-'0')&1 != 0, Baseline: (digit-'0')&2 != 0})
-	}
-	return report
 }
 
 func shardSummary(r *result.Result, asked int) string {
@@ -108,7 +84,7 @@ func shardSummary(r *result.Result, asked int) string {
 
 const (
 	// shardFormat is the version of shardState.
-	shardFormat = 1
+	shardFormat = 2
 	// leftToMerge waives, in a shard, what the allowed share may yet excuse.
 	leftToMerge = "left to merge, which applies gate.max_regressed_share"
 )

@@ -28,13 +28,32 @@ type steps struct{ *Trial }
 
 func (t steps) sample(ctx context.Context, s grade.Step, d gate.Draw) (got grade.Reply, err error) {
 	response := s.Golden().Response
-	if t.samples(d.Side) {
+	switch {
+	case !t.samples(d.Side):
+	case d.Side == gate.Baseline && t.remembers:
+		response, err = t.sampler.Baseline(ctx, s.Trace, s.Index+1, d, s.Request(d.Side))
+	default:
 		response, err = t.ask(ctx, s, d, s.Request(d.Side))
-		if err != nil {
-			return got, err
-		}
+	}
+	if err != nil {
+		return got, err
 	}
 	return t.plan.Grader.Read(s, d.Side, response), nil
+}
+
+func (t steps) known(s grade.Step) (replies []grade.Reply) {
+	if !t.remembers {
+		return nil
+	}
+	for _, response := range t.sampler.Recall(s.Trace, s.Index+1, s.Request(gate.Baseline)) {
+		replies = append(replies, t.plan.Grader.Read(s, gate.Baseline, response))
+	}
+	return replies
+}
+
+func (t steps) fails(ctx context.Context, s grade.Step, f *gate.Finding[grade.Reply]) bool {
+	answers, err := t.plan.Grader.DeparturesAt(ctx, s, f.Aspect, f.Novel)
+	return err == nil && answers.MostlyWrong()
 }
 
 func (t steps) followUp(ctx context.Context, s grade.Step, f *gate.Finding[grade.Reply]) (followUp, error) {

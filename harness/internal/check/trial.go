@@ -15,29 +15,42 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
+	"github.com/goldtape/goldtape/scorers"
 )
 
 // A Trial sets two sides against each other on a plan's steps.
 type Trial struct {
 	plan    *plan.Plan
 	sampler *sample.Sampler
-	// step returns one of the plan's steps, with this trial's sides.
-	step    func(n int) (grade.Step, error)
+	// sides returns one of the plan's steps, with this trial's sides.
+	sides   func(n int) (grade.Step, error)
 	unit    unit
 	options Options
 	// followStage names the samples of followed turns.
 	followStage gate.Stage
+	// remembers means that the baseline is the project's own, whose answers are kept between runs.
+	remembers bool
+}
+
+func (t *Trial) step(n int) (grade.Step, error) {
+	s, err := t.sides(n)
+	s.Samples = t
+	return s, err
 }
 
 // A unit is what the gate samples and judges: a step, or a whole run.
 type unit interface {
 	sample(ctx context.Context, s grade.Step, d gate.Draw) (grade.Reply, error)
+	// known returns the baseline's remembered answers.
+	known(s grade.Step) []grade.Reply
+	// fails reports whether a confirmed difference is harm as it stands, with no further call.
+	fails(ctx context.Context, s grade.Step, f *gate.Finding[grade.Reply]) bool
 	// followUp says whether a difference that the gate confirmed is harm.
 	followUp(ctx context.Context, s grade.Step, f *gate.Finding[grade.Reply]) (followUp, error)
 }
 
 func newTrial(p *plan.Plan, s *sample.Sampler, o Options) *Trial {
-	t := &Trial{plan: p, sampler: s, step: p.Step, options: o, followStage: sample.FollowStage}
+	t := &Trial{plan: p, sampler: s, sides: p.Step, options: o, followStage: sample.FollowStage, remembers: !o.NoControl}
 	t.unit = steps{t}
 	if p.Options.WholeRuns {
 		t.unit = wholeRuns{t, sync.OnceValues(func() (*replay.Version, error) { return replay.RecordedVersion(p.Project) })}
@@ -55,8 +68,8 @@ type End struct {
 // saved with a suffix to their stage.
 func Between(p *plan.Plan, s *sample.Sampler, good, bad End, suffix string) *Trial {
 	t := newTrial(p, s, Options{})
-	t.followStage += gate.Stage(suffix)
-	t.step = func(n int) (grade.Step, error) {
+	t.followStage, t.remembers = t.followStage+gate.Stage(suffix), false
+	t.sides = func(n int) (grade.Step, error) {
 		was, wasErr := good.Plan.Step(n)
 		now, nowErr := bad.Plan.Step(n)
 		now.Baseline = was.Candidate
@@ -73,6 +86,7 @@ func gateOver(p *plan.Plan, seed uint64) gate.Gate[grade.Reply] {
 		Settings: gate.Settings{
 			FalseAlarm: settings.FalseAlarm, Steady: settings.Steady, Unsteady: settings.Unsteady,
 			ThinHarm: settings.ThinHarm, MinGuarded: settings.MinGuarded, Swept: grade.Swept, Guarding: grade.Guarding,
+			Minor: grade.Mild | grade.Bit(scorers.Judged), Paired: grade.Bit(scorers.Judged),
 			Watch: p.Options.All, Seed: seed, Workers: p.Project.Config.Provider.Concurrency,
 		},
 		Changed:   make([]bool, len(asked)),
@@ -93,6 +107,12 @@ func (t *Trial) Gate(ctx context.Context) gate.Gate[grade.Reply] {
 	g := gateOver(t.plan, t.sampler.Journal.Seed)
 	g.Draw = func(d gate.Draw) (gate.Answer[grade.Reply], error) { return t.Draw(ctx, d) }
 	g.Differ = func(n int, a, b grade.Reply) (gate.Aspects, error) { return t.Differ(ctx, n, a, b) }
+	g.Recall = func(n int) []gate.Answer[grade.Reply] { return t.recall(ctx, n) }
+	g.Fails = func(n int, f *gate.Finding[grade.Reply]) bool {
+		s, err := t.step(n)
+		_, settled := t.byAspect(f)
+		return err == nil && !settled && t.unit.fails(ctx, s, f)
+	}
 	g.Progress = func(stage gate.Stage, done, total int) { t.plan.Project.Progress(string(stage), done, total) }
 	return g
 }
@@ -107,7 +127,14 @@ func (t *Trial) Draw(ctx context.Context, d gate.Draw) (answer gate.Answer[grade
 	if err != nil {
 		return answer, err
 	}
-	answer.Missed, err = t.plan.Grader.Missed(ctx, s, answer.Value)
+	answer.Value.Name = t.nameOf(s, d)
+	answer, blind, err := t.plan.Grader.Grade(ctx, s, answer.Value)
+	if err == nil && blind && t.plan.Grader.HasJudge() && (t.plan.Asked[d.Step].Changed() != 0 || !t.remembers) {
+		answer.Value.Lost, err = t.lost(ctx, s, d, answer.Value)
+		if answer.Value.Lost != "" {
+			answer.Missed |= grade.Bit(scorers.Judged)
+		}
+	}
 	if err == nil && t.options.Log != nil && t.samples(d.Side) {
 		t.options.Log(s.Trace.ID, shownSample(d, s, answer))
 	}
@@ -137,8 +164,8 @@ func (t *Trial) Differ(ctx context.Context, n int, a, b grade.Reply) (gate.Aspec
 	if err != nil {
 		return 0, err
 	}
-	misses, err := t.plan.Grader.Misses(ctx, s, a.Output, b)
-	return grade.Bits(misses) | b.Broken, t.sampler.Scored(ctx, err)
+	differing, err := t.plan.Grader.Differ(ctx, s, a, b)
+	return differing, t.sampler.Scored(ctx, err)
 }
 
 // FollowUp says whether a difference that the gate confirmed at a step is harm.
@@ -147,7 +174,23 @@ func (t *Trial) FollowUp(ctx context.Context, n int, f *gate.Finding[grade.Reply
 	if err != nil {
 		return followUp{}, err
 	}
+	if up, settled := t.byAspect(f); settled {
+		return up, nil
+	}
 	return t.unit.followUp(ctx, s, f)
+}
+
+// byAspect settles a difference that is no harm, or of which that cannot be told, whatever the answers.
+func (t *Trial) byAspect(f *gate.Finding[grade.Reply]) (_ followUp, settled bool) {
+	switch grade.AspectOf(f.Aspect) {
+	case scorers.Unread:
+		return followUp{Verdict: result.Inconclusive, evidence: grade.Unreadable}, true
+	case scorers.Addition:
+		return followUp{Verdict: result.Changed, evidence: "it says more, and keeps what it always said"}, true
+	case scorers.Omission:
+		return followUp{Verdict: result.Changed, evidence: "it leaves out a part of what it always said"}, t.plan.Grader.ByClaims()
+	}
+	return followUp{}, false
 }
 
 func shownSample(d gate.Draw, s grade.Step, answer gate.Answer[grade.Reply]) result.Sample {

@@ -52,7 +52,7 @@ type FollowedRun struct {
 // run plays the turn once, with the model live and the tools on tape. All of its samples
 // have the run's number, and so one placebo; their requests tell them apart.
 func (t *turn) run(ctx context.Context, side gate.Side, number int) (e FollowedRun, _ error) {
-	runner := t.runners[side]
+	runner, ctx := t.runners[side], scorers.OfSample(ctx, t.nameOf(t.start, gate.Draw{Side: side, Stage: t.followStage, N: number}))
 	run, _, err := runner.Run(ctx, func(ctx context.Context, request corpus.Request) (corpus.Response, error) {
 		response, err := t.askOn(ctx, t.start, gate.Draw{Side: side, Stage: t.followStage, N: number}, request)
 		if err != nil {
@@ -96,7 +96,9 @@ func (t *turn) weigh(ctx context.Context, e *FollowedRun, steps []outcome.Step) 
 	want, got := rules.Of(t.golden), rules.Of(steps)
 	// A recording that stops at a call has no last words to hold a run to.
 	cut := len(t.golden[len(t.golden)-1].Output.Calls) > 0
-	want.WritesOnly = cut || e.off != nil
+	last := t.start
+	last.Index = t.indexes[want.SaidAt-1]
+	want.WritesOnly, want.Words = cut || e.off != nil, t.plan.Grader.LastWords(last)
 	differences, err := rules.Compare(ctx, want, got)
 	for _, d := range differences {
 		switch {

@@ -27,7 +27,7 @@ type wholeRuns struct {
 func (t wholeRuns) sample(ctx context.Context, s grade.Step, d gate.Draw) (got grade.Reply, err error) {
 	g := t.plan.Grader
 	if !t.samples(d.Side) {
-		return grade.Reply{Output: g.GoldenOutput(s)}, nil
+		return grade.Reply{Answer: g.GoldenAnswer(s)}, nil
 	}
 	v, err := t.version(s, d.Side)
 	if err != nil {
@@ -51,6 +51,9 @@ func (t wholeRuns) sample(ctx context.Context, s grade.Step, d gate.Draw) (got g
 		// Without the program, the run had the recorded prompt and not the one in its code.
 		return got, verdict.InconclusiveError("whole runs of agent.command need hooks, and replies in the recorded API")
 	}
+	if n := len(run.Trace.Steps); n > 0 {
+		got.Answer = scorers.ReadAnswer(run.Trace.Steps[n-1].Request, run.Trace.Steps[n-1].Response)
+	}
 	got.Output = grade.AnswerOfOutcome(g.Outcomes.OfTrace(run.Trace))
 	accepting, err := g.Outcomes.Accepting(ctx, g.Outcomes.StepsOf(s.Trace), g.Outcomes.StepsOf(run.Trace))
 	if err != nil {
@@ -59,13 +62,17 @@ func (t wholeRuns) sample(ctx context.Context, s grade.Step, d gate.Draw) (got g
 	if accepting != nil {
 		got.Accepted = []corpus.Output{grade.AnswerOfOutcome(g.Outcomes.Of(accepting))}
 	}
+	var handoffs []scorers.Miss
 	for _, made := range run.Trace.Steps {
+		handoffs = append(handoffs, g.WrongHandoffs(s.Trace, change.Renamed(made.Output(), g.Outcomes.Renames))...)
 		got.Usage.Input += made.Response.Usage.Input
 		got.Usage.Output += made.Response.Usage.Output
 	}
 	off, left := errors.AsType[*tape.Off](run.Err)
 	switch {
-	// An effect is no part of the outcome, so a run that stopped at one has none yet.
+	case len(handoffs) > 0:
+		got.Invalid = handoffs
+		// An effect is no part of the outcome, so a run that stopped at one has none yet.
 	case left && !slices.ContainsFunc(got.Calls, func(write corpus.ToolCall) bool { return write.Name == off.Name }):
 		got.Strayed = off
 		got.Invalid = []scorers.Miss{{Aspect: scorers.Read, Path: off.Name, Candidate: off.Arguments, Rule: "tape", Reason: "the tape has no result for this call"}}
@@ -108,6 +115,12 @@ func asRecorded(s grade.Step, r corpus.Request) corpus.Request {
 		return recorded
 	}
 	return r
+}
+
+func (wholeRuns) known(grade.Step) []grade.Reply { return nil }
+
+func (wholeRuns) fails(_ context.Context, _ grade.Step, f *gate.Finding[grade.Reply]) bool {
+	return f.Aspect != grade.Bit(scorers.Read)
 }
 
 // followUp takes back a regression that was only proven to leave the tape.

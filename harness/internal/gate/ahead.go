@@ -12,30 +12,32 @@ import (
 
 // pairsAhead and baselinesAhead draw up to n of a series at once, from the one numbered first.
 func (q *inquiry[A]) pairsAhead(stage Stage, first, n int) {
-	q.ahead(stage, first, min(n, q.room()/2), func(k int) (c, b *sample[A]) { return q.pair(q.step, stage, k) })
+	q.drawAhead(stage, first, min(n, q.room()/2), func(k int) (c, b *sample[A]) { return q.pair(q.step, stage, k) })
 }
 
 func (q *inquiry[A]) baselinesAhead(stage Stage, first, n int) {
-	q.ahead(stage, first, min(n, q.room()), func(k int) (_, b *sample[A]) { return nil, q.take(drawOf(q.step, Baseline, stage, k)) })
+	q.drawAhead(stage, first, min(n, q.room()), func(k int) (_, b *sample[A]) { return nil, q.take(drawOf(q.step, Baseline, stage, k)) })
 }
 
 // room is this step's share of the workers.
 func (q *inquiry[A]) room() int { return q.Workers / max(1, int(q.busy.Load())) }
 
-func (q *inquiry[A]) ahead(stage Stage, first, n int, draw func(k int) (candidate, baseline *sample[A])) {
+func (q *inquiry[A]) drawAhead(stage Stage, first, n int, draw func(k int) (candidate, baseline *sample[A])) {
 	if n = min(n, maxSamples-first); n < 2 || q.early[drawOf(q.step, Baseline, stage, first)] != nil {
 		return
 	}
 	candidates, baselines := make([]*sample[A], n), make([]*sample[A], n)
 	var all sync.WaitGroup
 	for i := range n {
-		all.Go(func() { candidates[i], baselines[i] = draw(first + i) })
+		candidates[i], baselines[i] = q.early[drawOf(q.step, Candidate, stage, first+i)], q.early[drawOf(q.step, Baseline, stage, first+i)]
+		if baselines[i] == nil {
+			all.Go(func() { candidates[i], baselines[i] = draw(first + i) })
+		}
 	}
 	all.Wait()
-	q.early = map[Draw]*sample[A]{}
 	for i := range n {
-		q.early[drawOf(q.step, Candidate, stage, first+i)] = candidates[i]
-		q.early[drawOf(q.step, Baseline, stage, first+i)] = baselines[i]
+		q.hold(drawOf(q.step, Candidate, stage, first+i), candidates[i])
+		q.hold(drawOf(q.step, Baseline, stage, first+i), baselines[i])
 	}
 }
 

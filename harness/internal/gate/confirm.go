@@ -30,7 +30,7 @@ type trial struct {
 func (q *inquiry[A]) newTrial(aspect Aspects, attempt int) *trial {
 	q.trials++
 	return &trial{
-		aspect: aspect, attempt: attempt, worse: newPairTest(),
+		aspect: aspect, attempt: attempt, worse: newPairTest(aspect&q.Paired != 0),
 		steady: newRateTest(q.Steady, q.Unsteady, steadyAccept, steadyReject),
 	}
 }
@@ -58,9 +58,17 @@ func (q *inquiry[A]) confirm(level float64) error {
 		}
 		for i, t := range trials {
 			t.add(last(q.candidate).novel, last(q.baseline).novel, level)
-			if t.proven && t.steady.holds() {
-				q.prove(Regressed, t)
-				return nil
+			// A baseline that loses now and then is the judge's noise, which the test has allowed for.
+			if t.proven && (t.steady.holds() || t.aspect&q.Paired != 0) {
+				if t.aspect&q.mild() == 0 {
+					q.prove(Regressed, t)
+					return nil
+				}
+				if q.proven == nil {
+					q.prove(Regressed, t)
+				}
+				t.over = true // a graver aspect may yet be proven
+				continue
 			}
 			if t.exhausted() {
 				if trials[i], err = q.settle(t); err != nil {
@@ -97,7 +105,7 @@ func (t *trial) exhausted() bool {
 // the baseline's answer is accepted.
 func (q *inquiry[A]) settle(t *trial) (*trial, error) {
 	t.over = true
-	if t.proven && q.proven == nil {
+	if t.proven && t.aspect&q.mild() == 0 && (q.proven == nil || q.proven.Aspect&q.mild() != 0) {
 		q.prove(Shifted, t)
 	}
 	if t.attempt == attempts {
@@ -125,7 +133,7 @@ func (q *inquiry[A]) prove(verdict Verdict, t *trial) {
 	}
 	for _, answer := range q.candidate {
 		if answer.novel != 0 {
-			q.proven.Novel = append(q.proven.Novel, Answer[A]{answer.Value, answer.novel})
+			q.proven.Novel = append(q.proven.Novel, Answer[A]{Value: answer.Value, Missed: answer.novel})
 		}
 		if answer.novel&t.aspect != 0 {
 			q.proven.Example = &answer.Value

@@ -14,8 +14,8 @@ type sample[A any] struct {
 	err error
 }
 
-// clean reports whether a sample matched, or was never drawn.
-func (s *sample[A]) clean() bool { return s == nil || s.err == nil && s.Missed == 0 }
+// clean reports whether a sample matched in full, at a step where that shows something.
+func (s *sample[A]) clean() bool { return s.err == nil && s.Missed == 0 && s.Loss == 0 && !s.Unguarded }
 
 func (r *run[A]) take(d Draw) *sample[A] {
 	answer, err := r.Draw(d)

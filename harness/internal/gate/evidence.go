@@ -29,13 +29,20 @@ func likelihood(missed bool, rate float64) float64 {
 // have means 1+x and 1-x, so the factor's mean is at most 1. By Ville's inequality the
 // evidence then ever reaches 1/level with a chance of at most level, however often it
 // is looked at. The lead's factor, 1 + leadStake (c - b), has mean 1.
+//
+// That needs the two samples to be independent. Where one misses by losing to the other, all
+// bets are like the lead's, which needs only that each is as likely to lose.
 type pairTest struct {
 	stakes [len(bets)]float64
 	lead   float64
+	paired bool
 }
 
-func newPairTest() pairTest {
-	t := pairTest{lead: 1}
+// pairedStakes suit a judge that is seldom wrong, and one that is wrong one time in four.
+var pairedStakes = [len(bets)]float64{0.85, 0.5}
+
+func newPairTest(paired bool) pairTest {
+	t := pairTest{lead: 1, paired: paired}
 	for i := range t.stakes {
 		t.stakes[i] = 1.0 / float64(len(bets))
 	}
@@ -43,16 +50,27 @@ func newPairTest() pairTest {
 }
 
 func (t *pairTest) add(candidate, baseline bool) {
+	d := lossOf(candidate) - lossOf(baseline)
+	t.lead *= 1 + leadStake*d
 	for i, b := range bets {
+		if t.paired {
+			// Ties wear the bet down, so that a test of like sides ends.
+			t.stakes[i] *= 1 + pairedStakes[i]*d - tieCost*(1-d*d)
+			continue
+		}
 		mean := (b.candidate + b.baseline) / 2
 		t.stakes[i] *= likelihood(candidate, b.candidate) * likelihood(baseline, b.baseline) /
 			(likelihood(candidate, mean) * likelihood(baseline, mean))
 	}
-	if candidate && !baseline {
-		t.lead *= 1 + leadStake
-	} else if baseline && !candidate {
-		t.lead *= 1 - leadStake
+}
+
+const tieCost = 0.2
+
+func lossOf(missed bool) float64 {
+	if missed {
+		return 1
 	}
+	return 0
 }
 
 func (t *pairTest) evidence() float64 { return (1-leadShare)*t.staked() + leadShare*t.lead }

@@ -7,7 +7,6 @@
 package gate
 
 import (
-	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 )
@@ -24,30 +23,12 @@ const (
 // A Stage names a series of samples. Journals store the names.
 type Stage string
 
-// The stages. The sweep's samples belong to Screen, since its candidates screen too.
-const (
-	Sweep    Stage = "sweep"
-	Screen   Stage = "screen"
-	Rescreen Stage = "rescreen"
-	Triage   Stage = "triage"
-	Confirm  Stage = "confirm"
-	Improve  Stage = "improve"
-	Watch    Stage = "watch"
-	Guard    Stage = "guard"
-)
-
 // A Draw names one sample. Two that differ only in Side are a pair, and share a placebo.
 type Draw struct {
 	Step  int
 	Side  Side
 	Stage Stage
 	N     int
-	// Alone marks a screening sample that has no partner. It is no part of the name.
-	Alone bool
-}
-
-func drawOf(step int, side Side, stage Stage, n int) Draw {
-	return Draw{Step: step, Side: side, Stage: stage, N: n}
 }
 
 // Aspects is a set of aspects, a bit each. Where several are proven at once, the
@@ -58,6 +39,10 @@ type Aspects uint64
 type Answer[A any] struct {
 	Value  A
 	Missed Aspects
+	// Loss, from 0 to 1, is how much of the right answer it lacks short of a miss.
+	Loss float64
+	// Unguarded means that wrong content could not have made it miss.
+	Unguarded bool
 }
 
 // Settings are the gate's thresholds.
@@ -68,18 +53,21 @@ type Settings struct {
 	Steady, Unsteady float64
 	// ThinHarm is the rise in the miss rate that the sweep must rule out to stop early.
 	ThinHarm float64
-	// MinGuarded is the share of baseline samples that must match.
+	// MinGuarded is the share of steps that must be guarded.
 	MinGuarded float64
 	// Swept is the aspects that the sweep counts.
 	Swept Aspects
 	// Guarding is the aspects that count toward MinGuarded, and toward proof of drift.
 	Guarding Aspects
+	// Minor is the aspects in which a miss says nothing until it is proven. Paired is those of them in
+	// which a sample misses by losing to its partner, so that at most one of a pair does.
+	Minor, Paired Aspects
 	// Watch makes drift something to prove, where it is otherwise only a label.
 	Watch bool
-	// NoSweep looks only for single steps, which takes fewer samples.
+	// NoSweep looks only for single steps.
 	NoSweep bool
 	// Shards, if set, makes this run one of that many, on steps of its own. It gets its
-	// share of FalseAlarm, and leaves the sweep's proof to MergeSweeps.
+	// share of FalseAlarm.
 	Shards  int
 	Seed    uint64
 	Workers int
@@ -95,11 +83,16 @@ type Gate[A any] struct {
 	Draw func(Draw) (Answer[A], error)
 	// Differ returns the aspects in which b would miss if a were the golden.
 	Differ func(step int, a, b A) (Aspects, error)
+	// Recall returns what the baseline is remembered to have answered at a step. That only steers,
+	// so it may be stale or false. It may be nil.
+	Recall func(step int) []Answer[A]
+	// Fails says whether a regressed step fails the run, whatever else is found. It may be nil.
+	Fails func(step int, f *Finding[A]) bool
 	// Wrong says whether a step's golden is known to be wrong. Such a step is always tested
 	// for improvement, and never for drift. It may be nil.
 	Wrong func(step int) bool
 	// Ahead says whether a step's golden is the candidate's own, which the baseline cannot be
-	// expected to match. Such a step does not count toward MinGuarded. It may be nil.
+	// expected to match. The baseline's misses do not unguard such a step. It may be nil.
 	Ahead func(step int) bool
 	// Continues says whether a step's request begins with that of the step before. It may be nil.
 	Continues func(step int) bool
@@ -141,6 +134,12 @@ type Finding[A any] struct {
 	// Aspect is the one aspect that the verdict is about, or zero.
 	Aspect              Aspects
 	Candidate, Baseline Tally
+	// Group counts the steps that were proven together, if there were several.
+	Group int
+	// Unsettled means that the step missed, and got no closer look since the run had failed.
+	Unsettled bool
+	// Unguarded means that harm at the step could not have shown.
+	Unguarded bool
 	// Accepted counts the baseline's own other answers that were not held to be misses.
 	Accepted int
 	// Own holds those answers.
@@ -158,9 +157,9 @@ type Report[A any] struct {
 	// Findings holds the steps that are not Unchanged.
 	Findings map[int]*Finding[A]
 	Sweep    SweepReport
-	// Guarded counts baseline samples of steps chosen without regard to their answers.
+	// Guarded counts the steps, and as misses those that are unguarded.
 	Guarded Tally
-	// GuardErr is set if more of those were wanted and could not be had.
+	// GuardErr is set if samples were wanted to settle that, and could not be had.
 	GuardErr error
 }
 
@@ -173,28 +172,29 @@ type run[A any] struct {
 	// matched stands in cases for every step that needs no more samples, so that a
 	// large quiet corpus costs a pointer a step.
 	matched *inquiry[A]
+	// failed means that some step is known to fail the run.
+	failed bool
 	// busy counts the steps that the present stage has yet to finish.
 	busy atomic.Int64
 }
 
-// Run takes the steps through the sweep, the screen, triage and confirmation.
+// Run screens every step, and looks closer only where something missed: at like differences
+// together, at single steps, and last at the corpus as a whole.
 func (g Gate[A]) Run() Report[A] {
-	r, order := g.swept()
-	r.screen()
-
-	// Half of the bound is the sweep's.
+	r := &run[A]{Gate: g, cases: make([]*inquiry[A], len(g.Changed)), matched: &inquiry[A]{}}
 	share := g.FalseAlarm / float64(max(1, g.Shards))
-	if left := r.test(r.where((*inquiry[A]).screenMissed), share/2); left > 0 && r.doubtful() {
-		r.test(r.rescreen(), left)
-	}
-
+	r.screen()
+	missed := r.where((*inquiry[A]).screenMissed)
+	r.each(Triage, missed, (*inquiry[A]).glance)
+	r.groups(missed, groupsShare*share)
+	left := r.test(r.where((*inquiry[A]).untested), stepsShare*share)
+	r.test(r.sweep(sweepShare*share), left)
 	if g.Watch {
 		drifting := r.where((*inquiry[A]).mayDrift)
 		r.each(Watch, drifting, func(q *inquiry[A]) error { return q.watch(share / float64(len(drifting))) })
 	}
 	r.each(Improve, r.where((*inquiry[A]).mayImprove), (*inquiry[A]).improve)
-	r.guard(slices.DeleteFunc(order, r.ahead))
-
+	r.guard()
 	r.report.Findings = map[int]*Finding[A]{}
 	for step, q := range r.cases {
 		if f := q.finding(); f != nil {
@@ -204,6 +204,13 @@ func (g Gate[A]) Run() Report[A] {
 	return r.report
 }
 
+// The parts of FalseAlarm that each way to a red run gets.
+const groupsShare, stepsShare, sweepShare = 0.05, 0.5, 0.45
+
+func drawOf(step int, side Side, stage Stage, n int) Draw {
+	return Draw{Step: step, Side: side, Stage: stage, N: n}
+}
+
 // test takes steps through triage and confirmation, and returns what is left of a bound on
 // false alarms. That is split evenly among the suspects, each of which may be tested twice.
 // Triage chose them on other samples than the tests see, so the choice costs nothing, and
@@ -211,7 +218,7 @@ func (g Gate[A]) Run() Report[A] {
 func (r *run[A]) test(missed []*inquiry[A], bound float64) (left float64) {
 	r.each(Triage, missed, (*inquiry[A]).triage)
 	suspects := slices.DeleteFunc(missed, func(q *inquiry[A]) bool { return q.err != nil || q.suspect == 0 })
-	if len(suspects) == 0 {
+	if len(suspects) == 0 || bound == 0 {
 		return bound
 	}
 	allowed, begun := 0, 0
@@ -222,42 +229,28 @@ func (r *run[A]) test(missed []*inquiry[A], bound float64) (left float64) {
 	r.each(Confirm, suspects, func(q *inquiry[A]) error { return q.confirm(level) })
 	for _, q := range suspects {
 		begun += q.trials
+		r.noteFailure(q)
 	}
 	return level * float64(allowed-begun)
 }
 
-// Sweep runs the sweep alone.
-func (g Gate[A]) Sweep() SweepReport {
-	r, _ := g.swept()
-	return r.report.Sweep
-}
-
-// swept starts a run, and returns the random order of its steps too.
-func (g Gate[A]) swept() (*run[A], []int) {
-	r := &run[A]{Gate: g, cases: make([]*inquiry[A], len(g.Changed)), matched: &inquiry[A]{}}
-	order := rand.New(rand.NewPCG(g.Seed, 0)).Perm(len(g.Changed))
-	r.sweep(slices.DeleteFunc(slices.Clone(order), func(step int) bool { return g.NoSweep || !g.Changed[step] }))
-	return r, order
-}
-
-// open starts a step's inquiry from its first samples, either of which may be nil.
-func (r *run[A]) open(step int, candidate, baseline *sample[A]) {
-	if candidate.clean() && baseline.clean() && !r.wrong(step) {
+// open starts a step's inquiry from its first sample.
+func (r *run[A]) open(step int, side Side, first *sample[A]) {
+	if first.clean() && !r.wrong(step) {
 		r.cases[step] = r.matched
 		return
 	}
 	q := &inquiry[A]{run: r, step: step}
-	if candidate != nil {
-		q.err = q.keep(Candidate, candidate)
-	}
-	if baseline != nil {
-		// The sweep answers for its own baseline samples; the step can do without one.
-		if err := q.keep(Baseline, baseline); candidate == nil {
-			q.err = err
-		}
-	}
+	q.err = q.keep(side, first)
 	r.cases[step] = q
 }
+
+func (r *run[A]) noteFailure(q *inquiry[A]) {
+	r.failed = r.failed || q.err == nil && q.proven != nil && q.proven.Verdict == Regressed && r.Fails != nil && r.Fails(q.step, q.proven)
+}
+
+// mild is the aspects in which even a proven difference is no harm.
+func (s Settings) mild() Aspects { return s.Minor &^ s.Paired }
 
 func (r *run[A]) wrong(step int) bool { return r.Wrong != nil && r.Wrong(step) }
 
@@ -276,7 +269,18 @@ func (r *run[A]) where(wanted func(*inquiry[A]) bool) (found []*inquiry[A]) {
 func (r *run[A]) each(stage Stage, cases []*inquiry[A], work func(*inquiry[A]) error) {
 	r.busy.Store(int64(len(cases)))
 	r.spread(stage, len(cases), func(i int) {
-		cases[i].err, cases[i].early = work(cases[i]), nil
+		cases[i].err = work(cases[i])
 		r.busy.Add(-1)
 	})
 }
+
+// The stages. Only the pairs of Confirm and Sweep are evidence of harm.
+const (
+	Screen  Stage = "screen"
+	Triage  Stage = "triage"
+	Confirm Stage = "confirm"
+	Sweep   Stage = "sweep"
+	Improve Stage = "improve"
+	Watch   Stage = "watch"
+	Guard   Stage = "guard"
+)

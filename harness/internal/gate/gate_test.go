@@ -68,10 +68,69 @@ var _ = Describe("the gate", func() {
 		Expect(verdicts[gate.Regressed]).To(BeNumerically("<=", 3))
 	})
 
-	It("finds a step that the change mends", func() {
+	It("finds a known failure that the change mends", func() {
 		w = newWorld(1, even(5, 0))
 		w.baseline[2].rate = 1
-		Expect(judged(w.gate().Run(), gate.Improved)).To(Equal([]int{2}))
+		g := w.gate()
+		g.Wrong = func(step int) bool { return step == 2 }
+		Expect(judged(g.Run(), gate.Improved)).To(Equal([]int{2}))
+	})
+
+	It("finds a broken step that passed the screen by luck, once others have hinted at harm", func() {
+		w = newWorld(1, even(20, 0))
+		w.candidate[2].rate = 1
+		g := w.gate()
+		g.Draw = func(d gate.Draw) (gate.Answer[int], error) {
+			if d.Stage == gate.Screen {
+				return gate.Answer[int]{Value: 1, Missed: gate.Aspects(max(0, 1-d.Step))}, nil
+			}
+			return w.draw(d)
+		}
+		Expect(judged(g.Run(), gate.Regressed)).To(Equal([]int{2}))
+	})
+
+	It("names every step of a broad break, from five samples of each side", func() {
+		for i := range 20 {
+			w.candidate[i].rate = 1
+		}
+		report := w.gate().Run()
+		Expect(judged(report, gate.Regressed)).To(HaveLen(20))
+		Expect(report.Findings[0]).To(And(HaveField("Group", 20), HaveField("Baseline", gate.Tally{Samples: 5})))
+		Expect(w.calls.Load()).To(BeEquivalentTo(50 + 20*9))
+	})
+
+	It("goes on to the mixed steps if a broad difference is no harm", func() {
+		for i := range 20 {
+			w.candidate[i].rate = 1
+		}
+		w.baseline[30], w.candidate[30] = habit{1, 1}, habit{1, 2}
+		g := w.gate()
+		Expect(g.Run().Findings[30].Unsettled).To(BeTrue())
+		g.Fails = nil
+		Expect(g.Run().Findings[30].Verdict).To(Equal(gate.Regressed))
+	})
+
+	It("is not misled by a memory of drift that has since mended", func() {
+		w.remembered = slices.Repeat([]habit{{1, 1}}, 50)
+		w.candidate[7].rate = 1
+		Expect(judged(w.gate().Run(), gate.Regressed)).To(Equal([]int{7}))
+	})
+
+	It("does not let a difference that is no harm hide one that is", func() {
+		const fact, addition = 1, 2
+		g := w.gate()
+		g.Minor = addition
+		g.Draw = func(d gate.Draw) (answer gate.Answer[int], _ error) {
+			if d.Side == gate.Candidate {
+				answer.Missed = addition
+			}
+			if d.Side == gate.Candidate && d.Step == 9 && (d.Stage != gate.Confirm || d.N%3 != 1) {
+				answer.Missed |= fact
+			}
+			return answer, nil
+		}
+		g.Fails = func(_ int, f *gate.Finding[int]) bool { return f.Aspect == fact }
+		Expect(g.Run().Findings[9].Aspect).To(BeEquivalentTo(fact))
 	})
 
 	It("does not let an aspect that always wanders hide one that broke", func() {
@@ -117,15 +176,15 @@ var _ = Describe("the gate", func() {
 		Expect(report.Sweep.Err).NotTo(HaveOccurred())
 	})
 
-	It("stops sweeping a large corpus that has no noise", func() {
+	It("asks a quiet corpus once a step", func() {
 		w = newWorld(1, even(2000, 0))
 		Expect(w.gate().Run().Sweep.RuledOut).To(BeTrue())
-		Expect(w.calls.Load()).To(BeNumerically("<", 2100))
+		Expect(w.calls.Load()).To(BeEquivalentTo(2000))
 	})
 
-	It("says when a corpus is too small for the sweep", func() {
-		Expect(newWorld(1, even(8, 0)).gate().Run().Sweep.Reach).To(BeNumerically(">", 1))
-		Expect(w.gate().Run().Sweep.Reach).To(BeNumerically("~", 0.3, 0.001))
+	It("looks for less thin harm in a small corpus", func() {
+		Expect(newWorld(1, even(8, 0)).gate().Run().Sweep.Reach).To(Equal(0.25))
+		Expect(w.gate().Run().Sweep.Reach).To(Equal(0.07))
 	})
 
 	It("seldom calls a small corpus that matches 70% of the time unguarded", func() {
@@ -146,7 +205,6 @@ var _ = Describe("the gate", func() {
 			report := failing(w.gate(), func(d gate.Draw) bool { return d.Side == gate.Candidate }).Run()
 			Expect(judged(report, gate.Open)).To(HaveLen(50))
 			Expect(report.Sweep.Candidate).To(BeZero())
-			Expect(report.Sweep.Err).To(MatchError(errFailed))
 		})
 
 		It("leaves a suspect open that it could not confirm", func() {
@@ -157,7 +215,8 @@ var _ = Describe("the gate", func() {
 		})
 
 		It("does not pass a sweep that had no baseline", func() {
-			report := failing(w.gate(), func(d gate.Draw) bool { return d.Side == gate.Baseline }).Run()
+			thin(w, nil)
+			report := failing(w.gate(), func(d gate.Draw) bool { return d.Side == gate.Baseline && d.Stage == gate.Sweep }).Run()
 			Expect(report.Sweep.Err).To(MatchError(errFailed))
 		})
 	})

@@ -1,39 +1,61 @@
 package gate
 
-import "math"
-
-const (
-	// enoughGuarded is the number of baseline samples at which their share is believed.
-	enoughGuarded = 64
-	guardBatch    = 8
+import (
+	"cmp"
+	"math"
 )
 
-// guard adds baseline samples until it is clear whether the baseline matches often
-// enough. Without it, a few unlucky samples would make a small corpus inconclusive.
-// It goes round all steps in the given order, and settles for what it has if one fails.
-func (r *run[A]) guard(order []int) {
-	tally := &r.report.Guarded
-	for drawn := 0; tally.Samples > 0 && tally.Samples < enoughGuarded && !r.clearlyGuardedOrNot(); drawn += guardBatch {
-		var batch [guardBatch]*sample[A]
-		r.spread(Guard, guardBatch, func(i int) {
-			k := drawn + i
-			batch[i] = r.take(drawOf(order[k%len(order)], Baseline, Guard, k/len(order)))
-		})
-		for _, s := range batch {
-			if s.err != nil {
-				r.report.GuardErr = s.err
-				return
-			}
-			tally.add(s.Missed&r.Guarding != 0)
-		}
-	}
+// unguarded reports whether the step's content is held to nothing, or its baseline mostly misses.
+func (q *inquiry[A]) unguarded() bool {
+	return q.blind() || q.mostlyMisses()
 }
 
-// clearlyGuardedOrNot asks for one standard error above MinGuarded, or three below:
-// wrongly calling a run inconclusive blocks a merge.
-func (r *run[A]) clearlyGuardedOrNot() bool {
-	n, limit := float64(r.report.Guarded.Samples), r.MinGuarded
-	excess := 1 - float64(r.report.Guarded.Misses)/n - limit
-	spread := math.Sqrt(limit * (1 - limit) / n)
-	return excess >= spread || excess < -3*spread
+func (q *inquiry[A]) blind() bool {
+	return len(q.candidate)+len(q.baseline) > 0 && q.first().Unguarded
 }
+
+func (q *inquiry[A]) mostlyMisses() bool {
+	t := missesOf(q.baseline, q.Guarding)
+	return 2*t.Misses > t.Samples && t.Samples > 1 && !q.ahead(q.step) && !q.wrong(q.step)
+}
+
+// guard counts the guarded steps. If a few steps could tip the count, it first gives the noisy ones
+// more samples, so that luck does not decide whether a small corpus is conclusive.
+func (r *run[A]) guard() {
+	count := func() (t Tally) {
+		for _, q := range r.cases {
+			if q.err == nil {
+				t.add(q != r.matched && (q.proven == nil || q.proven.Verdict == Drift) && q.unguarded())
+			}
+		}
+		return t
+	}
+	t := count()
+	spare := float64(t.Samples-t.Misses) - r.MinGuarded*float64(t.Samples)
+	noisy := r.where(func(q *inquiry[A]) bool {
+		return q.proven == nil && !q.blind() && q.noisy()&r.Guarding != 0 && !q.ahead(q.step) && !q.wrong(q.step)
+	})
+	noisy = noisy[:min(len(noisy), guardSteps)]
+	if r.MinGuarded > 0 && !r.failed && math.Abs(spare) <= float64(len(noisy)) {
+		errs := make([]error, len(noisy))
+		r.spread(Guard, len(noisy), func(i int) {
+			for n := 0; errs[i] == nil && noisy[i].undecided(); n++ {
+				errs[i] = noisy[i].draw(Baseline, Guard, n)
+			}
+		})
+		r.report.GuardErr = cmp.Or(errs...)
+	}
+	r.report.Guarded = count()
+}
+
+func (q *inquiry[A]) undecided() bool {
+	t := missesOf(q.baseline, q.Guarding)
+	lead := t.Samples - 2*t.Misses
+	return t.Samples < guardSamples && max(lead, -lead) < guardLead
+}
+
+const (
+	// Near the limit, up to guardSteps noisy steps are each asked until matches or misses lead by
+	// guardLead, or they have guardSamples.
+	guardSteps, guardLead, guardSamples = 8, 4, 12
+)

@@ -8,6 +8,14 @@ type inquiry[A any] struct {
 	*run[A]
 	step                int
 	candidate, baseline []*seen[A]
+	// recalled counts the first of the baseline's answers, which are from memory.
+	recalled int
+	// triaged counts each side's samples of that stage.
+	triaged struct{ candidates, baselines int }
+	// steady holds the aspects in which nothing has yet spoken against a plain break.
+	steady Aspects
+	// unsettled means that the step got no closer look.
+	unsettled bool
 	// accepted holds the answers that the baseline gave twice.
 	accepted []acceptedAnswer[A]
 	// suspect is the aspects that triage sent on to confirmation.
@@ -17,7 +25,7 @@ type inquiry[A any] struct {
 	// proven is a verdict that a test reached. Without one, the step gets a label.
 	proven *Finding[A]
 	err    error
-	// early holds samples that were drawn ahead.
+	// early holds samples that were drawn and not yet read.
 	early map[Draw]*sample[A]
 }
 
@@ -62,8 +70,11 @@ func (q *inquiry[A]) draw(side Side, stage Stage, n int) error {
 
 func (q *inquiry[A]) drawPair(stage Stage, n int) error {
 	candidate, baseline := q.early[drawOf(q.step, Candidate, stage, n)], q.early[drawOf(q.step, Baseline, stage, n)]
-	if candidate == nil {
+	switch {
+	case baseline == nil:
 		candidate, baseline = q.pair(q.step, stage, n)
+	case candidate == nil:
+		candidate = q.take(drawOf(q.step, Candidate, stage, n))
 	}
 	return cmp.Or(q.keep(Candidate, candidate), q.keep(Baseline, baseline))
 }
@@ -83,7 +94,7 @@ func (q *inquiry[A]) forgive(answer *seen[A], accepted acceptedAnswer[A]) error 
 func (q *inquiry[A]) learn(aspects Aspects) error {
 	for i, first := range q.baseline {
 		for _, second := range q.baseline[i+1:] {
-			shared := first.novel & second.novel & aspects
+			shared := first.novel & second.novel & aspects &^ q.Paired
 			if shared == 0 {
 				continue
 			}
@@ -154,3 +165,11 @@ func missesOf[A any](answers []*seen[A], aspects Aspects) (t Tally) {
 }
 
 func last[A any](answers []*seen[A]) *seen[A] { return answers[len(answers)-1] }
+
+// hold keeps a sample for when the step's own tests ask for it.
+func (q *inquiry[A]) hold(d Draw, s *sample[A]) {
+	if q.early == nil {
+		q.early = map[Draw]*sample[A]{}
+	}
+	q.early[d] = s
+}

@@ -8,13 +8,13 @@ const (
 
 // alwaysMisses reports whether every baseline sample so far has missed.
 func (q *inquiry[A]) alwaysMisses() bool {
-	t := missesOf(q.baseline, everyAspect)
+	t := missesOf(q.baseline, ^q.Minor)
 	return t.Samples > 0 && t.Misses == t.Samples
 }
 
 // mayDrift leaves out a step whose candidate matched: the change has mended it.
 func (q *inquiry[A]) mayDrift() bool {
-	return q.proven == nil && !q.wrong(q.step) && q.alwaysMisses() && (len(q.candidate) == 0 || q.screenMissed())
+	return q.proven == nil && !q.wrong(q.step) && q.alwaysMisses() && (len(q.candidate) == 0 || q.candidate[0].Missed&^q.Minor != 0)
 }
 
 // watch tests on fresh samples whether the baseline always misses.
@@ -40,23 +40,18 @@ func (q *inquiry[A]) watch(level float64) error {
 }
 
 func (q *inquiry[A]) mayImprove() bool {
-	return len(q.candidate) > 0 && !q.screenMissed() && (q.alwaysMisses() || q.wrong(q.step))
+	return len(q.candidate) > 0 && !q.screenMissed() && q.wrong(q.step)
 }
 
-// improve runs the pair test with the sides swapped. Its verdict fails no run, so a failed
-// call only ends it, and so does the first pair that does not bear it out. A known
-// failure, which may show only now and then, is tested until futility.
+// improve runs the pair test with the sides swapped, at a known failure. Its verdict fails
+// no run, so a failed call only ends it.
 func (q *inquiry[A]) improve() error {
-	test := newPairTest()
+	test := newPairTest(false)
 	for n := 0; n < maxSamples && !test.hopeless(); n++ {
 		if q.pairsAhead(Improve, n, test.pairsToProof(q.FalseAlarm)); q.drawPair(Improve, n) != nil {
 			break
 		}
-		candidate, baseline := last(q.candidate).Missed != 0, last(q.baseline).Missed != 0
-		if (candidate || !baseline) && !q.wrong(q.step) {
-			break
-		}
-		if test.add(baseline, candidate); test.evidence() >= 1/q.FalseAlarm {
+		if test.add(last(q.baseline).Missed&^q.Minor != 0, last(q.candidate).Missed&^q.Minor != 0); test.evidence() >= 1/q.FalseAlarm {
 			q.proven = q.label()
 			q.proven.Verdict = Improved
 			break
@@ -68,27 +63,39 @@ func (q *inquiry[A]) improve() error {
 // finding returns nil for an unchanged step.
 func (q *inquiry[A]) finding() *Finding[A] {
 	switch {
+	case q.run == nil:
+		return nil
 	case q.err != nil:
 		f := q.label()
 		f.Verdict, f.Err = Open, q.err
 		return f
 	case q.proven != nil:
 		return q.proven
-	case q.run == nil, len(q.candidate) > 0 && !q.screenMissed():
-		return nil
-	case len(q.candidate) == 0 && missesOf(q.baseline, everyAspect).Misses == 0:
-		return nil
 	}
-	return q.label()
+	if f := q.label(); f.Unguarded || q.first().Missed&^q.Minor != 0 {
+		return f
+	}
+	return nil
+}
+
+// first returns the sample that opened the inquiry.
+func (q *inquiry[A]) first() *seen[A] {
+	if len(q.candidate) > 0 {
+		return q.candidate[0]
+	}
+	return q.baseline[0]
 }
 
 // label describes a step on which nothing was proven, from all of its samples.
 func (q *inquiry[A]) label() *Finding[A] {
-	f := &Finding[A]{Verdict: Noise, Candidate: missesOf(q.candidate, everyAspect), Baseline: missesOf(q.baseline, everyAspect)}
+	f := &Finding[A]{
+		Verdict: Noise, Candidate: missesOf(q.candidate, ^q.Minor), Baseline: missesOf(q.baseline, ^q.Minor),
+		Unsettled: q.unsettled, Unguarded: q.unguarded(),
+	}
 	switch b := f.Baseline; {
 	case b.Misses >= driftSamples && b.Misses == b.Samples && !q.Watch:
 		f.Verdict = Drift
-	case b.Misses >= 2 && float64(b.Misses) >= q.Unsteady*float64(b.Samples):
+	case f.Unguarded, b.Misses >= 2 && float64(b.Misses) >= q.Unsteady*float64(b.Samples):
 		f.Verdict = Flaky
 	}
 	sides := map[Side][]*seen[A]{Candidate: q.candidate, Baseline: q.baseline}
@@ -98,8 +105,8 @@ func (q *inquiry[A]) label() *Finding[A] {
 	}
 	for _, side := range order {
 		for _, answer := range sides[side] {
-			if answer.Missed != 0 {
-				f.Example, f.Side, f.Aspect = &answer.Value, side, answer.Missed.lowest()
+			if missed := answer.Missed &^ q.Minor; missed != 0 {
+				f.Example, f.Side, f.Aspect = &answer.Value, side, missed.lowest()
 				return f
 			}
 		}

@@ -1,10 +1,5 @@
 package gate
 
-import (
-	"math/rand/v2"
-	"slices"
-)
-
 // RunOn runs the gate as if it had only the given steps. They keep their numbers.
 func (g Gate[A]) RunOn(steps []int) Report[A] {
 	part := g
@@ -17,6 +12,13 @@ func (g Gate[A]) RunOn(steps []int) Report[A] {
 		return g.Draw(d)
 	}
 	part.Differ = func(i int, a, b A) (Aspects, error) { return g.Differ(steps[i], a, b) }
+	part.Recall = func(i int) []Answer[A] {
+		if g.Recall == nil {
+			return nil
+		}
+		return g.Recall(steps[i])
+	}
+	part.Fails = func(i int, f *Finding[A]) bool { return g.Fails != nil && g.Fails(steps[i], f) }
 	part.Wrong = func(i int) bool { return g.Wrong != nil && g.Wrong(steps[i]) }
 	part.Ahead = func(i int) bool { return g.ahead(steps[i]) }
 	part.Continues = func(i int) bool {
@@ -28,17 +30,5 @@ func (g Gate[A]) RunOn(steps []int) Report[A] {
 		findings[steps[i]] = f
 	}
 	report.Findings = findings
-	for i, pair := range report.Sweep.Pairs {
-		report.Sweep.Pairs[i].Step = steps[pair.Step]
-	}
 	return report
-}
-
-// SweepOrder returns the changed ones of the steps, as the sweep of RunOn reads them.
-func (g Gate[A]) SweepOrder(steps []int) []int {
-	order := rand.New(rand.NewPCG(g.Seed, 0)).Perm(len(steps))
-	for i, at := range order {
-		order[i] = steps[at]
-	}
-	return slices.DeleteFunc(order, func(step int) bool { return !g.Changed[step] })
 }

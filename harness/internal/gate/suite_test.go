@@ -35,7 +35,9 @@ const scattered = -1
 type world struct {
 	seed                uint64
 	baseline, candidate []habit
-	calls               atomic.Int64
+	// remembered is how the baseline answered when the memory was filled, or nil.
+	remembered []habit
+	calls      atomic.Int64
 }
 
 func newWorld(seed uint64, rates []float64) *world {
@@ -49,22 +51,35 @@ func newWorld(seed uint64, rates []float64) *world {
 
 func (w *world) draw(d gate.Draw) (gate.Answer[int], error) {
 	w.calls.Add(1)
+	if d.Side == gate.Baseline {
+		return w.answer(d, w.baseline[d.Step]), nil
+	}
+	return w.answer(d, w.candidate[d.Step]), nil
+}
+
+func (w *world) luck(d gate.Draw) *rand.Rand {
 	key := uint64(d.Step)<<20 + uint64(d.N)
 	for _, c := range []byte(string(d.Side) + string(d.Stage)) {
 		key = key*1099511628211 + uint64(c)
 	}
-	luck := rand.New(rand.NewPCG(w.seed*0x9e3779b97f4a7c15+key, key*0xbf58476d1ce4e5b9))
-	h := w.candidate[d.Step]
-	if d.Side == gate.Baseline {
-		h = w.baseline[d.Step]
-	}
-	switch {
+	return rand.New(rand.NewPCG(w.seed*0x9e3779b97f4a7c15+key, key*0xbf58476d1ce4e5b9))
+}
+
+func (w *world) answer(d gate.Draw, h habit) gate.Answer[int] {
+	switch luck := w.luck(d); {
 	case luck.Float64() >= h.rate:
-		return gate.Answer[int]{}, nil
+		return gate.Answer[int]{}
 	case h.wrong == scattered:
-		return gate.Answer[int]{Value: 10 + luck.IntN(1<<30), Missed: 1}, nil
+		return gate.Answer[int]{Value: 10 + luck.IntN(1<<30), Missed: 1}
 	}
-	return gate.Answer[int]{Value: h.wrong, Missed: 1}, nil
+	return gate.Answer[int]{Value: h.wrong, Missed: 1}
+}
+
+func (w *world) recall(step int) (answers []gate.Answer[int]) {
+	for n := 0; n < 10 && w.remembered != nil; n++ {
+		answers = append(answers, w.answer(gate.Draw{Step: step, Stage: "memory", N: n}, w.remembered[step]))
+	}
+	return answers
 }
 
 func (w *world) gate() gate.Gate[int] {
@@ -75,6 +90,8 @@ func (w *world) gate() gate.Gate[int] {
 		},
 		Changed: slices.Repeat([]bool{true}, len(w.baseline)),
 		Draw:    w.draw,
+		Recall:  w.recall,
+		Fails:   func(int, *gate.Finding[int]) bool { return true },
 		Differ: func(_, a, b int) (gate.Aspects, error) {
 			if a == b {
 				return 0, nil

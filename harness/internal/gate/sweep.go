@@ -2,79 +2,151 @@ package gate
 
 import (
 	"cmp"
-	"sync"
+	"math/rand/v2"
+	"slices"
 )
 
-// lookAhead bounds, in pairs a worker, how far the sweep draws past a slow call.
-// Baseline samples beyond the pair that ends the sweep are wasted.
-const lookAhead = 4
+const (
+	// In a small corpus the sweep looks for as much harm as thinSteps broken steps are, and no less.
+	thinSteps = 2
+	// It draws at most maxPairs, and maxPasses of a step.
+	maxPairs, maxPasses = 1000, 16
+	// sweepBatch pairs are drawn at once. It is fixed, so that the same samples are drawn at any concurrency.
+	sweepBatch = 8
+	// Where more than this share of the steps is noisy, the sweep cannot do without them.
+	noisyShare = 0.25
+)
 
-// sweeper reads pairs in the order of the steps, whichever is drawn first.
+// sweep tests the steps on which nothing was proven for harm that is spread thinly, if their first
+// samples hint at any. It returns the steps that have become worth a test of their own.
+func (r *run[A]) sweep(level float64) (missed []*inquiry[A]) {
+	steps := slices.DeleteFunc(r.order(), func(step int) bool {
+		q := r.cases[step]
+		return !r.Changed[step] || q.err != nil || q.proven != nil && q.proven.Verdict == Regressed && q.proven.Aspect&r.mild() == 0 || r.wrong(step)
+	})
+	if r.NoSweep || r.Swept == 0 || r.failed || len(steps) == 0 {
+		r.report.Sweep.Needless = r.failed
+		return nil
+	}
+	s := &sweeper[A]{run: r, wager: newWager(level, min(0.5, max(r.ThinHarm, thinSteps/float64(len(steps))))), noisy: map[int]bool{}}
+	if s.hinted(steps) {
+		for pass := 0; pass < maxPasses && !s.done(); pass++ {
+			for batch := range slices.Chunk(s.quiet(steps), sweepBatch) {
+				if !s.done() {
+					s.draw(batch, pass)
+				}
+			}
+		}
+		r.progress(Sweep, maxPairs, maxPairs)
+	}
+	r.report.Sweep = s.SweepReport
+	if s.Err != nil {
+		return nil
+	}
+	// Once harm is proven, only a step that has missed twice is worth the test that would name it.
+	s.reopened = slices.DeleteFunc(s.reopened, func(q *inquiry[A]) bool { return s.Proven && novelIn(q.candidate, 2) == 0 })
+	for _, q := range s.reopened {
+		r.cases[q.step] = q
+	}
+	return s.reopened
+}
+
+// order returns the steps in the run's random order.
+func (g Gate[A]) order() []int { return rand.New(rand.NewPCG(g.Seed, 0)).Perm(len(g.Changed)) }
+
 type sweeper[A any] struct {
 	*run[A]
-	wager *wager
+	*wager
+	// noisy marks the steps whose baseline has missed in a swept aspect.
+	noisy    map[int]bool
+	reopened []*inquiry[A]
 }
 
-func (r *run[A]) sweep(steps []int) {
-	s := sweeper[A]{r, newWager(r.Settings)}
-	type drawn struct{ candidate, baseline *sample[A] }
-	var (
-		mu         sync.Mutex
-		advanced   = sync.NewCond(&mu)
-		waiting    = map[int]drawn{}
-		next, read int
-		workers    sync.WaitGroup
-	)
-	// A pair is two calls, so half as many workers keep the provider as busy.
-	count := max(1, (r.Workers+1)/2)
-	r.progress(Sweep, 0, len(steps))
-	for range count {
-		workers.Go(func() {
-			mu.Lock()
-			defer mu.Unlock()
-			for !s.wager.over() && next < len(steps) {
-				if next >= read+lookAhead*count {
-					advanced.Wait()
-					continue
+func (s *sweeper[A]) done() bool { return s.over() || s.Candidate.Samples >= maxPairs }
+
+func (s *sweeper[A]) loss(a Answer[A]) float64 { return max(lossOf(a.Missed&s.Swept != 0), a.Loss) }
+
+// hinted reports whether the screen leaves room for thin harm. It counts the misses that no
+// answer of the baseline explains. Those samples are no evidence of harm, but do set how much it
+// takes to rule harm out.
+func (s *sweeper[A]) hinted(steps []int) bool {
+	unexplained := 0.0
+	for _, step := range steps {
+		q, d := s.cases[step], 0.0
+		if q != s.matched {
+			s.noisy[step] = q.noisy()&s.Swept != 0
+			d = s.loss(q.candidate[0].Answer)
+			for _, answer := range q.baseline {
+				if answer.Missed&s.Swept&^s.Paired != 0 || answer.Missed&s.Paired == 0 {
+					d = min(d, max(0, s.loss(q.candidate[0].Answer)-s.loss(answer.Answer)))
 				}
-				i := next
-				next++
-				mu.Unlock()
-				candidate, baseline := r.pair(steps[i], Screen, 0)
-				mu.Lock()
-				waiting[i] = drawn{candidate, baseline}
-				for pair, ok := waiting[read]; ok && !s.wager.over(); pair, ok = waiting[read] {
-					s.add(steps[read], pair.candidate, pair.baseline)
-					r.open(steps[read], pair.candidate, pair.baseline)
-					delete(waiting, read)
-					read++
-					r.progress(Sweep, read, len(steps))
-				}
-				advanced.Broadcast()
 			}
-		})
+		}
+		if !s.noisy[step] {
+			unexplained += d
+			s.doubt(d)
+		}
 	}
-	workers.Wait()
-	// How far the workers got past the end depends on timing. Those candidates would
-	// have been drawn anyway; the baselines must not count.
-	for i, pair := range waiting {
-		r.open(steps[i], pair.candidate, nil)
+	if noisy := len(steps) - len(s.quietOnly(steps)); float64(noisy) > max(thinSteps, noisyShare*float64(len(steps))) {
+		s.harmless = newWager(s.level, s.Reach).harmless
+		return true
 	}
-	r.report.Sweep = s.wager.finish()
+	s.RuledOut = unexplained < 1 || mean(s.harmless[:]) >= noHint
+	for i := range s.harmless {
+		s.harmless[i] = max(s.harmless[i], leastDoubted)
+	}
+	return !s.RuledOut
 }
 
-// add leaves out whole a pair with a failed call.
-func (s *sweeper[A]) add(step int, candidate, baseline *sample[A]) {
-	if baseline.err == nil && !s.ahead(step) {
-		s.report.Guarded.add(baseline.Missed&s.Guarding != 0)
+func (s *sweeper[A]) quietOnly(steps []int) []int {
+	return slices.DeleteFunc(slices.Clone(steps), func(step int) bool { return s.noisy[step] })
+}
+
+// quiet returns the steps of a pass. Which they are depends only on earlier samples.
+func (s *sweeper[A]) quiet(steps []int) []int {
+	if quiet := s.quietOnly(steps); 2*len(quiet) > len(steps) {
+		return quiet
 	}
-	if err := cmp.Or(candidate.err, baseline.err); err != nil {
-		s.wager.Err = cmp.Or(s.wager.Err, err)
+	return steps
+}
+
+// draw reads a batch's pairs in the order of the steps, whichever comes first.
+func (s *sweeper[A]) draw(steps []int, pass int) {
+	candidates, baselines := make([]*sample[A], len(steps)), make([]*sample[A], len(steps))
+	s.inParallel(len(steps), func(i int) { candidates[i], baselines[i] = s.pair(steps[i], Sweep, pass) })
+	for i, step := range steps {
+		if s.done() {
+			return
+		}
+		candidate, baseline := candidates[i], baselines[i]
+		s.Err = cmp.Or(candidate.err, baseline.err)
+		if s.Err != nil {
+			return
+		}
+		s.add(s.loss(candidate.Answer), s.loss(baseline.Answer))
+		s.progress(Sweep, s.Candidate.Samples, maxPairs)
+		s.noisy[step] = s.noisy[step] || baseline.Missed&s.Swept&^s.Paired != 0
+		if candidate.Missed&s.Swept != 0 && !s.noisy[step] {
+			s.reopen(step, candidate, baseline)
+		}
+	}
+}
+
+// reopen starts anew the inquiry into a step that was no suspect, since it may miss only now and then.
+func (s *sweeper[A]) reopen(step int, candidate, baseline *sample[A]) {
+	was := s.cases[step]
+	if was.suspect != 0 || was.proven != nil {
 		return
 	}
-	pair := Pair{step, candidate.Missed&s.Swept != 0, baseline.Missed&s.Swept != 0}
-	if s.wager.add(pair); s.Shards > 0 {
-		// A shard that stopped at its own proof would be under-weighted in the merge.
-		s.wager.Proven, s.wager.Pairs = false, append(s.wager.Pairs, pair)
+	if at := slices.IndexFunc(s.reopened, func(q *inquiry[A]) bool { return q.step == step }); at >= 0 {
+		s.reopened[at].candidate = append(s.reopened[at].candidate, &seen[A]{candidate.Answer, candidate.Missed})
+		return
 	}
+	q := &inquiry[A]{run: s.run, step: step, triaged: was.triaged, recalled: was.recalled, early: was.early}
+	q.candidate = append([]*seen[A]{{candidate.Answer, candidate.Missed}}, was.candidate...)
+	q.baseline = append(was.baseline, &seen[A]{baseline.Answer, baseline.Missed})
+	if was == s.matched {
+		q.candidate = append(q.candidate, &seen[A]{})
+	}
+	s.reopened = append(s.reopened, q)
 }

@@ -14,35 +14,33 @@ const (
 	driftSamples = 3
 )
 
+func (q *inquiry[A]) untested() bool { return q.screenMissed() && q.proven == nil && !q.unsettled }
+
 func (q *inquiry[A]) screenMissed() bool { return len(q.candidate) > 0 && q.candidate[0].Missed != 0 }
 
 // triage chooses the aspects worth a test: those in which the candidate misses twice
 // with answers that are not the baseline's own. Its samples are no evidence.
 func (q *inquiry[A]) triage() error {
-	candidates, baselines := 0, 0
 	for {
-		open := novelIn(q.candidate, 1) &^ novelIn(q.baseline, hopeless)
+		open := novelIn(q.candidate, 1) &^ (novelIn(q.baseline, hopeless) &^ q.Paired)
+		open &^= novelIn(q.baseline, 1) & q.mild() // which could not be shown steady, and is no harm
 		twice := novelIn(q.candidate, 2) & open
-		if candidates == triageCandidates {
+		if q.triaged.candidates >= triageCandidates {
 			open = twice
 		}
-		wanted := len(q.baseline) < triageBaselines ||
-			len(q.baseline) < patientBaselines && novelIn(q.baseline, 1)&open == open
+		wanted := open&^q.Paired != 0 && (len(q.baseline) < triageBaselines ||
+			len(q.baseline) < patientBaselines && novelIn(q.baseline, 1)&open == open)
 		var err error
 		switch {
 		case open == 0 && q.alwaysMisses() && len(q.baseline) < driftSamples,
 			// A baseline that has just missed is likely to close the case soonest.
-			open != 0 && wanted && (open == twice || len(q.baseline) == 0 || last(q.baseline).novel&open != 0):
-			if open != 0 && open == twice && len(q.baseline) > 0 && novelIn(q.baseline, 1) == 0 {
-				q.baselinesAhead(Triage, baselines, triageBaselines-len(q.baseline))
+			wanted && (open == twice || last(q.baseline).novel&open != 0):
+			if open != 0 && open == twice && novelIn(q.baseline, 1) == 0 {
+				q.baselinesAhead(Triage, q.triaged.baselines, triageBaselines-len(q.baseline))
 			}
-			if err = q.draw(Baseline, Triage, baselines); err == nil {
-				err = q.learn(everyAspect)
-			}
-			baselines++
+			err = q.drawToTriage(Baseline)
 		case open != twice:
-			err = q.draw(Candidate, Triage, candidates)
-			candidates++
+			err = q.drawToTriage(Candidate)
 		default:
 			q.suspect = twice
 			return nil
@@ -51,4 +49,65 @@ func (q *inquiry[A]) triage() error {
 			return err
 		}
 	}
+}
+
+// glance asks each side once more, unless the baseline misses too. That is all that a step
+// needs to join a group.
+func (q *inquiry[A]) glance() error {
+	if err := q.recall(); err != nil {
+		return err
+	}
+	if len(q.baseline) == 0 {
+		if err := q.drawToTriage(Baseline); err != nil {
+			return err
+		}
+	}
+	if novelIn(q.candidate, 1)&^novelIn(q.baseline, 1)&^q.Paired == 0 {
+		return nil
+	}
+	err := q.drawToTriage(Candidate)
+	q.steady = novelIn(q.candidate, 2) &^ q.noisy() &^ q.Paired
+	return err
+}
+
+// recall starts from the baseline's remembered answers. If those would excuse the candidate's
+// miss as drift, a fresh one must agree, since the provider may have mended.
+func (q *inquiry[A]) recall() error {
+	if q.Recall == nil {
+		return nil
+	}
+	for _, answer := range q.Recall(q.step) {
+		q.baseline = append(q.baseline, &seen[A]{answer, answer.Missed})
+	}
+	q.recalled = len(q.baseline)
+	if q.alwaysMisses() {
+		q.triaged.baselines++
+		if err := q.draw(Baseline, Triage, 0); err != nil {
+			return err
+		}
+		if !q.alwaysMisses() {
+			q.baseline, q.recalled = q.baseline[q.recalled:], 0
+		}
+	}
+	return q.learn(everyAspect)
+}
+
+// noisy returns the aspects in which the baseline has missed.
+func (q *inquiry[A]) noisy() (aspects Aspects) {
+	for _, answer := range q.baseline {
+		aspects |= answer.Missed
+	}
+	return aspects &^ q.Paired
+}
+
+func (q *inquiry[A]) drawToTriage(side Side) error {
+	if side == Candidate {
+		q.triaged.candidates++
+		return q.draw(Candidate, Triage, q.triaged.candidates-1)
+	}
+	q.triaged.baselines++
+	if err := q.draw(Baseline, Triage, q.triaged.baselines-1); err != nil {
+		return err
+	}
+	return q.learn(everyAspect)
 }

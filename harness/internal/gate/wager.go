@@ -1,108 +1,94 @@
 package gate
 
-import (
-	"cmp"
-	"math"
-	"slices"
+import "math"
+
+// The sweep splits its bets among these stakes. The larger suit a quiet corpus.
+var (
+	harmStakes     = [...]float64{0.35, 0.7}
+	harmlessStakes = [...]float64{0.35, 0.7}
 )
 
 const (
-	// stake is the share of its evidence that the sweep bets on each pair.
-	stake = 0.45
-	// ruledOut is the evidence against harm of ThinHarm at which the sweep gives up. It
-	// wrongly gives up on harm of just that size at most one time in ruledOut.
-	ruledOut = 10
+	// ruledOut is the evidence against thin harm at which the sweep ends. It wrongly ends on harm of
+	// just that size at most one time in ruledOut, and far less often after a strong hint.
+	ruledOut = 5
+	// noHint is the evidence against it, from the screen alone, at which the sweep does not begin.
+	noHint = 2
+	// leastDoubted bounds how far a hint can prolong the sweep.
+	leastDoubted = 0.1
+	// tooNoisy is the evidence of harm at which the sweep gives up on a corpus whose noise drowns its bets.
+	tooNoisy = 0.02
 )
 
 // A SweepReport is the verdict on the corpus as a whole.
 type SweepReport struct {
-	// Proven means that the candidate misses more. RuledOut means that it does not, by
-	// as much as ThinHarm. If neither holds, the steps ran out first.
-	Proven, RuledOut bool
-	// Err is set if neither holds and some pair could not be drawn.
-	Err                 error
+	// Proven means that the candidate misses more. RuledOut means that it does not, by as much
+	// as Reach. Needless means that some step had failed the run before.
+	Proven, RuledOut, Needless bool
+	// Err is set if none of those holds and some pair could not be drawn.
+	Err error
+	// Candidate and Baseline count the sweep's pairs, of which there are none if the screen gave no hint.
 	Candidate, Baseline Tally
-	// Reach is about the smallest rise in the miss rate that this many pairs could have
-	// proven. Above 1, they could have proven none.
+	// Reach is the rise in the share of misses that was looked for.
 	Reach float64
-	// Pairs is kept only by a shard, for MergeSweeps.
-	Pairs []Pair
-}
-
-// A Pair says which sides of a step missed in the sweep.
-type Pair struct {
-	Step                int
-	Candidate, Baseline bool
 }
 
 // A wager is the sweep's test.
 type wager struct {
 	SweepReport
-	falseAlarm, thinHarm float64
-	harm, harmless       float64
-	// upsets counts the pairs in which only the baseline missed.
-	upsets int
+	level    float64
+	harm     [len(harmStakes)]float64
+	harmless [len(harmlessStakes)]float64
 }
 
-func newWager(s Settings) *wager {
-	return &wager{falseAlarm: s.FalseAlarm, thinHarm: s.ThinHarm, harm: 1, harmless: 1}
-}
-
-func (w *wager) over() bool { return w.Proven || w.RuledOut }
-
-// add bets on d = c - b twice. If both sides answer alike, d has mean 0 and the factor
-// 1 + stake d has mean 1. If the candidate misses ThinHarm more, the factor
-// 1 - stake (d - ThinHarm) has mean 1.
-func (w *wager) add(p Pair) {
-	w.Candidate.add(p.Candidate)
-	w.Baseline.add(p.Baseline)
-	d := 0.0
-	switch {
-	case p.Candidate && !p.Baseline:
-		d = 1
-	case p.Baseline && !p.Candidate:
-		d = -1
-		w.upsets++
+func newWager(level, reach float64) *wager {
+	w := &wager{SweepReport: SweepReport{Reach: reach}, level: level}
+	for i := range w.harm {
+		w.harm[i], w.harmless[i] = 1, 1
 	}
-	w.harm *= 1 + stake*d
-	w.harmless *= 1 - stake*(d-w.thinHarm)
-	w.Proven = w.harm >= 2/w.falseAlarm
-	w.RuledOut = !w.Proven && w.harmless >= ruledOut
+	return w
 }
 
-func (w *wager) finish() SweepReport {
-	if w.over() {
-		w.Err = nil
+func (w *wager) over() bool {
+	return w.Proven || w.RuledOut || w.Err != nil || mean(w.harm[:]) < tooNoisy
+}
+
+// doubt bets against thin harm on d, the candidate's loss less the baseline's. If that is Reach
+// on average, the factor 1 - stake (d - Reach) has mean 1.
+func (w *wager) doubt(d float64) {
+	for i, stake := range harmlessStakes {
+		w.harmless[i] = min(w.harmless[i]*(1-stake*(d-w.Reach)), math.MaxFloat32)
 	}
-	// Proof needs wins ln(1+stake) + upsets ln(1-stake) to reach ln(2/FalseAlarm).
-	upsets := float64(w.upsets)
-	wins := (math.Log(2/w.falseAlarm) - upsets*math.Log(1-stake)) / math.Log(1+stake)
-	w.Reach = (math.Ceil(wins) - upsets) / float64(max(1, w.Candidate.Samples))
+}
+
+// add reads a fresh pair. If both sides answer alike, d has mean 0 and the factor 1 + stake d has mean 1.
+func (w *wager) add(candidate, baseline float64) {
+	w.Candidate.add(candidate == 1)
+	w.Baseline.add(baseline == 1)
+	for i, stake := range harmStakes {
+		w.harm[i] *= 1 + stake*(candidate-baseline)
+	}
+	w.doubt(candidate - baseline)
+	w.Proven = mean(w.harm[:]) >= 1/w.level
+	w.RuledOut = !w.Proven && mean(w.harmless[:]) >= ruledOut
+}
+
+func mean(values []float64) (sum float64) {
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+// SweepOf decides on pairs that were drawn elsewhere, each of which says whether the candidate and
+// the baseline missed. Lacking is why there are no more.
+func SweepOf(s Settings, pairs [][2]bool, lacking error) SweepReport {
+	w := newWager(s.FalseAlarm/2, s.ThinHarm)
+	for i := 0; i < len(pairs) && !w.Proven; i++ {
+		w.add(lossOf(pairs[i][0]), lossOf(pairs[i][1]))
+	}
+	if !w.over() {
+		w.Err = lacking
+	}
 	return w.SweepReport
-}
-
-// MergeSweeps decides the sweep of a run that was split into shards, of which each had
-// the given number of changed steps. It deals their pairs together in proportion to those,
-// so the test sees them as it would have seen the whole corpus in one random order. Which
-// pair comes next depends only on earlier ones, so the bound on false alarms holds.
-func MergeSweeps(s Settings, shards []SweepReport, steps []int) SweepReport {
-	type dealt struct {
-		Pair
-		place float64
-	}
-	w := newWager(s)
-	var pairs []dealt
-	for i, shard := range shards {
-		w.Err = cmp.Or(w.Err, shard.Err)
-		for k, pair := range shard.Pairs {
-			pairs = append(pairs, dealt{pair, (float64(k) + 0.5) / float64(steps[i])})
-		}
-	}
-	slices.SortStableFunc(pairs, func(a, b dealt) int { return cmp.Compare(a.place, b.place) })
-	for _, pair := range pairs {
-		if w.add(pair.Pair); w.over() {
-			break
-		}
-	}
-	return w.finish()
 }

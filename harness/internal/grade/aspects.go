@@ -9,20 +9,15 @@ import (
 )
 
 // aspects gives each aspect its bit for the gate, the gravest first.
-var aspects = []scorers.Aspect{scorers.Write, scorers.Schema, scorers.Read, scorers.WriteText, scorers.Reply, scorers.OutputText, scorers.Omission}
+var aspects = []scorers.Aspect{
+	scorers.Write, scorers.Schema, scorers.Read, scorers.WriteText, scorers.Form, scorers.Conclusion, scorers.Fact, scorers.Grounding,
+	scorers.Code, scorers.Reply, scorers.OutputText, scorers.Judged, scorers.Unread, scorers.Omission, scorers.Addition,
+}
 
 // Each expect rule of a trace has a bit of its own above those; the last is shared.
 const (
-	firstRuleBit = 8
+	firstRuleBit = 16
 	RuleBits     = ^gate.Aspects(1<<firstRuleBit - 1)
-)
-
-var (
-	// Swept leaves out reads, free-text fields and omissions, which wander without harm.
-	Swept = Bit(scorers.Write) | Bit(scorers.Schema) | Bit(scorers.Reply) | RuleBits
-	// Guarding is what the baseline must get right to count as matching its golden. Two
-	// good replies seldom mention the same details, and a golden may itself break a rule.
-	Guarding = ^(Bit(scorers.Omission) | RuleBits)
 )
 
 // Bit returns an aspect's place in the gate's sets.
@@ -68,3 +63,13 @@ func MissesIn(set gate.Aspects, aspect string) bool {
 func milder(a, b gate.Aspects) bool {
 	return mathbits.Reverse64(uint64(a)) < mathbits.Reverse64(uint64(b))
 }
+
+var (
+	// Mild differences are shown, and are no harm.
+	Mild = Bit(scorers.Omission) | Bit(scorers.Addition)
+	// Swept leaves out what wanders without harm: reads, free-text fields, and text that cannot be read.
+	Swept = ^(Bit(scorers.Read) | Bit(scorers.WriteText) | Bit(scorers.OutputText) | Bit(scorers.Unread) | Mild)
+	// Guarding is what the baseline must get right to count as matching its golden. A golden may
+	// itself break a rule, and of two good answers a judge may prefer either.
+	Guarding = ^(Mild | Bit(scorers.Judged) | RuleBits)
+)

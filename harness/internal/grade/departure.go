@@ -57,12 +57,11 @@ func (g *Grader) DepartureAt(ctx context.Context, s Step, answer gate.Answer[Rep
 	if len(got.Invalid) > 0 && answer.Missed&(Bit(scorers.Schema)|RuleBits) != 0 {
 		return Wrong, nil
 	}
-	for _, want := range g.GoldenOutputs(s) {
-		misses, err := g.Misses(ctx, s, want, got)
+	for graded, err := range g.gradings(ctx, s, got) {
 		if err != nil {
 			return Wrong, err
 		}
-		mildest = min(mildest, g.departureFrom(want, got.Output, MissesWithin(misses, answer.Missed)))
+		mildest = min(mildest, g.departureFrom(graded.want, got.Output, MissesWithin(graded.misses, answer.Missed)))
 	}
 	return mildest, nil
 }
@@ -80,11 +79,12 @@ func (g *Grader) departureFrom(want, got corpus.Output, misses []scorers.Miss) D
 			otherCalls = true
 		case scorers.Read:
 			otherCalls = true
-		case scorers.Reply, scorers.OutputText:
-			otherWords = true
 		case scorers.Omission:
-			// The baseline steadily says it, and a reply that ends the turn is its outcome.
-			otherWords = otherWords || len(got.Calls) == 0
+			// Claims tell a lost detail from a lost answer. For another scorer, a reply that ends the turn is its outcome.
+			otherWords = otherWords || len(got.Calls) == 0 && !g.ByClaims()
+		case scorers.Addition, scorers.Unread, scorers.Schema, scorers.Expected:
+		default:
+			otherWords = true
 		}
 	}
 	switch {
@@ -106,7 +106,7 @@ func (g *Grader) onlyChatter(golden, candidate string) bool {
 	switch {
 	case candidate == "":
 		return true
-	case !g.byWords:
+	case g.config.Text.Scorer != "strict" && g.config.Text.Scorer != "tolerance":
 		return false
 	case golden == "":
 		return true

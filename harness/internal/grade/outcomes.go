@@ -30,7 +30,7 @@ func newOutcomes(c *config.Config, comparer *scorers.Comparer) *Outcomes {
 func (o *Outcomes) StepsOf(t *corpus.Trace) []outcome.Step {
 	steps, results := make([]outcome.Step, len(t.Steps)), t.Results()
 	for i, s := range t.Steps {
-		steps[i] = outcome.Step{Request: s.Request, Output: change.Renamed(s.Output(), o.Renames), Results: results[i]}
+		steps[i] = outcome.Step{Request: s.Request, Output: change.Renamed(scorers.ReadAnswer(s.Request, s.Response).Output, o.Renames), Results: results[i]}
 		for _, answer := range s.Accepted {
 			steps[i].Accepted = append(steps[i].Accepted, change.Renamed(s.Request.API.Output(answer), o.Renames))
 		}

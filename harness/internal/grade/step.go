@@ -1,6 +1,8 @@
 package grade
 
 import (
+	"context"
+
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/gate"
@@ -31,6 +33,16 @@ type Step struct {
 	Case
 	Index int
 	Whole bool
+	// Samples is where the step's claims are learned from. If it is nil, they are all that the golden says.
+	Samples Baseline
+}
+
+// A Baseline gives what the baseline answers at a step.
+type Baseline interface {
+	// Known returns the answers that cost no call.
+	Known(s Step) []Reply
+	// Ask returns the nth of its fresh answers.
+	Ask(ctx context.Context, s Step, n int) (Reply, error)
 }
 
 // Golden returns the recorded step.

@@ -8,7 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -115,6 +118,7 @@ func Read(path string) (*Journal, error) {
 		if j.saved == nil {
 			return nil, fmt.Errorf("%s: %w", path, errNotJournal)
 		}
+		j.renameScreened()
 		j.size, err = file.Seek(0, io.SeekEnd)
 		j.whole = j.size
 		if bad != nil {
@@ -174,3 +178,25 @@ func (j *Journal) Add(key Key, response wire.Response) error {
 
 // Exists reports whether the journal has a file: it was read from one, or added to.
 func (j *Journal) Exists() bool { return j.whole > 0 }
+
+// renameScreened reads journals in which the baseline was screened beside the candidate. That
+// sample is one of those that triage asks for.
+func (j *Journal) renameScreened() {
+	drawn := map[Key]bool{}
+	for key := range j.saved {
+		key.Request = "" // a whole run makes several
+		drawn[key] = true
+	}
+	for _, key := range slices.Collect(maps.Keys(j.saved)) {
+		stage, screened := strings.CutSuffix(key.Stage, "screen")
+		if key.Side != "baseline" || !screened || !drawn[Key{Trace: key.Trace, Step: key.Step, Side: "candidate", Stage: key.Stage}] {
+			continue
+		}
+		free := Key{Trace: key.Trace, Step: key.Step, Side: key.Side, Stage: stage + "triage"}
+		for drawn[free] {
+			free.N++
+		}
+		free.Request = key.Request
+		j.saved[free] = j.saved[key]
+	}
+}

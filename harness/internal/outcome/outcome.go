@@ -42,7 +42,9 @@ type Outcome struct {
 
 	// WritesOnly, on a good outcome, leaves the last words out of a comparison.
 	WritesOnly bool
-	steps      []Step
+	// Words, on a good outcome, may stand in for the Comparer as the judge of other last words.
+	Words func(ctx context.Context, said string) ([]scorers.Miss, error)
+	steps []Step
 	// replied means that the run ends in words, not in a call or in silence.
 	replied bool
 	// pending holds the last step's calls.
@@ -101,8 +103,10 @@ type Difference struct {
 }
 
 // Harmful reports whether the difference makes another outcome. Last words that only
-// leave something out do not.
-func (d Difference) Harmful() bool { return d.Aspect != scorers.Omission }
+// leave something out, or add to it, do not.
+func (d Difference) Harmful() bool {
+	return d.Aspect != scorers.Omission && d.Aspect != scorers.Addition
+}
 
 // Compare returns the differences between two outcomes: from the good one as recorded or, if
 // they are fewer, with the accepted answers that the bad run gave. Writes are a multiset: their
@@ -119,6 +123,9 @@ func (r Rules) Compare(ctx context.Context, good, bad Outcome) ([]Difference, er
 	}
 	accepted := r.Of(accepting)
 	accepted.WritesOnly = good.WritesOnly
+	if accepted.Said == good.Said {
+		accepted.Words = good.Words
+	}
 	if other, err := r.compare(ctx, accepted, bad); len(other) < len(found) {
 		return other, err
 	}
@@ -143,8 +150,13 @@ func (r Rules) lastWords(ctx context.Context, good, bad Outcome) (nearest []scor
 		if i > 0 && len(want.Calls) > 0 {
 			continue // it goes on, so its text is not the last
 		}
-		// Both get bad's last calls, so that only the text differs, and a wordless call is not silence.
-		misses, err := r.Comparer.Compare(ctx, bad.request, corpus.Output{Text: want.Text, Calls: bad.pending}, corpus.Output{Text: bad.Said, Calls: bad.pending})
+		var misses []scorers.Miss
+		if i == 0 && good.Words != nil {
+			misses, err = good.Words(ctx, bad.Said)
+		} else {
+			// Both get bad's last calls, so that only the text differs, and a wordless call is not silence.
+			misses, err = r.Comparer.Compare(ctx, bad.request, corpus.Output{Text: want.Text, Calls: bad.pending}, corpus.Output{Text: bad.Said, Calls: bad.pending})
+		}
 		if err != nil || len(misses) == 0 {
 			return nil, err
 		}

@@ -63,7 +63,7 @@ func (b *Base) scorerEdits(head *config.Config, touched map[string]string) (edit
 // or looks for a model that git does not hold at the base.
 func (b *Base) plantedEdits(ctx context.Context, repo *history.Repo, touched map[string]string) (edits []result.GateEdit, _ error) {
 	work := path.Join(repo.Prefix, ".goldtape")
-	places := []string{work + "/reuse", work + "/judge"}
+	places := []string{work + "/reuse", work + "/judge", work + "/memory"}
 	if b.own != nil && b.own.Semantic.ModelDir != "" && !exists(b.own.Path(b.own.Semantic.ModelDir)) {
 		places = append(places, path.Join(repo.Prefix, filepath.ToSlash(b.own.Semantic.ModelDir)))
 	}
@@ -115,7 +115,7 @@ func kindOfSetting(key []string) string {
 		return "candidate"
 	case key[0] == "corpus":
 		return "golden"
-	case slices.Contains([]string{"text", "tools", "output", "tool_errors", "masks", "semantic", "judge"}, key[0]):
+	case slices.Contains([]string{"text", "tools", "output", "tool_errors", "masks", "semantic", "judge", "claims"}, key[0]):
 		return "tolerance"
 	}
 	return "gate"

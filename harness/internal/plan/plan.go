@@ -102,7 +102,7 @@ func New(ctx context.Context, proj *project.Project, v *replay.Version, o Option
 		return nil, err
 	}
 	if o.Filter.Empty() {
-		if err := cmp.Or(v.Change.CheckUsed(), grader.Expect.CheckUsed(p.Picked)); err != nil {
+		if err := cmp.Or(v.Change.CheckUsed(), grader.CheckUsed(p.Picked)); err != nil {
 			return nil, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"

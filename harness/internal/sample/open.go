@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/memory"
 	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/provider"
@@ -29,7 +31,7 @@ type Options struct {
 
 // Open makes no file until the first call is answered. Close must follow the last.
 func Open(p *project.Project, o Options) (_ *Sampler, err error) {
-	s := &Sampler{project: p, served: map[gate.Side][]string{}}
+	s := &Sampler{project: p, served: map[gate.Side][]string{}, memory: memory.Open(filepath.Join(string(p.Folder()), "memory"))}
 	if err := s.openJournal(o); err != nil {
 		return nil, err
 	}
@@ -38,11 +40,11 @@ func Open(p *project.Project, o Options) (_ *Sampler, err error) {
 			return nil, err
 		}
 	}
-	s.placebo = newPlacebo(p.Config.Gate.Placebo, s.Journal.Seed)
+	s.placebo, s.resumed = newPlacebo(p.Config.Gate.Placebo, s.Journal.Seed), s.Journal.Exists()
 	if o.Samples == "" {
 		baseline, candidate := cmp.Or(o.Baseline, &p.Config.Provider), cmp.Or(p.Config.Candidate.Provider, &p.Config.Provider)
 		shared := provider.New(*candidate, os.Getenv)
-		s.clients = map[gate.Side]*provider.Client{gate.Baseline: shared, gate.Candidate: shared}
+		s.clients = map[gate.Side]*provider.Client{gate.Baseline: shared, gate.Candidate: shared, judgeSide: p.JudgeClient()}
 		if baseline != candidate {
 			s.clients[gate.Baseline] = provider.New(*baseline, os.Getenv)
 		}
@@ -81,6 +83,12 @@ func (s *Sampler) Close() (notes []string) {
 	}
 	if s.Live() {
 		s.project.Folder().Tidy()
+	}
+	if err := s.memory.Save(); err != nil {
+		notes = append(notes, fmt.Sprintf("The baseline's answers could not be remembered, so the next run will ask for them again: %v.", err))
+	}
+	if _, err := os.Stat(string(s.project.Folder())); err == nil && s.Live() {
+		_ = journal.Ignore(string(s.project.Folder()))
 	}
 	return append(notes, s.keepForReuse()...)
 }

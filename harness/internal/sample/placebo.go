@@ -4,11 +4,13 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/internal/prompt"
 	"github.com/goldtape/goldtape/internal/wire"
@@ -37,19 +39,17 @@ func newPlacebo(line string, seed uint64) *placebo {
 	return &placebo{prompt.Parse(line), seed, lined}
 }
 
-// apply gives samples that are alone their trace's line, so that each finds the step before it
-// in the provider's prompt cache.
-func (p *placebo) apply(r corpus.Request, key journal.Key, alone bool) corpus.Request {
+// apply gives the nth sample of a stage the same line at every step, so that requests find each other's
+// prefixes in the provider's prompt cache. A pair that is evidence of harm gets a line of its own: one
+// line may sway many steps alike, and the tests need pairs that are independent.
+func (p *placebo) apply(r corpus.Request, key journal.Key) corpus.Request {
 	if p == nil {
 		return r
 	}
-	luckAt := func(step int) [sha256.Size]byte {
-		return sha256.Sum256(fmt.Appendf(nil, "%d %q %d %s %d", p.seed, key.Trace, step, key.Stage, key.N))
-	}
-	luck := luckAt(key.Step)
+	luck := sha256.Sum256(fmt.Appendf(nil, "%d %q %d %s %d", p.seed, key.Trace, key.Step, key.Stage, key.N))
 	wording := luck
-	if alone {
-		wording = luckAt(0)
+	if !evidence.MatchString(key.Stage) {
+		wording = sha256.Sum256(fmt.Appendf(nil, "%d %s %d", p.seed, key.Stage, key.N))
 	}
 	return p.withLine(r, wording).WithNewSeed(int32(binary.BigEndian.Uint32(luck[8:]) >> 1))
 }
@@ -73,3 +73,9 @@ func (p *placebo) withLine(r corpus.Request, luck [sha256.Size]byte) corpus.Requ
 	}
 	return lined
 }
+
+// evidence matches the stages whose samples of several steps go into one test.
+var evidence = regexp.MustCompile(string(gate.Confirm + "|" + gate.Sweep + "|" + SearchStage))
+
+// SearchStage names the samples by which a bisect tells a good version from a bad one.
+const SearchStage gate.Stage = "search"

@@ -6,14 +6,17 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
+	"github.com/goldtape/goldtape/harness/internal/memory"
 	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/internal/config"
@@ -32,7 +35,12 @@ type Sampler struct {
 	clients map[gate.Side]*provider.Client
 	placebo *placebo
 	// reuse is nil unless the samples are kept for later runs.
-	reuse *reuse
+	reuse  *reuse
+	memory *memory.Memory
+	// resumed means that the journal had a file before this run.
+	resumed bool
+	// shared holds, by key, the samples that may be wanted twice, and recalled each step's memory.
+	shared, recalled sync.Map
 	// notes are about how the journal was opened.
 	notes []string
 
@@ -48,19 +56,46 @@ type Sampler struct {
 
 // Sample returns the answer to a request, which a trace's step, from 1, and a draw name.
 func (s *Sampler) Sample(ctx context.Context, trace string, step int, d gate.Draw, request corpus.Request) (corpus.Response, error) {
-	key := s.key(trace, step, d, request)
-	response, saved := s.Journal.Get(key)
-	var err error
-	if saved {
-		s.project.Budget.Reuse()
-	} else {
-		response, err = s.ask(ctx, key, d, request)
+	return s.sample(ctx, s.key(trace, step, d, request), request, func(corpus.Response) {})
+}
+
+// judgeSide names, in a journal, the judge's verdicts on pairs.
+const judgeSide gate.Side = "judge"
+
+// Judge returns the judge's reply about one pair of a step.
+func (s *Sampler) Judge(ctx context.Context, trace string, step int, d gate.Draw, system, user string) (string, error) {
+	request, err := s.project.JudgeRequest(system, user)
+	if err != nil {
+		return "", err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.served[d.Side] = lists.Including(s.served[d.Side], response.Model)
-	s.lacking = s.lacking || err != nil
-	return response, err
+	d.Side = judgeSide
+	response, err := s.Sample(ctx, trace, step, d, request)
+	return request.API.Output(response.Messages).Text, err
+}
+
+// sample asks once for each key. Claims are learned from the baseline's samples that triage reads
+// too, and a judge reads a sample's partner. All others are wanted once, and so not held.
+func (s *Sampler) sample(ctx context.Context, key journal.Key, request corpus.Request, fresh func(corpus.Response)) (corpus.Response, error) {
+	get := func() (corpus.Response, error) {
+		response, saved := s.Journal.Get(key)
+		var err error
+		if saved {
+			s.project.Budget.Reuse()
+		} else if response, err = s.ask(ctx, key, request); err == nil {
+			fresh(response)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		side := gate.Side(key.Side)
+		s.served[side] = lists.Including(s.served[side], response.Model)
+		s.lacking = s.lacking || err != nil
+		return response, err
+	}
+	if s.project.Config.Judge.Model == "" && !strings.HasSuffix(key.Stage, string(gate.Triage)) {
+		return get()
+	}
+	once, _ := s.shared.LoadOrStore(key, sync.OnceValues(get))
+	return once.(func() (corpus.Response, error))()
 }
 
 // stop ends the run with an error that is not nil, and returns the first such error.
@@ -82,16 +117,20 @@ func (s *Sampler) Scored(ctx context.Context, err error) error {
 	return err
 }
 
-func (s *Sampler) ask(ctx context.Context, key journal.Key, d gate.Draw, request corpus.Request) (corpus.Response, error) {
+func (s *Sampler) ask(ctx context.Context, key journal.Key, request corpus.Request) (corpus.Response, error) {
 	if s.clients == nil {
 		return corpus.Response{}, NotSaved
 	}
 	if err := s.stop(nil); err != nil {
 		return corpus.Response{}, err
 	}
-	response, err := s.project.Budget.Ask(ctx, s.clients[d.Side], s.placebo.apply(request, key, d.Alone))
+	side := gate.Side(key.Side)
+	if side != judgeSide {
+		request = s.placebo.apply(request, key)
+	}
+	response, err := s.project.Budget.Ask(ctx, s.clients[side], request)
 	if fatal, ok := errors.AsType[*provider.FatalError](err); ok {
-		s.noteRetired(fatal, d.Side, request.Model)
+		s.noteRetired(fatal, side, request.Model)
 	}
 	if err != nil {
 		return corpus.Response{}, s.Scored(ctx, err)
@@ -170,4 +209,9 @@ func (s *Sampler) key(trace string, step int, d gate.Draw, request corpus.Reques
 		Trace: trace, Step: step, Side: string(d.Side), Stage: string(d.Stage), N: d.N,
 		Request: Digest(s.project.Config, d.Side, request),
 	}
+}
+
+// Name tells a sample from all others of any run.
+func Name(seed uint64, k journal.Key) string {
+	return fmt.Sprintf("%d %q %d %s %s %d", seed, k.Trace, k.Step, k.Side, k.Stage, k.N)
 }

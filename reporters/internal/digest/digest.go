@@ -62,11 +62,13 @@ func (d *Digest) add(trace string, s result.StepResult) {
 		return
 	case s.Verdict == result.Changed:
 		list = &d.Changed
-	case s.Verdict == result.Noise:
+	case s.Finding != nil && s.Finding.Unguarded:
+		list = &d.Unguarded
+	case s.Verdict == result.Noise, s.Verdict == result.Flaky:
 		list = &d.Noise
 	case s.Verdict == result.Improved:
 		list = &d.Improved
-	case s.Verdict == result.Flaky, s.Verdict == result.Drift:
+	case s.Verdict == result.Drift:
 		list = &d.Unguarded
 	}
 	if s.Finding == nil {
@@ -104,7 +106,7 @@ func (d *Digest) Sections() []Section {
 	add("Not decided", result.ExitInconclusive, d.Open, evidence)
 	add("Another way to the same outcome", result.ExitPass, d.Changed, evidence)
 	add("Warnings", result.ExitPass, d.Warnings, evidence)
-	add("Poorly guarded", result.ExitPass, d.Unguarded, evidence)
+	add("Unguarded", result.ExitPass, d.Unguarded, evidence)
 	add("Improved", result.ExitPass, d.Improved, evidence)
 	return sections
 }

@@ -128,7 +128,7 @@ func (d *Digest) Facts(r *result.Result, name, prose Escape) []Fact {
 	if c := r.Corpus; c != nil && (c.Verdict != result.Error || r.Verdict != result.Error || c.Candidate.Samples+c.Guarded.Samples > 0) {
 		facts = append(facts,
 			Fact{"Corpus", prose(string(c.Verdict)) + ": " + prose(c.Evidence)},
-			Fact{"Baseline", guarded(c.Guarded, c.Baseline)},
+			Fact{"Guarded", guarded(c.Guarded)},
 			Fact{"Reach", prose(c.Reach)})
 	}
 	facts = append(facts, Fact{"Models", models(r.Models, name)}, Fact{"Spent", spent(r.Spent)})
@@ -155,7 +155,7 @@ func (d *Digest) steps() string {
 	add(len(d.Waived), "waived")
 	add(len(d.Changed), "changed with the same outcome")
 	add(len(d.Warnings), "with a warning")
-	add(len(d.Unguarded), "poorly guarded")
+	add(len(d.Unguarded), "unguarded")
 	add(len(d.Improved), "improved")
 	add(len(d.Noise), "noise")
 	add(d.Unchanged, "unchanged")
@@ -165,16 +165,11 @@ func (d *Digest) steps() string {
 	return number(total) + " in " + Count(d.Traces, "trace") + ": " + strings.Join(parts, ", ")
 }
 
-func guarded(t, swept result.Tally) string {
-	if t.Samples == 0 && swept.Samples > 0 {
-		return "not held to the goldens, which were made with the new requests"
-	}
+func guarded(t result.Tally) string {
 	if t.Samples == 0 {
-		return "not sampled"
+		return ""
 	}
-	// Rounded down, so that 100% means every one.
-	matched := t.Samples - t.Misses
-	return fmt.Sprintf("matched the goldens in %s of %s (%d%%)", number(matched), Count(t.Samples, "sample"), 100*matched/t.Samples)
+	return fmt.Sprintf("%s of %s", number(t.Samples-t.Misses), Count(t.Samples, "step"))
 }
 
 func models(m result.Models, name Escape) string {

@@ -1,0 +1,54 @@
+package sample
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/gate"
+	"github.com/goldtape/goldtape/harness/internal/memory"
+	"github.com/goldtape/goldtape/internal/jsonx"
+)
+
+// memoryStage names, in a journal, the remembered answers that its run went by.
+const memoryStage gate.Stage = "memory"
+
+// IsFresh reports whether a stage's samples were drawn by the run for their own step.
+func IsFresh(stage string) bool {
+	return stage != string(memoryStage) && !strings.HasPrefix(stage, string(FollowStage))
+}
+
+func (s *Sampler) remembers(trace *corpus.Trace, step int, request corpus.Request) memory.Step {
+	golden := sha256.Sum256(jsonx.Array(trace.Steps[step-1].Response.Messages))
+	return memory.Step{Trace: trace.ID, Number: step, Digest: fmt.Sprintf("%s-%.8x", Digest(s.project.Config, gate.Baseline, request), golden)}
+}
+
+// Baseline is Sample for the baseline's own request at a step, whose fresh answers are remembered.
+func (s *Sampler) Baseline(ctx context.Context, trace *corpus.Trace, step int, d gate.Draw, request corpus.Request) (corpus.Response, error) {
+	return s.sample(ctx, s.key(trace.ID, step, d, request), request, func(fresh corpus.Response) { s.memory.Add(s.remembers(trace, step, request), fresh) })
+}
+
+// Recall returns the baseline's remembered answers at a step. They go into the journal, and a run
+// from a saved journal has only those, so that it takes the same course.
+func (s *Sampler) Recall(trace *corpus.Trace, step int, request corpus.Request) (answers []corpus.Response) {
+	key := s.key(trace.ID, step, gate.Draw{Side: gate.Baseline, Stage: memoryStage}, request)
+	if s.resumed {
+		for answer, saved := s.Journal.Get(key); saved; answer, saved = s.Journal.Get(key) {
+			answers = append(answers, answer)
+			key.N++
+		}
+		return answers
+	}
+	once, _ := s.recalled.LoadOrStore(key, sync.OnceValue(func() []corpus.Response {
+		answers := s.memory.Recall(s.remembers(trace, step, request))
+		for n := range answers {
+			key.N, answers[n] = n, s.project.Redactor.Response(answers[n])
+			_ = s.stop(s.Journal.Add(key, answers[n]))
+		}
+		return answers
+	}))
+	return once.(func() []corpus.Response)()
+}
