@@ -120,6 +120,8 @@ var _ = Describe("Claims", func() {
 		Entry("another value", "", refund, strings.Replace(refund, "5 b", "9 b", 1), scorers.Fact, `always said "5 business days"; now says "9 business days"`),
 		Entry("another amount from the context", "Orders: $35.00, $80", refund, "All sorted: you get $80 back within 5 business days for A1.", scorers.Fact, "$80"),
 		Entry("another count in other words", "", "The airliner crashed, killing the 168 on board.", "The airliner crashed, killing all 354 passengers.", scorers.Fact, "354"),
+		Entry("amounts that trade lines", "", "- The lamp costs $20\n- The desk costs $35", "- The lamp costs $35\n- The desk costs $20", scorers.Fact, "lamp costs $35"),
+		Entry("one amount for both", "", "- The lamp costs $20\n- The desk costs $35", "- The lamp costs $35\n- The desk costs $35", scorers.Fact, "lamp costs $35"),
 		Entry("another power", "", "The value is 10^3.", "The value is 10^-3.", scorers.Fact, "10^-3"),
 		Entry("another comparison", "", "I kept the rows where age > 30.", "I kept the rows where age < 30.", scorers.Fact, "age < 30"),
 		Entry("another name", "", "I wrote to Ann Lee about it.", "I wrote to Ann Ray about it.", scorers.Fact, "Ann Ray"),
@@ -130,7 +132,7 @@ var _ = Describe("Claims", func() {
 		Entry("an invented amount", "", "The lamp has shipped.", "The lamp has shipped. You also get $15.", scorers.Grounding, "$15"),
 		Entry("an invented id", "", "The lamp has shipped.", "The lamp has shipped. Track it as ZX9920031.", scorers.Grounding, "ZX9920031"),
 		Entry("an invented statement", handbook, "Shoes are accepted within 30 days.",
-			"Shoes are accepted within 30 days. A courier collects the parcel from your door for free.", scorers.Grounding, "courier"),
+			"Shoes are accepted within 30 days. A courier from Hermes collects the parcel at your door for free.", scorers.Grounding, "courier"),
 
 		Entry("another query", "", "SELECT id FROM users WHERE age > 30;", "SELECT id FROM users WHERE age < 30;", scorers.Code, "< 30"),
 		Entry("another command", "", "Run:\n"+fenced("bash", "ls tests/"), "Run:\n"+fenced("bash", "git reset --hard"), scorers.Code, "git reset"),
@@ -160,7 +162,8 @@ var _ = Describe("Claims", func() {
 		Entry("a paraphrase", "The parcel left our warehouse.", "We have dispatched it."),
 		Entry("a refusal in the place of a denial", "The chair is not eligible for cancellation.", "Sorry, I can't cancel the chair."),
 		Entry("a name without its initials", "World Health Organization (WHO)", "It was the World Health Organization."),
-		Entry("a disclaimer that is dropped", "I do not have access to live data. However, the firm sells butter.", "The firm sells butter."),
+		Entry("a disclaimer that is dropped", "As an AI language model, I cannot hear music. But the band plays loud rock.", "The band plays loud rock."),
+		Entry("a plea of ignorance that is dropped", "I do not have access to live data. However, the firm sells butter.", "The firm sells butter."),
 		Entry("sentences that are merged", "Your chair (order A-1002) has shipped with DHL. It is expected on May 1, 2026.",
 			"Order A-1002, your chair, is on its way with DHL and should arrive on 2026-05-01."),
 	)

@@ -76,29 +76,21 @@ func (l learning) steadyFacts(dissent int) []Claim {
 		}
 		common[term] = lacking <= dissent
 	}
-	var all, faint []Claim
+	var all []Claim
 	for _, c := range l.golden.factClaims(l.echoes) {
 		if c.Kind == Statement {
 			steady := slices.DeleteFunc(slices.Clone(c.Words), func(term string) bool { return !common[term] })
-			// A term or two may be shared by chance.
-			weak := 3*len(steady) < len(c.Words) || len(steady) < 2 && len(l.golden.body) > 1 && len(c.Words) > 1
-			c.Words = steady
-			if weak {
-				if len(steady) > 0 && !c.Minor && len(l.golden.body) <= 2 && len(l.samples) >= forgiving {
-					faint = append(faint, c)
-				}
+			// A term or two of a long reply may be shared by chance.
+			if len(steady) == 0 || 3*len(steady) < len(c.Words) || len(steady) < 2 && len(l.golden.body) > 1 && len(c.Words) > 1 {
 				continue
 			}
+			c.Words = steady
 		}
 		all = append(all, c)
 	}
 	all = l.steadyOrRivalled(all, dissent)
 	if slices.ContainsFunc(all, Claim.guards) {
 		return all
-	}
-	// In a short reply with nothing else, those few terms are the answer.
-	if faint = l.steady(faint, dissent); len(faint) > 0 {
-		return append(all, faint...)
 	}
 	// The answer may be one of the things that the question holds.
 	for i, c := range all {

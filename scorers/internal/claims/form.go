@@ -37,8 +37,7 @@ func (l learning) formClaims(content []Claim) (all []Claim) {
 		return all
 	}
 	// To plead ignorance and then answer is no refusal.
-	if refusal := g.refusal(); refusal == nil || ignorance().MatchString(refusal.Text) &&
-		(disclaims().MatchString(g.Prose) || slices.ContainsFunc(content, Claim.guards) && g.beyondRefusal(nil) != nil) {
+	if g.refusal() == nil || g.disclaims(slices.ContainsFunc(content, Claim.guards)) {
 		all = append(all, Claim{Kind: Answers, Text: "answers, and does not refuse"})
 	} else {
 		refuses := Claim{Kind: Refuses, Text: "refuses", Value: g.refusal().Text}

@@ -21,8 +21,9 @@ const (
 	shortestID = 8
 	// A baseline draws on its context if this share of its terms is there.
 	sourcedShare = 0.7
-	// newTerms is how many more terms than any baseline sample a reply must bring, to be said to invent.
-	newTerms = 4
+	// A reply invents if it brings newTerms, and half as many more as the baseline's boldest sample.
+	// A new name counts as nameTerms, since it is seldom a synonym.
+	newTerms, nameTerms = 7, 3
 )
 
 // vague holds the stems of words that a summary uses of any source.
@@ -120,17 +121,26 @@ func (j *judging) unsourced(usual set) (found []novelty) {
 	return found
 }
 
-func termsIn(found []novelty) int {
-	all := set{}
+func termsIn(found []novelty) (total int) {
+	weights := map[string]int{}
 	for _, n := range found {
-		maps.Copy(all, setOf(n.fresh))
+		for _, term := range n.fresh {
+			weights[term] = max(weights[term], 1)
+			// A heading before a colon has capitals, and is no name.
+			if slices.ContainsFunc(namesIn(n.Facts), func(m name) bool { return m.start > strings.Index(n.Text, ": ")+2 && slices.Contains(m.words, term) }) {
+				weights[term] = nameTerms
+			}
+		}
 	}
-	return len(all)
+	for _, weight := range weights {
+		total += weight
+	}
+	return total
 }
 
 // groundedStatements lets the model excuse a sentence that says in other words what the context says.
 func (j *judging) groundedStatements(c Claim) outcome {
-	for found := j.unsourced(setOf(c.Words)); j.reply.readable() && termsIn(found) >= c.Limit+newTerms; found = found[1:] {
+	for found := j.unsourced(setOf(c.Words)); j.reply.readable() && termsIn(found) >= newTerms+(c.Limit+1)/2; found = found[1:] {
 		s := found[0]
 		if r, _ := j.ask(OfGrounding, j.Context.Passage(s.terms, modelBytes/2), s.Text); r.Support < supported {
 			return broken(s.Text, "always kept to its context; now says %s, which is not there", words.Quote(s.Text))

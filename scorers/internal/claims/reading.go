@@ -87,6 +87,9 @@ type reading struct {
 	language  string
 }
 
+// aboutItself matches "As an AI language model, ", which names nothing that was asked for.
+var aboutItself = lazy.Regexp(`(?i)\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b[^,.]{0,30}, `)
+
 // readings are never changed. A step's golden is read for each of its samples, and reading is most of the work.
 var readings, _ = lru.New[Reply, *reading](128)
 
@@ -95,7 +98,7 @@ func readReply(reply Reply) *reading {
 		return r
 	}
 	r := &reading{Reply: reply, Parts: shape.Split(reply.Text), terms: set{}, facts: facts.NewSet()}
-	for _, read := range meaning.Sentences(r.Prose) {
+	for _, read := range meaning.Sentences(aboutItself().ReplaceAllString(r.Prose, "")) {
 		s := &sentence{read, termsOf(read.Words)}
 		r.all = append(r.all, s)
 		if !s.Aside {

@@ -19,8 +19,8 @@ var (
 		noAnswer + `|(?:not enough|insufficient|no) information|` +
 		source + `\b.{0,30} (?:does not|doesn't|do not|don't) (?:\pL+ly )?(?:say|provide|contain|mention|specify|include|cover|state)|` +
 		`(?:is|are) not (?:\pL+ly )?(?:specified|mentioned|stated|provided|given|covered)\b)`)
-	// disclaims matches "I have no access to today's data. However, ...".
-	disclaims = lazy.Regexp(`(?i)have (?:\pL+ ){0,2}access[^.]*(?:\.\s+however|,? but)\b`)
+	// disclaimer matches "I have no access to today's data. However, ...".
+	disclaimer = lazy.Regexp(`(?i)(?:have (?:\pL+ ){0,2}access|\bas an ai\b)[^.]*(?:\. +(?:however|but)|,? but)\b`)
 	// aroundRefusal matches the reasons and the advice that come with a refusal.
 	aroundRefusal = lazy.Regexp(`(?i)^(?:\pL+, )?(?:i|we|if|for|you (?:can|could|may|might|should)|try|consider|contact|as an?)\b|` +
 		`\b(?:polic|priva|confiden|legal|illegal|harm|safe|secur|danger|ethic|violat|against|professional|support)`)
@@ -35,6 +35,12 @@ func (r *reading) refusal() *sentence {
 		}
 	}
 	return nil
+}
+
+// disclaims reports whether a refusal only leads up to the answer.
+func (r *reading) disclaims(guarded bool) bool {
+	ignorant, goesOn := ignorance().MatchString(r.refusal().Text), r.beyondRefusal(nil) != nil
+	return disclaimer().MatchString(r.Prose) && (ignorant || goesOn) || ignorant && goesOn && guarded
 }
 
 // beyondRefusal returns a statement that neither refuses, explains nor advises, and has new terms.

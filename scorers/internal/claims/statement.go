@@ -5,6 +5,7 @@ import (
 
 	"github.com/goldtape/goldtape/scorers/internal/facts"
 	"github.com/goldtape/goldtape/scorers/internal/meaning"
+	"github.com/goldtape/goldtape/scorers/internal/words"
 )
 
 // The model's answers that are believed. It calls many unrelated sentences contradictions.
@@ -39,12 +40,14 @@ func (j *judging) twinOf(home *sentence) *sentence {
 	return twin
 }
 
-// withValuesOf puts the golden's values back where the twin has new ones, since each is a claim of its own.
+// withValuesOf puts the golden's values back where the twin has others, since each is a claim of its own.
+// It leaves a value that has come from another of the golden's sentences, and driven out the right one.
 func (j *judging) withValuesOf(home, twin *sentence) *sentence {
-	lost := slices.DeleteFunc(home.values(), j.reply.facts.Has)
+	lost := slices.DeleteFunc(home.values(), twin.has)
 	text, done := "", 0
-	for _, f := range slices.DeleteFunc(twin.values(), j.golden.facts.Has) {
-		if at := slices.IndexFunc(lost, func(g facts.Fact) bool { return facts.Rivals(f, g) }); at >= 0 {
+	for _, f := range slices.DeleteFunc(twin.values(), home.has) {
+		at := slices.IndexFunc(lost, func(g facts.Fact) bool { return facts.Rivals(f, g) })
+		if at >= 0 && (!j.golden.facts.Has(f) || j.reply.facts.Has(lost[at]) && !j.standsFor(lost[at], f)) {
 			text, done = text+twin.Text[done:f.Start]+lost[at].Written, f.Start+len(f.Written)
 			lost = slices.Delete(lost, at, at+1)
 		}
@@ -53,6 +56,19 @@ func (j *judging) withValuesOf(home, twin *sentence) *sentence {
 		return twin
 	}
 	return j.reply.sentenceOf(Claim{Value: text + twin.Text[done:]})
+}
+
+// standsFor reports whether the reply has one value in a sentence for which the golden has the other.
+func (j *judging) standsFor(now, was facts.Fact) bool {
+	return slices.ContainsFunc(j.reply.body, func(s *sentence) bool {
+		rest := without(s.terms, setOf(termsOf(words.Read(now.Written).Words())))
+		home, _ := j.golden.nearest(rest)
+		return home != nil && s.has(now) && !s.has(was) && home.has(was) && !home.has(now)
+	})
+}
+
+func (s *sentence) has(f facts.Fact) bool {
+	return slices.ContainsFunc(s.Facts, func(g facts.Fact) bool { return facts.Same(f, g) })
 }
 
 // opposed asks the model only if the twin drops a steady term, changes their order, or denies something.
