@@ -6,7 +6,7 @@ const (
 	// smallestGroup is the fewest steps that are proven together.
 	smallestGroup = 4
 	// A member is named once it has missed in groupPairs fresh pairs, and its baseline has matched in
-	// those and once more. With the samples that made it a member, that is five of each side. Among 400
+	// those and twice more. With the samples that made it a member, that is five of each side. Among 400
 	// steps as noisy as a hosted model's, one passes for broken in one run of 25.
 	groupPairs = 3
 )
@@ -41,6 +41,9 @@ func (r *run[A]) group(members []*inquiry[A], aspect Aspects, level float64) {
 		r.spread(Confirm, len(members), func(i int) { members[i].drawForGroup(n) })
 		members = slices.DeleteFunc(members, func(q *inquiry[A]) bool {
 			candidate, baseline := q.early[drawOf(q.step, Candidate, Confirm, n)], q.early[drawOf(q.step, Baseline, Confirm, n)]
+			if baseline == nil {
+				return false
+			}
 			if baseline.err != nil || candidate != nil && candidate.err != nil {
 				return true // its own test will meet the error, if it needs the sample
 			}
@@ -65,8 +68,9 @@ func (r *run[A]) group(members []*inquiry[A], aspect Aspects, level float64) {
 // drawForGroup leaves the samples unread, so that they can still be evidence in the step's own test.
 func (q *inquiry[A]) drawForGroup(n int) {
 	if n == groupPairs {
-		d := drawOf(q.step, Baseline, Confirm, n)
-		q.hold(d, q.take(d))
+		if d := drawOf(q.step, Baseline, Confirm, n); len(q.baseline) == 1 {
+			q.hold(d, q.take(d))
+		}
 		return
 	}
 	candidate, baseline := q.pair(q.step, Confirm, n)
@@ -76,13 +80,15 @@ func (q *inquiry[A]) drawForGroup(n int) {
 
 // name reads a member's samples, and gives it the group's verdict.
 func (q *inquiry[A]) name(aspect Aspects, group int) error {
+	if len(q.baseline) == 1 {
+		if err := q.draw(Baseline, Confirm, groupPairs); err != nil {
+			return err
+		}
+	}
 	for n := range groupPairs {
 		if err := q.drawPair(Confirm, n); err != nil {
 			return err
 		}
-	}
-	if err := q.draw(Baseline, Confirm, groupPairs); err != nil {
-		return err
 	}
 	q.prove(Regressed, &trial{aspect: aspect, candidate: missesOf(q.candidate, aspect), baseline: missesOf(q.baseline[q.recalled:], aspect)})
 	q.proven.Group = group

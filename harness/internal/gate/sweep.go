@@ -15,6 +15,7 @@ const (
 	sweepBatch = 8
 	// Where more than this share of the steps is noisy, the sweep cannot do without them.
 	noisyShare = 0.25
+	mostNamed  = 2
 )
 
 // sweep tests the steps on which nothing was proven for harm that is spread thinly, if their first
@@ -43,8 +44,9 @@ func (r *run[A]) sweep(level float64) (missed []*inquiry[A]) {
 	if s.Err != nil {
 		return nil
 	}
-	// Once harm is proven, only a step that has missed twice is worth the test that would name it.
-	s.reopened = slices.DeleteFunc(s.reopened, func(q *inquiry[A]) bool { return s.Proven && novelIn(q.candidate, 2) == 0 })
+	if s.Proven {
+		s.keepWorst()
+	}
 	for _, q := range s.reopened {
 		r.cases[q.step] = q
 	}
@@ -149,4 +151,14 @@ func (s *sweeper[A]) reopen(step int, candidate, baseline *sample[A]) {
 		q.candidate = append(q.candidate, &seen[A]{})
 	}
 	s.reopened = append(s.reopened, q)
+}
+
+// keepWorst is for when harm is proven. A test that would name a step is then worth its calls only
+// for the few that missed most.
+func (s *sweeper[A]) keepWorst() {
+	misses := func(q *inquiry[A]) int { return missesOf(q.candidate, s.Swept).Misses }
+	slices.SortStableFunc(s.reopened, func(a, b *inquiry[A]) int { return misses(b) - misses(a) })
+	s.reopened = slices.DeleteFunc(s.reopened[:min(len(s.reopened), mostNamed)], func(q *inquiry[A]) bool {
+		return misses(q) < 2 || 2*misses(q) < len(q.candidate)
+	})
 }

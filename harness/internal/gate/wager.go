@@ -11,7 +11,7 @@ var (
 const (
 	// ruledOut is the evidence against thin harm at which the sweep ends. It wrongly ends on harm of
 	// just that size at most one time in ruledOut, and far less often after a strong hint.
-	ruledOut = 5
+	ruledOut = 4
 	// noHint is the evidence against it, from the screen alone, at which the sweep does not begin.
 	noHint = 2
 	// leastDoubted bounds how far a hint can prolong the sweep.

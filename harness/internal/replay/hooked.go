@@ -137,5 +137,5 @@ func told(result play.Result) *corpus.ToolResult {
 	if result.Error != nil {
 		return &corpus.ToolResult{Content: result.Error.Message, IsError: true}
 	}
-	return &corpus.ToolResult{Content: whatif.Text(result.Value)}
+	return &corpus.ToolResult{Content: jsonx.Unquoted(result.Value)}
 }

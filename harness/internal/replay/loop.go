@@ -77,7 +77,8 @@ func (l *loop) play(ctx context.Context) error {
 			out = l.Rename(out, &l.script.Steps[like])
 		}
 		told, err := l.answer(ctx, &step, out.Calls)
-		if t.Steps = append(t.Steps, step); err != nil {
+		t.Steps = append(t.Steps, step)
+		if err != nil {
 			return err
 		}
 		history = slices.Concat(history, compacted(step.Response.Messages))

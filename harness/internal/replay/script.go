@@ -86,7 +86,8 @@ func (s *script) override(overrides *whatif.Overrides, i, cut int) error {
 		found := true
 		for j := i + 1; j <= min(cut, len(s.Steps)-1); j++ {
 			later := &s.Steps[j].Request
-			if later.Messages, found = swap.in(*later, len(step.Request.Messages), false); !found {
+			later.Messages, found = swap.in(*later, len(step.Request.Messages), false)
+			if !found {
 				later.Messages, found = swap.in(*later, 0, false) // its history was trimmed
 			}
 		}
@@ -108,7 +109,7 @@ func overridden(overrides *whatif.Overrides, entry string, call corpus.ToolCall,
 	if value == nil {
 		return nil, err
 	}
-	told.Content = whatif.Text(value)
+	told.Content = jsonx.Unquoted(value)
 	return &told, nil
 }
 

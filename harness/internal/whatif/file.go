@@ -92,7 +92,7 @@ func scalar(v jsontext.Value) (string, error) {
 	if kind := v.Kind(); kind != jsontext.KindString && kind != jsontext.KindNumber {
 		return "", errors.New("want text; put it in quotes")
 	}
-	return Text(v), nil
+	return jsonx.Unquoted(v), nil
 }
 
 func (w *WhatIf) add(o Override) error {

@@ -151,7 +151,7 @@ func (all *Overrides) Apply(call Call, taped jsontext.Value) (result jsontext.Va
 }
 
 func (r *rule) patched(result jsontext.Value) (jsontext.Value, error) {
-	document, err := jsonx.Compact([]byte(Text(result)))
+	document, err := jsonx.Compact([]byte(jsonx.Unquoted(result)))
 	if kind := document.Kind(); err != nil || kind != jsontext.KindBeginObject && kind != jsontext.KindBeginArray {
 		return nil, errors.New("it is no JSON object or array, so set it whole")
 	}
@@ -168,12 +168,4 @@ func (all *Overrides) Unused() (unused []Override) {
 		}
 	}
 	return unused
-}
-
-// Text returns a result as a model is told it.
-func Text(result jsontext.Value) string {
-	if result.Kind() == jsontext.KindString {
-		return jsonx.String(result)
-	}
-	return string(result)
 }
