@@ -25,8 +25,9 @@ type endpoint struct {
 	secrets
 }
 
-// newEndpoint takes the key and the headers from p itself. It fails with a *FatalError.
-func newEndpoint(p config.Provider, vendor string, getenv func(string) string) (*endpoint, error) {
+// newEndpoint takes the key and the headers from p itself, and asks allowed before it takes a
+// key that p does not name. It fails with a *FatalError.
+func newEndpoint(p config.Provider, vendor string, getenv func(string) string, allowed func(*url.URL, string) bool) (*endpoint, error) {
 	u, err := Upstream(p, vendor, getenv)
 	if err != nil {
 		return nil, err
@@ -44,7 +45,8 @@ func newEndpoint(p config.Provider, vendor string, getenv func(string) string) (
 		e.hide(u.User.Username(), password, basic)
 	}
 	keys := e.keys(p)
-	if err := cmp.Or(e.setKey(keys, getenv), e.setHeaders(p.Headers, getenv)); err != nil {
+	mayGo := func(key string) bool { return p.APIKeyEnv != "" || allowed(u, key) }
+	if err := cmp.Or(e.setKey(keys, getenv, mayGo), e.setHeaders(p.Headers, getenv)); err != nil {
 		return nil, err
 	}
 	if owner(u) != "" && u.RawQuery == "" && e.header.Get(bearer)+e.header.Get(keys[0].header) == "" {
@@ -67,14 +69,20 @@ func (e *endpoint) keys(p config.Provider) []key {
 		}
 		return []key{{p.APIKeyEnv, usual[0].header}}
 	case host != "" && host != e.vendor:
-		return []key{{vendors[host].keys[0].variable, usual[0].header}}
+		var keys []key
+		for _, k := range vendors[host].keys {
+			if k.header == vendors[host].keys[0].header {
+				keys = append(keys, key{k.variable, usual[0].header})
+			}
+		}
+		return keys
 	case host == "" && p.NoUsualKey:
 		return nil
 	}
 	return usual
 }
 
-func (e *endpoint) setKey(keys []key, getenv func(string) string) error {
+func (e *endpoint) setKey(keys []key, getenv func(string) string, allowed func(key string) bool) error {
 	if len(keys) == 0 {
 		e.keyFix = "name a key's variable in candidate.provider.api_key_env (for a scorer, in that of judge.provider or semantic.embeddings), since no key is passed on to another base_url"
 		return nil
@@ -86,6 +94,10 @@ func (e *endpoint) setKey(keys []key, getenv func(string) string) error {
 		}
 		if strings.ContainsFunc(value, unicode.IsControl) {
 			return &FatalError{Cause: k.variable + " holds a line break or another control character", Fix: "set it to the key alone"}
+		}
+		if !allowed(value) {
+			e.keyFix = Withheld(e.vendor)
+			return nil
 		}
 		e.keyFix = fmt.Sprintf("set %s to a working key for this provider", k.variable)
 		e.hide(value)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,7 @@ type targetKey struct {
 type router struct {
 	settings config.Provider
 	getenv   func(string) string
+	guard    *KeyGuard
 
 	mu        sync.Mutex
 	endpoints map[string]*endpoint
@@ -40,7 +42,7 @@ type router struct {
 }
 
 func newRouter(p config.Provider, getenv func(string) string) *router {
-	return &router{settings: p, getenv: getenv, endpoints: map[string]*endpoint{}, targets: map[targetKey]*target{}}
+	return &router{settings: p, getenv: getenv, guard: new(KeyGuard), endpoints: map[string]*endpoint{}, targets: map[targetKey]*target{}}
 }
 
 // target fails with a *FatalError for settings that cannot work, and with a plain error
@@ -54,7 +56,9 @@ func (r *router) target(request wire.Request) (*target, error) {
 	}
 	vendor := vendorOf(request, r.settings)
 	if r.endpoints[vendor] == nil {
-		e, err := newEndpoint(r.settingsFor(vendor), vendor, r.getenv)
+		e, err := newEndpoint(r.settingsFor(vendor), vendor, r.getenv, func(to *url.URL, key string) bool {
+			return r.guard.Allows(r.settings, vendor, to, key, r.getenv)
+		})
 		if err != nil {
 			return nil, err
 		}

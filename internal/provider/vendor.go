@@ -33,7 +33,7 @@ var vendors = map[string]struct {
 }{
 	openAI:    {"api.openai.com", []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, []key{{"OPENAI_API_KEY", bearer}}},
 	anthropic: {"api.anthropic.com", []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, []key{{"ANTHROPIC_API_KEY", "X-Api-Key"}, {"ANTHROPIC_AUTH_TOKEN", bearer}}},
-	gemini:    {"generativelanguage.googleapis.com", []string{"GOOGLE_GEMINI_BASE_URL"}, []key{{"GEMINI_API_KEY", "X-Goog-Api-Key"}, {"GOOGLE_API_KEY", "X-Goog-Api-Key"}}},
+	gemini:    {"generativelanguage.googleapis.com", []string{"GOOGLE_GEMINI_BASE_URL"}, []key{{"GOOGLE_API_KEY", "X-Goog-Api-Key"}, {"GEMINI_API_KEY", "X-Goog-Api-Key"}}},
 	azure:     {"", []string{"AZURE_OPENAI_ENDPOINT"}, []key{{"AZURE_OPENAI_API_KEY", "Api-Key"}, {"AZURE_OPENAI_AD_TOKEN", bearer}}},
 }
 
@@ -103,19 +103,8 @@ func setPath(u *url.URL, escaped string) {
 // vendorOf says whose endpoint a request goes to. One that was made for Azure goes the
 // plain OpenAI way when the config names a server that is no Azure resource.
 func vendorOf(r wire.Request, p config.Provider) string {
-	if !r.Azure() {
-		return r.API.Vendor()
-	}
-	if p.BaseURL == "" && p.API == "" {
+	if r.Azure() && (p.BaseURL == "" && p.API == "" || IsAzure(p)) {
 		return azure
 	}
-	u, err := url.Parse(p.BaseURL)
-	if err != nil || p.BaseURL == "" || strings.Contains(u.Path, "/deployments/") {
-		return openAI
-	}
-	// A candidate's own server is another provider, unless its address says otherwise.
-	if path := strings.Trim(u.Path, "/"); path == "openai" || strings.HasSuffix(u.Hostname(), ".azure.com") || path == "" && !p.NoUsualKey && owner(u) == "" {
-		return azure
-	}
-	return openAI
+	return r.API.Vendor()
 }

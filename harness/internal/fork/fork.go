@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"runtime"
 	"slices"
 
@@ -87,7 +86,7 @@ func New(p *project.Project, c *config.Config, parent *corpus.Trace, o Options) 
 		return nil, err
 	}
 	return &Forker{
-		project: p, grader: g, version: v, runner: r, o: o, client: provider.New(*cmp.Or(c.Candidate.Provider, &c.Provider), os.Getenv),
+		project: p, grader: g, version: v, runner: r, o: o, client: p.Client(*cmp.Or(c.Candidate.Provider, &c.Provider)),
 		result: &result.Forked{Name: o.Name, Parent: &clean, At: r.Branches.Cut.Step, Ruled: g.Expect.Apply(&corpus.Trace{ID: r.Branches.Golden, Tags: clean.Tags})},
 	}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/scorers"
 )
@@ -24,7 +25,8 @@ type Project struct {
 	// Progress is never nil, and is called from many goroutines.
 	Progress func(stage string, done, total int)
 
-	kit *scorerKit
+	kit  *scorerKit
+	keys *provider.KeyGuard
 }
 
 // An Env is what a project needs from the command that opens it. Its zero value works.
@@ -44,7 +46,7 @@ type Env struct {
 func Open(c *config.Config, e Env) (_ *Project, err error) {
 	p := &Project{
 		Config: c, Corpus: corpus.Open(c.Path(c.Corpus)), Redactor: redact.New(c, os.Environ()),
-		Budget: budget.New(c.Gate, e.Resume), Progress: e.Progress,
+		Budget: budget.New(c.Gate, e.Resume), Progress: e.Progress, keys: new(provider.KeyGuard),
 	}
 	if p.Progress == nil {
 		p.Progress = func(string, int, int) {}
@@ -88,4 +90,9 @@ func (p *Project) EachOf(workers int, stage string, n int, work func(i int)) {
 		})
 	}
 	_ = group.Wait() // work keeps its own errors
+}
+
+// Client returns a new client. No address gets two vendors' keys from a project's clients.
+func (p *Project) Client(settings config.Provider) *provider.Client {
+	return provider.New(settings, os.Getenv).Guarded(p.keys)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"strings"
 	"sync"
 
@@ -49,11 +48,11 @@ func newScorerKit(p *Project, e Env) *scorerKit {
 	judge := c.JudgeProvider()
 	k := &scorerKit{
 		config: c, budget: p.Budget, offline: e.Offline, dir: cmp.Or(e.ScorersDir, c.Dir), textDir: cmp.Or(e.TextDir, e.ScorersDir, c.Dir), redactor: p.Redactor,
-		judgeAPI: cmp.Or(wire.API(judge.API), wire.Chat), judgeClient: provider.New(judge, os.Getenv),
+		judgeAPI: cmp.Or(wire.API(judge.API), wire.Chat), judgeClient: p.Client(judge),
 		judges: map[string]scorers.Text{}, programs: map[programKey]scorers.Text{},
 	}
 	if model := c.Semantic.Embeddings.Model; model != "" {
-		embedder := provider.New(c.EmbeddingsProvider(), os.Getenv).Embedder(model)
+		embedder := p.Client(c.EmbeddingsProvider()).Embedder(model)
 		k.semantic.Embedder = func(ctx context.Context, texts []string) ([][]float64, error) {
 			clean := make([]string, len(texts))
 			for i, text := range texts {

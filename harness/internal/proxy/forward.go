@@ -27,6 +27,12 @@ const (
 const maxBody = 256 << 20
 
 func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest string) {
+	to, rest, err := s.meant(r, to, rest)
+	if err != nil {
+		s.refuse(w, http.StatusForbidden, err.Error())
+		return
+	}
+	s.guardKey(r, to)
 	target := to.target(rest, r.URL.RawQuery)
 	s.Redactor.Learn(r.Header, target.Query())
 	var c *call

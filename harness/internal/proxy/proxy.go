@@ -20,6 +20,7 @@ import (
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	// Provider and Getenv, the environment before Env is laid over it, say where traffic goes.
 	Provider config.Provider
 	Getenv   func(string) string
+	// Keys is shared by the servers of one recording. It may be nil for a server that is alone.
+	Keys *provider.KeyGuard
 	// TraceHeader is one more header that names a conversation. It is the program's own,
 	// so it is forwarded.
 	TraceHeader string
@@ -74,6 +77,7 @@ func Start(o Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Options: o, address: listener.Addr().(*net.TCPAddr)}
+	s.Keys = cmp.Or(s.Keys, new(provider.KeyGuard))
 	s.routes, err = s.resolve()
 	if err != nil {
 		_ = listener.Close()
@@ -99,7 +103,8 @@ func (s *Server) Address() string { return "http://" + s.address.String() }
 
 // Env returns the variables that send a program's model calls and hooks through the server.
 func (s *Server) Env() []string {
-	return slices.Concat(Env(s.Address()), CloudEnv(s.Address(), s.Getenv), NoProxyEnv(s.Getenv), []string{HooksVariable + "=" + s.Address()})
+	return slices.Concat(Env(s.Address()), CloudEnv(s.Address(), s.Getenv), NodeEnv(s.Getenv("NODE_OPTIONS"), s.Getenv),
+		NoProxyEnv(s.Getenv), []string{HooksVariable + "=" + s.Address()})
 }
 
 // Upgraded reports whether a client opened a WebSocket, whose calls are not recorded.

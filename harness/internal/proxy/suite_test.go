@@ -39,10 +39,12 @@ func event(text string) string {
 	return `data: {"choices":[{"index":0,"delta":{"role":"assistant","content":"` + text + `"}}]}` + "\n\n"
 }
 
-// options points every vendor at one upstream, each under a path of its own.
+// options points every vendor at one upstream, each under a path of its own. The entry
+// "base_url" of env is the config's.
 func options(upstream string, env map[string]string) proxy.Options {
 	base := map[string]string{"OPENAI_BASE_URL": upstream + "/o/v1", "ANTHROPIC_BASE_URL": upstream + "/a", "GOOGLE_GEMINI_BASE_URL": upstream + "/g"}
 	return proxy.Options{
+		Provider: config.Provider{BaseURL: strings.ReplaceAll(env["base_url"], "UPSTREAM", upstream)},
 		Redactor: redact.New(config.Default("."), nil),
 		Getenv: func(name string) string {
 			if value, ok := env[name]; ok {

@@ -20,6 +20,7 @@ import (
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/provider"
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
@@ -80,6 +81,7 @@ type recorder struct {
 	config   *config.Config
 	redactor *redact.Redactor
 	group    *program.Group
+	keys     provider.KeyGuard
 	// dir is where the command runs.
 	dir string
 
@@ -128,7 +130,7 @@ func (r *recorder) taken(id string) (bool, error) {
 // startProxy also returns the variables that lead to it.
 func (r *recorder) startProxy(exchange func(capture.Exchange), otlp func(string, []byte) error) (*proxy.Server, []string, error) {
 	server, err := proxy.Start(proxy.Options{
-		Listen: r.Listen, Provider: r.config.Provider, Getenv: os.Getenv, TraceHeader: r.TraceHeader,
+		Listen: r.Listen, Provider: r.config.Provider, Getenv: os.Getenv, Keys: &r.keys, TraceHeader: r.TraceHeader,
 		Redactor: r.redactor, Exchange: exchange, OTLP: otlp, Warn: r.warn,
 	})
 	if err != nil {

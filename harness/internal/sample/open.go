@@ -43,10 +43,10 @@ func Open(p *project.Project, o Options) (_ *Sampler, err error) {
 	s.placebo, s.resumed = newPlacebo(p.Config.Gate.Placebo, s.Journal.Seed), s.Journal.Exists()
 	if o.Samples == "" {
 		baseline, candidate := cmp.Or(o.Baseline, &p.Config.Provider), cmp.Or(p.Config.Candidate.Provider, &p.Config.Provider)
-		shared := provider.New(*candidate, os.Getenv)
+		shared := p.Client(*candidate)
 		s.clients = map[gate.Side]*provider.Client{gate.Baseline: shared, gate.Candidate: shared, judgeSide: p.JudgeClient()}
 		if baseline != candidate {
-			s.clients[gate.Baseline] = provider.New(*baseline, os.Getenv)
+			s.clients[gate.Baseline] = p.Client(*baseline)
 		}
 	}
 	return s, nil
