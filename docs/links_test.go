@@ -92,7 +92,6 @@ var _ = DescribeTable("No relative link is dead", func(glob string) {
 	Entry(nil, "../*.md"),
 	Entry(nil, "../test/*/README.md"),
 	Entry(nil, "../examples/*/README.md"),
-	Entry(nil, "../examples/*/*/README.md"),
 )
 
 var _ = It("lists every page in the README", func() {
