@@ -93,7 +93,7 @@ var _ = Describe("A trusted base", func() {
 		r.git("add", "-f", "app/"+folder)
 		Expect(r.check(onMain).Base.Edits).To(ConsistOf(result.GateEdit{Kind: "gate", Name: "app/" + folder, Change: "committed"}))
 		Expect(r.try(trusted)).Error().To(MatchError(ContainSubstring("the change commits app/" + folder)))
-	}, Entry(nil, ".goldtape/reuse"), Entry(nil, ".goldtape/judge"))
+	}, Entry(nil, ".goldtape/reuse"), Entry(nil, ".goldtape/judge"), Entry(nil, ".goldtape/memory"))
 
 	It("is an error if it has no config, where the change's would count", func() {
 		r.git("rm", "-q", "--cached", "app/goldtape.yaml")

@@ -23,7 +23,7 @@ import (
 // was edited. Once calls have begun there is always a Result, in which a failing
 // provider shows as Error and a cancelled ctx as Inconclusive.
 func Check(ctx context.Context, o CheckOptions) (*Result, error) {
-	c, done, err := o.prepare(ctx)
+	c, done, err := o.prepare(ctx, resumeFlags(o.Journal, o.Reuse && !o.All))
 	defer done()
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ type CheckOptions struct {
 // EstimateCheck says what Check would ask and spend. It calls no model and writes no file,
 // but does run agent.command to learn its requests.
 func EstimateCheck(ctx context.Context, o CheckOptions) (*result.Estimate, error) {
-	c, done, err := o.prepare(ctx)
+	c, done, err := o.prepare(ctx, "")
 	defer done()
 	if err != nil {
 		return nil, err
@@ -135,8 +135,9 @@ func EstimateCheck(ctx context.Context, o CheckOptions) (*result.Estimate, error
 // and otherwise for HEAD. No commit can have this name.
 const ExplainSinceBase = ":base"
 
-// prepare does all that comes before a call. Done removes the base's files, and is never nil.
-func (o CheckOptions) prepare(ctx context.Context) (_ *check.Check, done func(), _ error) {
+// prepare does all that comes before a call. Resume is the flags that would go on with the run.
+// Done removes the base's files, and is never nil.
+func (o CheckOptions) prepare(ctx context.Context, resume string) (_ *check.Check, done func(), _ error) {
 	f := project.Flags{
 		Config: o.Config, Prompt: o.Prompt, User: o.User, Tools: o.Tools, Model: o.Model, API: o.API, Params: o.Params,
 		BaseURL: o.BaseURL, Concurrency: o.Concurrency, MaxCalls: o.MaxCalls, MaxTokens: o.MaxTokens, MaxCost: o.MaxCost,
@@ -151,7 +152,7 @@ func (o CheckOptions) prepare(ctx context.Context) (_ *check.Check, done func(),
 	if err != nil {
 		return nil, b.Close, err
 	}
-	p, err := project.Open(cfg, project.Env{Progress: o.Progress, Resume: resumeFlags(o.Journal, o.Reuse && !o.All), Offline: o.Samples != "", ScorersDir: b.ScorersDir()})
+	p, err := project.Open(cfg, project.Env{Progress: o.Progress, Resume: resume, Offline: o.Samples != "", ScorersDir: b.ScorersDir()})
 	if err != nil {
 		return nil, b.Close, err
 	}

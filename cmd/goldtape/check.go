@@ -14,7 +14,7 @@ import (
 func (a *app) checkCommand() *cobra.Command {
 	var o harness.CheckOptions
 	var params []string
-	var dryRun bool
+	var dryRun, remember bool
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Replay the corpus against the candidate and judge every step",
@@ -41,6 +41,13 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 				return err
 			}
 			o.Params = parsed
+			if remember {
+				remembered, err := harness.RememberBaseline(cmd.Context(), o)
+				if err == nil {
+					a.print.Remembered(remembered)
+				}
+				return err
+			}
 			if !dryRun {
 				return a.check(cmd.Context(), o)
 			}
@@ -72,6 +79,8 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 	providerFlags(flags, "calls in flight", &o.BaseURL, &o.Concurrency)
 	budgetFlags(flags, &o.MaxCalls, &o.MaxTokens, &o.MaxCost)
 	flags.BoolVar(&dryRun, "dry-run", false, "estimate the calls, tokens and cost, and call no model")
+	flags.BoolVar(&remember, "remember", false, "only ask the baseline the steps that its memory lacks, and give no verdict")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "remember")
 	flags.Uint64Var(&o.Seed, "seed", 0, "fix the sweep's order and the placebos with the number `N`")
 	journalFlags(flags, &o.Journal, &o.Resume)
 	flags.BoolVar(&o.Reuse, "reuse", false, "reuse the verdict of an earlier run with the same requests, goldens and settings")

@@ -23,8 +23,8 @@ func (a *app) githubCommand() *cobra.Command {
 		})})
 	}
 	step("prepare", "Read the inputs and the event, and fetch the base", (*action.Job).Prepare)
-	step("check", "Run the check or the merge, and keep its result", func(job *action.Job, _ context.Context) error {
-		return job.Check(func(args []string, stdout io.Writer) error {
+	step("check", "Run the check or the merge, and keep its result", func(job *action.Job, ctx context.Context) error {
+		return job.Check(ctx, func(args []string, stdout io.Writer) error {
 			return (&app{print: console.New(stdout, a.print.Err)}).execute(args)
 		})
 	})

@@ -38,3 +38,11 @@ type BudgetFit struct {
 	Suffices bool   `json:"suffices"`
 	Evidence string `json:"evidence"`
 }
+
+// Remembered is the result of filling the memory of the baseline.
+type Remembered struct {
+	// Steps counts those that were remembered already too.
+	Steps int      `json:"steps"`
+	Spent Spent    `json:"spent"`
+	Notes []string `json:"notes,omitzero"`
+}

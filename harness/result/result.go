@@ -120,10 +120,13 @@ type Spent struct {
 	Calls   int `json:"calls"`
 	Retries int `json:"retries"`
 	// Reused counts samples read from a journal. They cost no tokens.
-	Reused       int     `json:"reused"`
-	InputTokens  int     `json:"input_tokens"`
-	OutputTokens int     `json:"output_tokens"`
-	Seconds      float64 `json:"seconds"`
+	Reused       int `json:"reused"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	// These are the parts of InputTokens that the provider read from its prompt cache, and wrote to it.
+	CacheReadTokens  int     `json:"cache_read_tokens,omitzero"`
+	CacheWriteTokens int     `json:"cache_write_tokens,omitzero"`
+	Seconds          float64 `json:"seconds"`
 	// Cost is in the currency of the config's prices, and zero without them.
 	Cost float64 `json:"cost,omitzero"`
 }

@@ -44,6 +44,9 @@ type Growth struct{ Input, Output float64 }
 type Price struct {
 	Model         string
 	Input, Output float64
+	// These are for input that the provider reads from its prompt cache or writes to it. Where the
+	// file has none, they are Input, and CacheWriteHour is CacheWrite.
+	CacheRead, CacheWrite, CacheWriteHour float64
 }
 
 // PriceOf prefers a model's own entry to the first glob that matches it.
@@ -191,8 +194,11 @@ func readQuarantine(v value, g *Gate) {
 }
 
 var priceKeys = newSection("gate.prices.MODEL", section[Price]{
-	"input":  func(v value, p *Price) { p.Input = v.price() },
-	"output": func(v value, p *Price) { p.Output = v.price() },
+	"input":          func(v value, p *Price) { p.Input = v.price() },
+	"output":         func(v value, p *Price) { p.Output = v.price() },
+	"cache_read":     func(v value, p *Price) { p.CacheRead = v.price() },
+	"cache_write":    func(v value, p *Price) { p.CacheWrite = v.price() },
+	"cache_write_1h": func(v value, p *Price) { p.CacheWriteHour = v.price() },
 })
 
 func (v value) price() float64 {
@@ -204,6 +210,14 @@ func readPrices(v value, g *Gate) {
 		price := Price{Model: entry.glob()}
 		priceKeys.read(entry, &price)
 		entry.needs("{input: 2.5, output: 10}", "input", "output")
+		orElse := func(key string, price *float64, other float64) {
+			if _, given := entry.get(key); !given {
+				*price = other
+			}
+		}
+		orElse("cache_read", &price.CacheRead, price.Input)
+		orElse("cache_write", &price.CacheWrite, price.Input)
+		orElse("cache_write_1h", &price.CacheWriteHour, price.CacheWrite)
 		g.Prices = append(g.Prices, price)
 	}
 }

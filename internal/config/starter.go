@@ -69,6 +69,9 @@ name: %[1]s
 on:
   pull_request:
   merge_group:
+  # The default branch remembers its answers, so that pull requests make fewer calls.
+  push:
+    branches: [main, master]
   # These two ask every step again, to watch the provider for drift.
   workflow_dispatch:
   # schedule:

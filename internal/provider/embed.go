@@ -56,7 +56,7 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float64, erro
 		if err := e.client.call(ctx, e.target, encode, func(reply []byte) (err error) {
 			vectors, err = readVectors(reply, len(batch))
 			return err
-		}); err != nil {
+		}, func(int, []byte) {}); err != nil {
 			return nil, err
 		}
 		for i, text := range batch {

@@ -67,7 +67,7 @@ var _ = Describe("A faulty provider", func() {
 				for _, fault := range standin.Faults {
 					It(fmt.Sprintf("is asked again after %s, and named if it keeps on", fault), func(ctx context.Context) {
 						s, c := faulty(fault, 1000)
-						_, err := c.Ask(ctx, questionIn(api, streams))
+						_, err := c.Ask(ctx, questionIn(api, streams), nil)
 						Expect(err).To(And(failAlone(s.URL), MatchError(MatchRegexp("(%s).*tried 6 times", said[fault]))))
 
 						s, c = faulty(fault, 1)
@@ -77,7 +77,7 @@ var _ = Describe("A faulty provider", func() {
 								c.timeout = time.Minute
 							}
 						}
-						response, err := c.Ask(ctx, questionIn(api, streams))
+						response, err := c.Ask(ctx, questionIn(api, streams), nil)
 						Expect(err).NotTo(HaveOccurred())
 						Expect(api.Output(response.Messages)).To(And(HaveField("Text", right.Text), HaveField("Calls", right.Calls)))
 						Expect(c.Retries()).To(BeNumerically(">", 0))
@@ -87,7 +87,7 @@ var _ = Describe("A faulty provider", func() {
 				It("gives the whole answer or none, wherever its reply is cut", func(ctx context.Context) {
 					_, c := faulty("", 0)
 					request := questionIn(api, streams)
-					response, err := c.Ask(ctx, request)
+					response, err := c.Ask(ctx, request, nil)
 					Expect(err).NotTo(HaveOccurred())
 					_, body := api.ReplyBody(response, request)
 					for end := range body {
@@ -98,7 +98,7 @@ var _ = Describe("A faulty provider", func() {
 				})
 
 				DescribeTable("is not believed when it sends", func(ctx context.Context, body string) {
-					Expect(serve(reply(200, body)).client(config.Provider{}).Ask(ctx, questionIn(api, streams))).Error().To(failAlone("tried 8 times"))
+					Expect(serve(reply(200, body)).client(config.Provider{}).Ask(ctx, questionIn(api, streams), nil)).Error().To(failAlone("tried 8 times"))
 				},
 					Entry("nothing", ""), Entry("null", "null"), Entry("an empty object", "{}"), Entry("an empty list", "[]"),
 					Entry("only keep-alives", ": wait\n\n: wait\n\n"), Entry("only a stream's end", "data: [DONE]\n\n"),
@@ -109,7 +109,7 @@ var _ = Describe("A faulty provider", func() {
 	}
 
 	DescribeTable("is not believed when an answer says that it failed", func(ctx context.Context, api wire.API, body string) {
-		Expect(serve(reply(200, body)).client(config.Provider{}).Ask(ctx, questionIn(api, false))).Error().To(failAlone("tried 8 times"))
+		Expect(serve(reply(200, body)).client(config.Provider{}).Ask(ctx, questionIn(api, false), nil)).Error().To(failAlone("tried 8 times"))
 	},
 		Entry(nil, wire.Chat, `{"choices":[{"message":{"role":"assistant","content":"I ha"},"error":{"message":"gone","code":502}}]}`),
 		Entry(nil, wire.Chat, `{"choices":[{"message":{"role":"assistant","content":"I ha"},"finish_reason":"error"}]}`),

@@ -189,7 +189,7 @@ var _ = Describe("The limit on calls in flight", func() {
 		c.sleep = func(context.Context, time.Duration) {
 			ctx, cancel := context.WithCancel(context.Background())
 			done := make(chan error)
-			go func() { _, err := c.Ask(ctx, question); done <- err }()
+			go func() { _, err := c.Ask(ctx, question, nil); done <- err }()
 			Eventually(queued, "10s").Should(Equal(1))
 			cancel()
 			Expect(<-done).To(MatchError(context.Canceled))

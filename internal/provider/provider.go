@@ -77,8 +77,10 @@ func New(p config.Provider, getenv func(string) string) *Client {
 func (c *Client) Retries() int { return int(c.retries.Load()) }
 
 // Ask returns one answer. The error is ctx's, a *FatalError, or a failure of this call
-// alone. After a FatalError, every Ask returns it and sends nothing.
-func (c *Client) Ask(ctx context.Context, r wire.Request) (response wire.Response, err error) {
+// alone. After a FatalError, every Ask returns it and sends nothing. With or without an
+// answer, it adds to paid, unless that is nil, what all of its tries cost.
+func (c *Client) Ask(ctx context.Context, r wire.Request, paid *wire.Bill) (response wire.Response, err error) {
+	var tries tab
 	err = c.call(ctx, func() (*target, error) { return c.router.target(r) }, r.Body, func(reply []byte) (err error) {
 		parsed, err := r.API.ParseResponse(reply)
 		// DeepSeek and vLLM end an answer so when the server, not the model, broke it off.
@@ -87,12 +89,19 @@ func (c *Client) Ask(ctx context.Context, r wire.Request) (response wire.Respons
 		}
 		response = parsed
 		return err
-	})
+	}, func(status int, reply []byte) { tries.addFailed(r.API, status, reply) })
+	if err == nil {
+		tries.add(r.API.Bill(response))
+	}
+	if paid != nil {
+		paid.Add(tries.total(r))
+	}
 	return response, err
 }
 
-// call posts a body until read takes the reply. The body is made only once a slot is free.
-func (c *Client) call(ctx context.Context, find func() (*target, error), encode func() []byte, read func([]byte) error) error {
+// call posts a body until read takes the reply, and shows failed each other one. The body is made
+// only once a slot is free.
+func (c *Client) call(ctx context.Context, find func() (*target, error), encode func() []byte, read func([]byte) error, failed func(status int, reply []byte)) error {
 	slot := slot{allowed: c.tries}
 	defer c.limiter.leave(&slot)
 	if err := c.await(ctx, &slot); err != nil {
@@ -108,7 +117,7 @@ func (c *Client) call(ctx context.Context, find func() (*target, error), encode 
 	body := encode()
 	var streak streak
 	for {
-		f := c.try(ctx, t, body, read)
+		f := c.try(ctx, t, body, read, failed)
 		c.limiter.land(&slot, f)
 		if f == nil {
 			c.answered()

@@ -14,7 +14,7 @@ import (
 var _ = Describe("Ask", func() {
 	It("posts the request and reads the answer", func(ctx context.Context) {
 		s := serve(ok)
-		response, err := s.client(config.Provider{Headers: map[string]string{"x-team": "$1 ${OTHER}"}}).Ask(ctx, question)
+		response, err := s.client(config.Provider{Headers: map[string]string{"x-team": "$1 ${OTHER}"}}).Ask(ctx, question, nil)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(response.Model).To(Equal("m-1"))
 		Expect(question.API.Output(response.Messages).Text).To(Equal("hi"))
@@ -26,7 +26,7 @@ var _ = Describe("Ask", func() {
 	It("asks for a stream as recorded", func(ctx context.Context) {
 		s, r := serve(ok), question
 		r.Params = []byte(`{"stream":true,"seed":1,"stream_options":{}}`)
-		Expect(s.client(config.Provider{}).Ask(ctx, r)).Error().NotTo(HaveOccurred())
+		Expect(s.client(config.Provider{}).Ask(ctx, r, nil)).Error().NotTo(HaveOccurred())
 		Expect(s.body).To(HaveSuffix(`],"stream":true,"seed":1,"stream_options":{}}`))
 	})
 

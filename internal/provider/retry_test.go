@@ -91,7 +91,7 @@ var _ = Describe("Retries", func() {
 			var ctx context.Context
 			ctx, cancel = context.WithCancel(context.Background())
 			DeferCleanup(cancel)
-			go func() { _, err := c.Ask(ctx, question); done <- err }()
+			go func() { _, err := c.Ask(ctx, question, nil); done <- err }()
 			<-waiting
 		})
 

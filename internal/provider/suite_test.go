@@ -96,7 +96,7 @@ func (s *standIn) client(p config.Provider) *Client {
 }
 
 func ask(c *Client) error {
-	_, err := c.Ask(context.Background(), question)
+	_, err := c.Ask(context.Background(), question, nil)
 	return err
 }
 
@@ -129,7 +129,7 @@ func BenchmarkAsk(b *testing.B) {
 	b.Run("client", func(b *testing.B) {
 		c := New(config.Provider{BaseURL: server.URL}, getenv)
 		for b.Loop() {
-			if _, err := c.Ask(b.Context(), r); err != nil {
+			if _, err := c.Ask(b.Context(), r, nil); err != nil {
 				b.Fatal(err)
 			}
 		}

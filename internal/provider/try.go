@@ -53,7 +53,7 @@ func newTransport(connections int) *http.Transport {
 	}
 }
 
-func (c *Client) try(ctx context.Context, t *target, body []byte, read func([]byte) error) *failure {
+func (c *Client) try(ctx context.Context, t *target, body []byte, read func([]byte) error, failed func(status int, reply []byte)) (f *failure) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	request := t.request.WithContext(ctx)
@@ -67,6 +67,11 @@ func (c *Client) try(ctx context.Context, t *target, body []byte, read func([]by
 
 	data := bytes.NewBuffer(make([]byte, 0, min(max(reply.ContentLength, 0), 1<<20)+bytes.MinRead))
 	_, err = data.ReadFrom(io.LimitReader(reply.Body, maxReply+1))
+	defer func() {
+		if f != nil {
+			failed(reply.StatusCode, data.Bytes())
+		}
+	}()
 	switch {
 	case reply.StatusCode >= http.StatusMultipleChoices: // the status counts even if the body is cut
 		return t.refused(reply, wire.ParseFailure(data.Bytes()))
@@ -81,7 +86,7 @@ func (c *Client) try(ctx context.Context, t *target, body []byte, read func([]by
 		return nil
 	}
 	if cut || errors.Is(err, wire.ErrIncomplete) {
-		f := t.broken(ctx, err, c.timeout)
+		f = t.broken(ctx, err, c.timeout)
 		f.header = reply.Header
 		return f
 	}

@@ -43,7 +43,7 @@ var _ = DescribeTable("each API is asked in its own way",
 		s := standin.Start(func(standin.Call) standin.Reply { return standin.Calling("f", `{"a":1}`) })
 		DeferCleanup(s.Close)
 		r := recorded(path, body)
-		response, err := New(config.Provider{BaseURL: s.URL + base}, keysAnd(s.URL)).Ask(ctx, r)
+		response, err := New(config.Provider{BaseURL: s.URL + base}, keysAnd(s.URL)).Ask(ctx, r, nil)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(r.API.Output(response.Messages).Calls).To(HaveExactElements(HaveField("Arguments", `{"a":1}`)))
 		call := s.Calls()[0]

@@ -11,18 +11,16 @@ import (
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
-func (anthropic) parseReply(members jsonx.Object) (Response, error) {
+func (c anthropic) parseReply(members jsonx.Object) (Response, error) {
 	content := members.Get("content")
 	if content.Kind() != jsontext.KindBeginArray {
 		return Response{}, errors.New(`the reply has no "content"`)
 	}
-	usage := members.Object("usage")
-	input := count(usage.Get("input_tokens")) + count(usage.Get("cache_creation_input_tokens")) + count(usage.Get("cache_read_input_tokens"))
 	return Response{
 		Messages: []jsontext.Value{jsonx.Build("role", RoleAssistant, "content", content).Value()},
 		Model:    members.String("model"),
 		Finish:   members.String("stop_reason"),
-		Usage:    Usage{Input: input, Output: count(usage.Get("output_tokens"))},
+		Usage:    c.bill(members).Usage,
 		Extra:    members.Without("role", "content", "model", "stop_reason").OrNil(),
 	}, nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
-func (chat) parseReply(members jsonx.Object) (Response, error) {
+func (c chat) parseReply(members jsonx.Object) (Response, error) {
 	choices := jsonx.Elements(members.Get("choices"))
 	if len(choices) == 0 {
 		return Response{}, errors.New(`the reply has no "choices"`)
@@ -23,20 +23,13 @@ func (chat) parseReply(members jsonx.Object) (Response, error) {
 	if message.Kind() != jsontext.KindBeginObject || finish == "error" {
 		return Response{}, errors.New("the reply's first choice holds no finished message")
 	}
-	var usage struct {
-		Input  int `json:"prompt_tokens"`
-		Output int `json:"completion_tokens"`
-		Total  int `json:"total_tokens"`
-	}
-	_ = jsonx.Unmarshal(members.Get("usage"), &usage) // usage is optional
 	choices[0] = choice.Without("message", "finish_reason").Value()
 	return Response{
 		Messages: []jsontext.Value{message},
 		Model:    members.String("model"),
 		Finish:   finish,
-		// xAI and Gemini count reasoning only in the total.
-		Usage: Usage{Input: usage.Input, Output: max(usage.Output, usage.Total-usage.Input)},
-		Extra: members.Without("model").With("choices", jsonx.Array(choices)).Value(),
+		Usage:    c.bill(members).Usage,
+		Extra:    members.Without("model").With("choices", jsonx.Array(choices)).Value(),
 	}, nil
 }
 

@@ -33,6 +33,7 @@ type codec interface {
 	reply(r Response, request Request) jsonx.Object
 	join(s events) (jsontext.Value, error)
 	stream(reply jsonx.Object, request Request) []byte
+	bill(reply jsonx.Object) Bill
 }
 
 func (a API) codec() codec {

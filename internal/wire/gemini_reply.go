@@ -14,7 +14,7 @@ func blockReason(reply jsonx.Object) string {
 }
 
 // parseReply reads a blocked prompt or an empty candidate as an answer with no text.
-func (gemini) parseReply(members jsonx.Object) (Response, error) {
+func (c gemini) parseReply(members jsonx.Object) (Response, error) {
 	candidates, usage := jsonx.OneOrMore(members.Get("candidates")), jsonx.Members(field(members, "usageMetadata"))
 	if len(candidates) == 0 && usage == nil && field(members, "promptFeedback") == nil {
 		return Response{}, errors.New(`the reply has no "candidates"`)
@@ -23,12 +23,11 @@ func (gemini) parseReply(members jsonx.Object) (Response, error) {
 	if len(candidates) > 0 {
 		extra = extra.With("candidates", withFirst(candidates, candidate.Without("content", spelling(candidate, "finishReason"))))
 	}
-	tokens := func(name string) int { return count(field(usage, name+"TokenCount")) }
 	return Response{
 		Messages: []jsontext.Value{overlay(jsonx.Build("role", "model", "parts", emptyList), candidate.Object("content")).Value()},
 		Model:    jsonx.String(field(members, "modelVersion")),
 		Finish:   cmp.Or(jsonx.Text(field(candidate, "finishReason")), blockReason(members)),
-		Usage:    Usage{Input: tokens("prompt") + tokens("toolUsePrompt"), Output: tokens("candidates") + tokens("thoughts")},
+		Usage:    c.bill(members).Usage,
 		Extra:    extra.OrNil(),
 	}, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
-func (responses) parseReply(members jsonx.Object) (Response, error) {
+func (c responses) parseReply(members jsonx.Object) (Response, error) {
 	status := members.String("status")
 	if members.Get("output").Kind() != jsontext.KindBeginArray {
 		return Response{}, errors.New(`the reply has no "output"`)
@@ -19,12 +19,11 @@ func (responses) parseReply(members jsonx.Object) (Response, error) {
 	if slices.Contains([]string{"failed", "cancelled", "queued", "in_progress"}, status) {
 		return Response{}, fmt.Errorf("the reply's status is %q, so it holds no answer", status)
 	}
-	usage := members.Object("usage")
 	return Response{
 		Messages: append([]jsontext.Value{}, jsonx.Elements(members.Get("output"))...),
 		Model:    members.String("model"),
 		Finish:   cmp.Or(members.Object("incomplete_details").String("reason"), status),
-		Usage:    Usage{Input: count(usage.Get("input_tokens")), Output: count(usage.Get("output_tokens"))},
+		Usage:    c.bill(members).Usage,
 		// The reply repeats the request's prompt and tools, which a trace stores once.
 		Extra: members.Without("model", "output", "instructions", "tools").OrNil(),
 	}, nil

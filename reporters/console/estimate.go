@@ -50,3 +50,14 @@ func spending(o result.Spending) string {
 	}
 	return text
 }
+
+// Remembered prints what filling the memory took.
+func (c *Console) Remembered(r result.Remembered) {
+	if c.JSON(r) {
+		return
+	}
+	c.Say("Remembered the baseline at %s, in %s.", plain.Count(r.Steps, "step"), plain.Count(r.Spent.Calls, "call"))
+	for _, note := range r.Notes {
+		c.Say("Note: %s", plain.Line(note))
+	}
+}

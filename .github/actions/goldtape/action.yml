@@ -26,6 +26,9 @@ inputs:
   reuse:
     description: Keep samples between pushes, so that the same requests are paid for once.
     default: "true"
+  memory:
+    description: Keep the baseline's answers on the default branch, so that pull requests make fewer calls.
+    default: "true"
   shard:
     description: Check only this part of the corpus, as 2/4, and leave the verdict to a job that merges.
     default: ""
@@ -115,6 +118,7 @@ runs:
         INPUT_SETUP: ${{ inputs.setup }}
         INPUT_EXPLAIN: ${{ inputs.explain }}
         INPUT_REUSE: ${{ inputs.reuse }}
+        INPUT_MEMORY: ${{ inputs.memory }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_COMMENT: ${{ inputs.comment }}
@@ -138,6 +142,14 @@ runs:
         path: ${{ steps.prepare.outputs.reuse }}
         key: ${{ steps.prepare.outputs.reuse-prefix }}${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: ${{ steps.prepare.outputs.reuse-prefix }}
+
+    - name: Restore the memory of the baseline
+      if: steps.prepare.outputs.memory != ''
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ steps.prepare.outputs.memory }}
+        key: ${{ steps.prepare.outputs.memory-key }}
+        restore-keys: ${{ steps.prepare.outputs.memory-prefix }}
 
     - name: Download the shards
       if: steps.prepare.outputs.shards != ''
@@ -169,6 +181,13 @@ runs:
       with:
         path: ${{ steps.prepare.outputs.reuse }}
         key: ${{ steps.prepare.outputs.reuse-prefix }}${{ github.run_id }}-${{ github.run_attempt }}
+
+    - name: Save the memory of the baseline
+      if: steps.check.outputs.remembered == 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ steps.prepare.outputs.memory }}
+        key: ${{ steps.prepare.outputs.memory-key }}
 
     # A full store must not change the verdict. A shard has nothing else to show for its work.
     - id: upload

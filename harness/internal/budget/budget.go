@@ -55,23 +55,24 @@ func (b *Budget) Ask(ctx context.Context, client *provider.Client, request corpu
 	if err := b.reserve(client, request.Model); err != nil {
 		return corpus.Response{}, err
 	}
-	response, err := client.Ask(ctx, request)
-	if err != nil {
-		return response, err
-	}
-	cost, priced := b.Cost(request.Model, response.Usage)
+	var paid wire.Bill
+	response, err := client.Ask(ctx, request, &paid)
+	cost, priced := b.Cost(request.Model, paid)
+
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.spent.InputTokens += response.Usage.Input
-	b.spent.OutputTokens += response.Usage.Output
+	b.spent.InputTokens += paid.Input
+	b.spent.OutputTokens += paid.Output
+	b.spent.CacheReadTokens += paid.CacheRead
+	b.spent.CacheWriteTokens += paid.CacheWrite
 	b.spent.Cost += cost
-	if !priced {
+	if !priced && (err == nil || paid != wire.Bill{}) {
 		b.unpriced = lists.Including(b.unpriced, request.Model)
 	}
-	if response.Usage == (wire.Usage{}) && (b.limits.MaxTokens > 0 || b.limits.MaxCost > 0) {
+	if err == nil && response.Usage == (wire.Usage{}) && (b.limits.MaxTokens > 0 || b.limits.MaxCost > 0) {
 		b.unmetered = true
 	}
-	return response, nil
+	return response, err
 }
 
 func (b *Budget) reserve(client *provider.Client, model string) error {
@@ -108,9 +109,11 @@ func (b *Budget) Reached(spent result.Spent) (limit, key string) {
 }
 
 // Cost is zero for a model with no price.
-func (b *Budget) Cost(model string, usage wire.Usage) (cost float64, priced bool) {
+func (b *Budget) Cost(model string, bill wire.Bill) (cost float64, priced bool) {
 	price, priced := b.limits.PriceOf(model)
-	return (price.Input*float64(usage.Input) + price.Output*float64(usage.Output)) / 1e6, priced
+	of := func(tokens int, price float64) float64 { return float64(max(0, tokens)) * price / 1e6 }
+	return of(bill.Input-bill.CacheRead-bill.CacheWrite, price.Input) + of(bill.Output, price.Output) + of(bill.CacheRead, price.CacheRead) +
+		of(bill.CacheWrite-bill.CacheWriteHour, price.CacheWrite) + of(bill.CacheWriteHour, price.CacheWriteHour), priced
 }
 
 // CheckPrice fails if a budget in money could not count a model's calls.
@@ -147,6 +150,7 @@ func (b *Budget) Since(before result.Spent) result.Spent {
 	return result.Spent{
 		Calls: now.Calls - before.Calls, Retries: now.Retries - before.Retries, Reused: now.Reused - before.Reused,
 		InputTokens: now.InputTokens - before.InputTokens, OutputTokens: now.OutputTokens - before.OutputTokens,
+		CacheReadTokens: now.CacheReadTokens - before.CacheReadTokens, CacheWriteTokens: now.CacheWriteTokens - before.CacheWriteTokens,
 		Cost: Rounded(now.Cost - before.Cost), Seconds: math.Round(1000*(time.Since(b.started).Seconds()-before.Seconds)) / 1000,
 	}
 }

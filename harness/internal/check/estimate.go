@@ -2,34 +2,28 @@ package check
 
 import (
 	"fmt"
-	"hash/fnv"
 	"math"
-	"math/rand/v2"
 	"strings"
-	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/budget"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/grade"
+	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/wire"
-	"github.com/goldtape/goldtape/scorers"
 )
 
-const (
-	// In a noisy rehearsal, one step in borderline gives a second answer half the time.
-	borderline = 4
-	rehearsals = 8
-	// bytesPerToken is for traces that hold no usage.
-	bytesPerToken = 4
-)
+const estimateMethod = "The gate was run on made-up answers to a harmless change. For the least, each repeats its golden. For the expected figures, " +
+	"all text is reworded, so that claims are learned unless the memory holds them; one step in 4 gives a second answer half the time; " +
+	"a judge reads one text step in 4, or all under `text: judge`, and finds one of a pair worse half the time; and 8 such runs are averaged. " +
+	"Tokens are as recorded, scaled by the request's size, or else one for 4 bytes, and none is cached. " +
+	"Not counted: a judge's calls on fields, retries, saved samples, and the samples that prove a regression."
 
-const estimateMethod = "The gate was run on made-up answers to a harmless change. For the least, none misses. For the expected figures, " +
-	"one step in 4 gives a second answer half the time, and 8 such runs are averaged. Tokens are as recorded, scaled by the request's size, " +
-	"or else one for 4 bytes. Not counted: a judge's calls, retries, saved samples, and the samples that prove a regression."
+// A judge's instructions and its verdict take about so many tokens.
+const judgeGuidance, judgeVerdict = 250, 50
 
 func likelyUsage(golden *corpus.Step, r corpus.Request) wire.Usage {
 	size := func(r corpus.Request) int {
@@ -43,43 +37,12 @@ func likelyUsage(golden *corpus.Step, r corpus.Request) wire.Usage {
 	if usage.Input > 0 {
 		usage.Input = int(math.Round(float64(usage.Input) * float64(size(r)) / float64(size(golden.Request))))
 	} else {
-		usage.Input = 1 + size(r)/bytesPerToken
+		usage.Input = 1 + size(r)/wire.BytesPerToken
 	}
 	if usage.Output == 0 {
-		usage.Output = 1 + size(corpus.Request{Messages: golden.Response.Messages})/bytesPerToken
+		usage.Output = 1 + size(corpus.Request{Messages: golden.Response.Messages})/wire.BytesPerToken
 	}
 	return usage
-}
-
-// rehearse runs the gate itself, so the figures follow its settings. Its seeds are fixed, so
-// they do not vary from one estimate to the next.
-func (c *Check) rehearse(draws map[gate.Side][]result.Spent, noisy bool) result.Spending {
-	var mu sync.Mutex
-	var sum result.Spent
-	for seed := range uint64(rehearsals) {
-		g := c.tune(gateOver(c.Plan, seed))
-		g.Workers = 1
-		g.Differ = func(int, grade.Reply, grade.Reply) (gate.Aspects, error) { return 0, nil } // a step has one other answer
-		g.Draw = func(d gate.Draw) (answer gate.Answer[grade.Reply], _ error) {
-			one := draws[d.Side][d.Step]
-			if noisy && one.Calls > 0 && (d.Step+int(seed))%borderline == 0 && tossed(seed, d) {
-				answer.Missed = grade.Bit(scorers.Write)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			addSpent(&sum, one)
-			return answer, nil
-		}
-		c.runGate(g)
-	}
-	mean := func(total int) int { return (total + rehearsals - 1) / rehearsals }
-	return result.Spending{Calls: mean(sum.Calls), InputTokens: mean(sum.InputTokens), OutputTokens: mean(sum.OutputTokens), Cost: budget.Rounded(sum.Cost / rehearsals)}
-}
-
-func tossed(seed uint64, d gate.Draw) bool {
-	name := fnv.New64a()
-	_, _ = fmt.Fprint(name, d)
-	return rand.NewPCG(name.Sum64(), seed).Uint64()&1 == 1
 }
 
 func fit(limits config.Gate, b *budget.Budget, e *result.Estimate) *result.BudgetFit {
@@ -117,23 +80,11 @@ func (c *Check) Estimate() (*result.Estimate, error) {
 			e.Changed = append(e.Changed, changed)
 		}
 	}
-	// What one sample spends, by side and by the gate's step.
-	draws := map[gate.Side][]result.Spent{gate.Baseline: make([]result.Spent, len(p.Asked)), gate.Candidate: make([]result.Spent, len(p.Asked))}
-	var unpriced []string
-	err := p.EachRequest(c.sides(), func(n int, s grade.Step, side gate.Side) error {
-		request := s.Request(side)
-		usage := likelyUsage(s.Golden(), request)
-		cost, priced := p.Project.Budget.Cost(request.Model, usage)
-		if !priced {
-			unpriced = lists.Including(unpriced, request.Model)
-		}
-		addSpent(&draws[side][n], result.Spent{Calls: 1, InputTokens: usage.Input, OutputTokens: usage.Output, Cost: cost})
-		return nil
-	})
+	steps, unpriced, err := c.price()
 	if err != nil {
 		return nil, err
 	}
-	e.Least, e.Expected = c.rehearse(draws, false), c.rehearse(draws, true)
+	e.Least, e.Expected = c.rehearse(steps, false), c.rehearse(steps, true)
 	e.Budget, e.Notes = fit(p.Project.Config.Gate, p.Project.Budget, e), c.allNotes(unpriced)
 	if shard := p.Options.Shard; shard.Count > 0 {
 		e.Notes = append(e.Notes, fmt.Sprintf("These figures are for shard %d of %d alone.", shard.Index, shard.Count))
@@ -141,4 +92,43 @@ func (c *Check) Estimate() (*result.Estimate, error) {
 		e.Notes = append(e.Notes, "The check would be inconclusive: "+watch.Judge().Evidence+".")
 	}
 	return e, nil
+}
+
+// price returns what each of the gate's steps would cost, and the models that have no price.
+func (c *Check) price() (steps []pricedStep, unpriced []string, _ error) {
+	p := c.Plan
+	call := func(model string, usage wire.Usage) result.Spent {
+		cost, priced := p.Project.Budget.Cost(model, wire.Bill{Usage: usage})
+		if !priced {
+			unpriced = lists.Including(unpriced, model)
+		}
+		return result.Spent{Calls: 1, InputTokens: usage.Input, OutputTokens: usage.Output, Cost: cost}
+	}
+	steps = make([]pricedStep, len(p.Asked))
+	err := p.EachRequest(c.sides(), func(n int, s grade.Step, side gate.Side) error {
+		step, request := &steps[n], s.Request(side)
+		usage := likelyUsage(s.Golden(), request)
+		addSpent(step.sample(side), call(request.Model, usage))
+		if side != gate.Candidate || s.Index != p.Asked[n].Index {
+			return nil
+		}
+		s.Whole = p.Options.WholeRuns
+		var known []grade.Reply
+		if !s.Whole && !c.options.NoControl {
+			for _, response := range sample.Remembered(p.Project, s.Trace, s.Index+1, s.Request(gate.Baseline)) {
+				known = append(known, p.Grader.Read(s, gate.Baseline, response))
+			}
+		}
+		step.remembered = len(known)
+		if !p.Grader.ReadsText(s) {
+			return nil
+		}
+		step.toLearn = p.Grader.ToLearn(s, known)
+		if p.Grader.HasJudge() && p.Asked[n].Changed() != 0 {
+			// It reads the context, the golden and both answers.
+			step.verdict = call(p.Project.Config.Judge.Model, wire.Usage{Input: judgeGuidance + usage.Input + 3*usage.Output, Output: judgeVerdict})
+		}
+		return nil
+	})
+	return steps, unpriced, err
 }

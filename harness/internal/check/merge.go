@@ -84,6 +84,8 @@ func addSpent(s *result.Spent, other result.Spent) {
 	s.Reused += other.Reused
 	s.InputTokens += other.InputTokens
 	s.OutputTokens += other.OutputTokens
+	s.CacheReadTokens += other.CacheReadTokens
+	s.CacheWriteTokens += other.CacheWriteTokens
 	s.Cost, s.Seconds = budget.Rounded(s.Cost+other.Cost), max(s.Seconds, other.Seconds)
 }
 

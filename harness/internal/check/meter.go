@@ -19,11 +19,21 @@ const (
 	growthBatch, firstGrowthPairs, maxGrowthPairs = 8, 32, 144
 )
 
+// growthOrder returns the steps that pairs are drawn of, in turn.
+func (c *Check) growthOrder(seed uint64) []int {
+	order := slices.DeleteFunc(slices.Clone(c.policy.Gating), func(n int) bool { return c.Plan.Asked[n].Changed() == 0 })
+	rand.New(rand.NewPCG(seed, 1)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	return order
+}
+
+func leastGrowthPairs(steps int) int {
+	return (min(steps, firstGrowthPairs) + growthBatch - 1) / growthBatch * growthBatch
+}
+
 func (r *checkRun) measureGrowth(ctx context.Context) *policy.GrowthLimit {
 	l := *r.limits.Growth
-	order := slices.DeleteFunc(slices.Clone(r.policy.Gating), func(n int) bool { return r.Plan.Asked[n].Changed() == 0 })
-	rand.New(rand.NewPCG(r.trial.sampler.Journal.Seed, 1)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	for next := 0; next < min(len(order), firstGrowthPairs) || next < maxGrowthPairs && l.Unsettled(); next += growthBatch {
+	order := r.growthOrder(r.trial.sampler.Journal.Seed)
+	for next := 0; next < leastGrowthPairs(len(order)) || next < maxGrowthPairs && l.Unsettled(); next += growthBatch {
 		var used [growthBatch][2]wire.Usage
 		var errs [growthBatch][2]error
 		r.Plan.Project.Each(string(tokensStage), 2*growthBatch, func(i int) {

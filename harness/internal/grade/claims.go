@@ -147,6 +147,21 @@ func (g *Grader) learn(ctx context.Context, s Step) (scorers.Claims, error) {
 	return g.Comparer.Learn(ctx, request, golden, answers)
 }
 
+// ReadsText reports whether a step's text is guarded by claims or a judge of pairs.
+func (g *Grader) ReadsText(s Step) bool { return !s.Failing() && g.readsText(g.GoldenAnswer(s)) }
+
+// ToLearn returns the most calls that learning a step's claims takes, beside the known answers.
+func (g *Grader) ToLearn(s Step, known []Reply) int {
+	var answers []scorers.Answer
+	for _, reply := range known {
+		answers = append(answers, reply.Answer)
+	}
+	if !g.ByClaims() || repeats(g.GoldenAnswer(s), answers) {
+		return 0
+	}
+	return max(0, learnedFrom-len(known))
+}
+
 // stillUnguarded reports whether no one stray answer is to blame, which further ones would outvote.
 func (g *Grader) stillUnguarded(ctx context.Context, request corpus.Request, golden scorers.Answer, answers []scorers.Answer) bool {
 	claims, err := g.Comparer.Learn(ctx, request, golden, slices.Concat(answers, []scorers.Answer{golden, golden}))

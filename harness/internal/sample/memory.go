@@ -4,12 +4,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/memory"
+	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
@@ -21,14 +23,23 @@ func IsFresh(stage string) bool {
 	return stage != string(memoryStage) && !strings.HasPrefix(stage, string(FollowStage))
 }
 
-func (s *Sampler) remembers(trace *corpus.Trace, step int, request corpus.Request) memory.Step {
+func memoryOf(p *project.Project) *memory.Memory {
+	return memory.Open(filepath.Join(string(p.Folder()), "memory"))
+}
+
+// Remembered returns what the memory holds of a step, and writes nothing.
+func Remembered(p *project.Project, trace *corpus.Trace, step int, request corpus.Request) []corpus.Response {
+	return memoryOf(p).Recall(memoryStep(p, trace, step, request))
+}
+
+func memoryStep(p *project.Project, trace *corpus.Trace, step int, request corpus.Request) memory.Step {
 	golden := sha256.Sum256(jsonx.Array(trace.Steps[step-1].Response.Messages))
-	return memory.Step{Trace: trace.ID, Number: step, Digest: fmt.Sprintf("%s-%.8x", Digest(s.project.Config, gate.Baseline, request), golden)}
+	return memory.Step{Trace: trace.ID, Number: step, Digest: fmt.Sprintf("%s-%.8x", Digest(p.Config, gate.Baseline, request), golden)}
 }
 
 // Baseline is Sample for the baseline's own request at a step, whose fresh answers are remembered.
 func (s *Sampler) Baseline(ctx context.Context, trace *corpus.Trace, step int, d gate.Draw, request corpus.Request) (corpus.Response, error) {
-	return s.sample(ctx, s.key(trace.ID, step, d, request), request, func(fresh corpus.Response) { s.memory.Add(s.remembers(trace, step, request), fresh) })
+	return s.sample(ctx, s.key(trace.ID, step, d, request), request, func(fresh corpus.Response) { s.memory.Add(memoryStep(s.project, trace, step, request), fresh) })
 }
 
 // Recall returns the baseline's remembered answers at a step. They go into the journal, and a run
@@ -43,7 +54,7 @@ func (s *Sampler) Recall(trace *corpus.Trace, step int, request corpus.Request) 
 		return answers
 	}
 	once, _ := s.recalled.LoadOrStore(key, sync.OnceValue(func() []corpus.Response {
-		answers := s.memory.Recall(s.remembers(trace, step, request))
+		answers := s.memory.Recall(memoryStep(s.project, trace, step, request))
 		for n := range answers {
 			key.N, answers[n] = n, s.project.Redactor.Response(answers[n])
 			_ = s.stop(s.Journal.Add(key, answers[n]))

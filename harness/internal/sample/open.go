@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/journal"
-	"github.com/goldtape/goldtape/harness/internal/memory"
 	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/provider"
@@ -31,7 +29,7 @@ type Options struct {
 
 // Open makes no file until the first call is answered. Close must follow the last.
 func Open(p *project.Project, o Options) (_ *Sampler, err error) {
-	s := &Sampler{project: p, served: map[gate.Side][]string{}, memory: memory.Open(filepath.Join(string(p.Folder()), "memory"))}
+	s := &Sampler{project: p, served: map[gate.Side][]string{}, memory: memoryOf(p)}
 	if err := s.openJournal(o); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,22 +10,35 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // Check succeeds whatever the verdict, so that the steps which save and upload do run.
-func (j *Job) Check(goldtape func(args []string, stdout io.Writer) error) error {
+func (j *Job) Check(ctx context.Context, goldtape func(args []string, stdout io.Writer) error) error {
+	// Each command changes to the directory, so it must not be relative.
+	dir, err := filepath.Abs(j.Inputs.Directory)
+	if err != nil {
+		return err
+	}
+	run := func(args []string, stdout io.Writer) error {
+		return goldtape(append([]string{"--directory", dir}, args...), stdout)
+	}
+	restored := j.memoryState()
 	result, err := os.Create(j.report("result.json"))
 	if err != nil {
 		return err
 	}
-	err = goldtape(append([]string{"--directory", j.Inputs.Directory}, j.Args...), result)
+	err = run(j.Args, result)
 	if err := errors.Join(err, result.Close()); err != nil {
 		if err := j.fail(err); err != nil {
 			return err
 		}
 	}
-	outputs := map[string]string{"model-key": modelKey(os.Getenv("GOLDTAPE_CACHE"))}
+	if j.Memory != "" && ctx.Err() == nil {
+		j.remember(run)
+	}
+	outputs := map[string]string{"model-key": modelKey(os.Getenv("GOLDTAPE_CACHE")), "remembered": strconv.FormatBool(j.memoryState() != restored)}
 	if info, err := os.Stat(j.report("samples.jsonl")); err == nil && info.Size() > 0 {
 		outputs["sampled"] = "true"
 	}

@@ -15,7 +15,7 @@ import (
 // inputs are the inputs of action.yml, and the job's matrix as JSON.
 type inputs struct {
 	Directory, Config, Name, Args, Setup, Shard, Matrix string
-	TrustBase, Explain, Reuse, Merge, Comment           bool
+	TrustBase, Explain, Reuse, Memory, Merge, Comment   bool
 }
 
 // ownFlags are those that the Action sets, and relies on.
@@ -36,7 +36,7 @@ func (in *inputs) read() (extra []string, err error) {
 	*in = inputs{
 		Directory: filepath.Clean(get("working-directory")), Config: get("config"), Name: get("name"), Args: get("args"),
 		Setup: get("setup"), Shard: get("shard"), Matrix: get("matrix"),
-		TrustBase: on("trust-base"), Explain: on("explain"), Reuse: on("reuse"), Merge: on("merge"), Comment: on("comment"),
+		TrustBase: on("trust-base"), Explain: on("explain"), Reuse: on("reuse"), Memory: on("memory"), Merge: on("merge"), Comment: on("comment"),
 	}
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (in *inputs) read() (extra []string, err error) {
 		switch flag, _, _ := strings.Cut(word, "="); {
 		case slices.Contains(ownFlags, flag):
 			return nil, fmt.Errorf("the input args holds %s, which is the Action's to set; leave it out", flag)
-		case flag == "--dry-run" || flag == "--help" || flag == "-h":
+		case flag == "--dry-run" || flag == "--remember" || flag == "--help" || flag == "-h":
 			return nil, fmt.Errorf("the input args holds %s, which gives no verdict; leave it out", flag)
 		}
 	}

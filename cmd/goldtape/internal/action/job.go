@@ -35,6 +35,10 @@ type Job struct {
 	Inputs inputs
 	// Args are those of the goldtape command that makes the result.
 	Args []string
+	// Memory is the folder of the baseline's memory, if this job is to fill and save it, and
+	// RememberArgs those of the command that fills it.
+	Memory       string
+	RememberArgs []string
 	// Prefix is the working directory from the repository's root.
 	Prefix string
 	// Suspects are the changed files that could have brought a regression.

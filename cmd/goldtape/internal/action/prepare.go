@@ -76,6 +76,9 @@ func (j *Job) plan(ctx context.Context) (map[string]string, error) {
 		outputs["reuse"] = filepath.Join(working, "reuse") + "\n" + filepath.Join(working, "judge")
 		outputs["reuse-prefix"] = j.key() + "-samples-"
 	}
+	if in.Memory {
+		j.planMemory(filepath.Join(working, "memory"), extra, outputs)
+	}
 	return outputs, nil
 }
 

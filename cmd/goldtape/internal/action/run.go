@@ -99,3 +99,9 @@ func (r *workflowRun) outsider() string {
 
 // watch reports whether the run was started with no change to check.
 func (r *workflowRun) watch() bool { return r.Event == "schedule" || r.Event == "workflow_dispatch" }
+
+// onDefaultBranch reports whether the run is of that branch's own code. Events such as
+// issue_comment share its ref and its caches, but may have checked out a pull request.
+func (r *workflowRun) onDefaultBranch() bool {
+	return r.Event == "schedule" || (r.Event == "push" || r.Event == "workflow_dispatch") && os.Getenv("GITHUB_REF") == "refs/heads/"+r.Repo.DefaultBranch
+}
