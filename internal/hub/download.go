@@ -15,9 +15,13 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/goldtape/goldtape/internal/retryafter"
 )
 
 const tries = 4
+
+var errNotFound = errors.New("the server answered 404 Not Found")
 
 type downloader struct {
 	Options
@@ -33,6 +37,9 @@ func newDownloader(o Options) (*downloader, error) {
 	}
 	o.Stall = cmp.Or(o.Stall, time.Minute)
 	o.Pause = cmp.Or(o.Pause, 500*time.Millisecond)
+	if o.Waiting == nil {
+		o.Waiting = func(time.Duration) {}
+	}
 	if o.Progress == nil {
 		o.Progress = func(int64, int64) {}
 	}
@@ -52,19 +59,18 @@ func newDownloader(o Options) (*downloader, error) {
 }
 
 // download gathers f beside path, where a later try or run can carry on, and renames it once it is right.
-func (d *downloader) download(ctx context.Context, model string, f File, path string) error {
-	from := d.endpoint.JoinPath(model, "resolve", "main", f.Name)
+func (d *downloader) download(ctx context.Context, m Model, f File, path string) error {
 	part, err := os.OpenFile(path+".part", os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
 		return err
 	}
 	defer part.Close()
-	_, err = backoff.Retry(ctx,
-		func() (struct{}, error) { return struct{}{}, d.try(ctx, from, f, part) },
-		backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: d.Pause, MaxInterval: time.Minute, Multiplier: 2}),
-		backoff.WithMaxTries(tries), backoff.WithMaxElapsedTime(0))
+	err = d.retry(ctx, d.endpoint.JoinPath(m.Name, "resolve", m.Revision, f.Name), f, part)
+	if errors.Is(err, errNotFound) { // a mirror may have only the latest
+		err = d.retry(ctx, d.endpoint.JoinPath(m.Name, "resolve", "main", f.Name), f, part)
+	}
 	if err != nil {
-		return cmp.Or(ctx.Err(), fmt.Errorf("downloading %s: %w", from.Redacted(), err))
+		return err
 	}
 	if err := errors.Join(part.Sync(), part.Close()); err != nil {
 		return err
@@ -121,7 +127,9 @@ func (d *downloader) receive(ctx context.Context, from *url.URL, f File, part *o
 	case status == http.StatusRequestedRangeNotSatisfiable:
 		return errors.Join(errors.New("the file is shorter than the pinned one"), part.Truncate(0))
 	case status >= 500 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
-		return fmt.Errorf("the server answered %s", resp.Status)
+		return d.busy(resp)
+	case status == http.StatusNotFound:
+		return backoff.Permanent(errNotFound)
 	case status == http.StatusUnauthorized:
 		return backoff.Permanent(fmt.Errorf("the server answered %s (check HF_TOKEN, or unset it)", resp.Status))
 	default:
@@ -165,4 +173,32 @@ func (d *downloader) get(ctx context.Context, from *url.URL, offset int64) (*htt
 		err = failed.Err
 	}
 	return resp, err
+}
+
+func (d *downloader) retry(ctx context.Context, from *url.URL, f File, part *os.File) error {
+	_, err := backoff.Retry(ctx,
+		func() (struct{}, error) { return struct{}{}, d.try(ctx, from, f, part) },
+		backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: d.Pause, MaxInterval: time.Minute, Multiplier: 2}),
+		backoff.WithMaxTries(tries), backoff.WithMaxElapsedTime(0))
+	if err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("downloading %s: %w", from.Redacted(), err))
+	}
+	return nil
+}
+
+// busy returns the error that has the next try wait as long as the server asks.
+func (d *downloader) busy(resp *http.Response) error {
+	err := fmt.Errorf("the server answered %s", resp.Status)
+	wait, asked := retryafter.Asked(resp.Header)
+	if !asked && resp.StatusCode == http.StatusTooManyRequests {
+		wait = retryafter.Reset(resp.Header)
+	}
+	switch {
+	case wait > retryafter.Longest:
+		return backoff.Permanent(fmt.Errorf("%w, and asks for a wait of %v; try again then, or set HF_TOKEN", err, wait))
+	case wait > 0:
+		d.Waiting(wait)
+		return fmt.Errorf("%w (%w)", err, &backoff.RetryAfterError{Duration: wait})
+	}
+	return err
 }

@@ -1,5 +1,5 @@
 // Package hub fetches a model's files from the Hugging Face hub, checks them against
-// pinned digests and keeps them in the user's cache. It imports nothing from this module.
+// pinned digests and keeps them in the user's cache. It imports retryafter.
 package hub
 
 import (
@@ -18,8 +18,10 @@ import (
 
 // A Model is a repository on the hub and the exact files wanted from it.
 type Model struct {
-	Name  string // owner/name
-	Files []File
+	Name string // owner/name
+	// Revision is the commit that holds the files, so that a later edit of them does no harm.
+	Revision string
+	Files    []File
 }
 
 // A File is pinned by its content.
@@ -37,6 +39,8 @@ type Options struct {
 	Stall time.Duration
 	// Pause is the wait before the second try; later waits are longer.
 	Pause time.Duration
+	// Waiting is told of a wait that the hub asked for, before it begins.
+	Waiting func(time.Duration)
 }
 
 // Fetch returns a folder that holds the model's files, downloading those that the cache
@@ -73,7 +77,7 @@ func Fetch(ctx context.Context, m Model, o Options) (string, error) {
 		d.total += f.Size
 	}
 	for _, f := range files {
-		if err := d.download(ctx, m.Name, f, filepath.Join(dir, f.Name)); err != nil {
+		if err := d.download(ctx, m, f, filepath.Join(dir, f.Name)); err != nil {
 			return "", err
 		}
 	}

@@ -29,7 +29,7 @@ func TestHub(t *testing.T) {
 
 var _ = Describe("Fetch", func() {
 	content := map[string][]byte{"config": []byte("{}"), "weights": bytes.Repeat([]byte("0123456789"), 100)}
-	model := hub.Model{Name: "owner/name"}
+	model := hub.Model{Name: "owner/name", Revision: "c0ffee"}
 	for _, name := range []string{"config", "weights"} {
 		model.Files = append(model.Files, hub.File{Name: name, Size: int64(len(content[name])), SHA256: fmt.Sprintf("%x", sha256.Sum256(content[name]))})
 	}
@@ -96,7 +96,7 @@ var _ = Describe("Fetch", func() {
 		var reports [][2]int64
 		options.Progress = func(done, total int64) { reports = append(reports, [2]int64{done, total}) }
 		dir := fetched()
-		Expect(seen[0].URL.Path).To(Equal("/mirror/owner/name/resolve/main/config"))
+		Expect(seen[0].URL.Path).To(Equal("/mirror/owner/name/resolve/c0ffee/config"))
 		Expect(seen[0].Header).NotTo(HaveKey("Authorization"))
 		Expect(reports).To(ContainElements([2]int64{2, 1002}, [2]int64{1002, 1002}))
 
@@ -139,6 +139,28 @@ var _ = Describe("Fetch", func() {
 		Expect(seen[4].Header.Get("Range")).To(Equal("bytes=400-"))
 	})
 
+	limited := func(seconds int) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("RateLimit", fmt.Sprintf(`"resolvers";r=0;t=%d`, seconds))
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+	}
+
+	It("waits for the end of a rate limit's window", func() {
+		ctx, cancel := context.WithCancel(context.Background())
+		defer cancel()
+		var waits []time.Duration
+		faults, options.Waiting = []http.HandlerFunc{limited(40)}, func(d time.Duration) { waits = append(waits, d); cancel() }
+		Expect(hub.Fetch(ctx, model, options)).Error().To(MatchError(context.Canceled))
+		Expect(waits).To(Equal([]time.Duration{40 * time.Second}))
+	})
+
+	It("takes the latest files from a mirror that lacks the revision", func() {
+		faults = []http.HandlerFunc{status(404)}
+		fetched()
+		Expect(seen[2].URL.Path).To(HaveSuffix("/resolve/main/weights"))
+	})
+
 	It("starts again when the server ignores the range", func() {
 		faults = []http.HandlerFunc{breakOff, body(string(content["weights"]))}
 		fetched()
@@ -173,14 +195,15 @@ var _ = Describe("Fetch", func() {
 
 	DescribeTable("keeps nothing from", func(fault http.HandlerFunc, tries int, want string) {
 		faults = []http.HandlerFunc{fault, fault, fault, fault}
-		Expect(fetch()).Error().To(MatchError(And(ContainSubstring("owner/name/resolve/main/weights"), ContainSubstring(want))))
+		Expect(fetch()).Error().To(MatchError(And(ContainSubstring("owner/name/resolve/"), ContainSubstring(want))))
 		Expect(seen).To(HaveLen(1 + tries))
 		Expect(cached("weights")).To(BeEmpty())
 	},
 		Entry("other content", body(strings.Repeat("x", 1000)), 1, "not the pinned"),
 		Entry("a longer file", body(string(content["weights"])+"more"), 1, "not the pinned"),
 		Entry("a proxy's login page", body("<html>"), 1, "not the pinned"),
-		Entry("a missing file", status(404), 1, "404 Not Found"),
+		Entry("a missing file", status(404), 2, "404 Not Found"),
+		Entry("a limit that lasts an hour", limited(3600), 1, "a wait of 1h"),
 		Entry("a refused token", status(401), 1, "check HF_TOKEN"),
 		Entry("a server that stays down", status(500), 4, "500 Internal Server Error"),
 	)
