@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -62,23 +63,37 @@ func withContentText(content jsontext.Value, kind, text string) jsontext.Value {
 	return withPartsText(parts, isText, textPart(kind, text), text)
 }
 
-// withPartsText puts the text in the first text part, which keeps its other fields
-// (cache_control), and drops the other text parts. If there is none, it adds fresh.
+// withPartsText makes the text parts, joined by line ends, spell the text. Those at either end
+// that still stand in it are left as they are. The rest become one, which keeps their other
+// fields (cache_control). If there is no text part, it adds fresh.
 func withPartsText(parts []jsontext.Value, holdsText func(jsonx.Object) bool, fresh jsontext.Value, text string) jsontext.Value {
-	var kept []jsontext.Value
-	placed := false
-	for _, element := range parts {
-		switch part := jsonx.Members(element); {
-		case !holdsText(part):
-			kept = append(kept, element)
-		case !placed:
-			kept, placed = append(kept, part.With("text", jsonx.Quote(text)).Value()), true
+	var edited []int
+	for i, part := range parts {
+		if holdsText(jsonx.Members(part)) {
+			edited = append(edited, i)
 		}
 	}
-	if !placed {
-		kept = append(kept, fresh)
+	if edited == nil {
+		return jsonx.Array(append(slices.Clip(parts), fresh))
 	}
-	return jsonx.Array(kept)
+	// No part is left empty, since the APIs refuse that.
+	for len(edited) > 1 {
+		head, tail := jsonx.Members(parts[edited[0]]).String("text"), jsonx.Members(parts[edited[len(edited)-1]]).String("text")
+		if rest, ok := strings.CutPrefix(text, head+"\n"); ok && strings.TrimSpace(rest) != "" {
+			text, edited = rest, edited[1:]
+		} else if rest, ok := strings.CutSuffix(text, "\n"+tail); ok && strings.TrimSpace(rest) != "" {
+			text, edited = rest, edited[:len(edited)-1]
+		} else {
+			break
+		}
+	}
+	var merged jsonx.Object
+	parts = slices.Clone(parts)
+	for _, i := range edited {
+		merged, parts[i] = overlay(merged, jsonx.Members(parts[i])), nil
+	}
+	parts[edited[0]] = merged.With("text", jsonx.Quote(text)).Value()
+	return jsonx.Array(slices.DeleteFunc(parts, func(part jsontext.Value) bool { return part == nil }))
 }
 
 // appendContentText adds a part of its own to a list, so that cached parts stay whole.
