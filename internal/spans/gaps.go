@@ -115,7 +115,7 @@ func (c *call) howToCapture() string {
 	case has("gcp.vertex.agent."):
 		return "set ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS=true"
 	}
-	return "turn on the instrumentation's content capture (most read OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT), and export its logs with its spans"
+	return "turn on the instrumentation's content capture (set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT to SPAN_ONLY, or for an older one to true), and export its logs with its spans"
 }
 
 // lengthLimit catches plain text that an SDK cut without a mark: different values all

@@ -124,3 +124,11 @@ func (r Request) bodyModel() string {
 	}
 	return r.Model
 }
+
+// Unread names the API of a model call that this package cannot read, or returns "".
+func Unread(path string) string {
+	if path, _ = splitTarget(path); strings.HasSuffix(path, "/interactions") {
+		return "Google's Interactions API"
+	}
+	return ""
+}

@@ -37,8 +37,7 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest 
 	s.Redactor.Learn(r.Header, target.Query())
 	var c *call
 	if r.Header.Get("Upgrade") != "" && r.Method == http.MethodGet {
-		s.upgraded.Store(true)
-		s.warnOnce("the program opened a WebSocket, which is passed on but not recorded; switch its SDK to HTTP")
+		s.passUnread(Unread{"a WebSocket", "switch its SDK to HTTP"})
 	} else if api, ok := watched(r.URL.Path); ok && r.Method == http.MethodPost {
 		body, ok := s.readBody(w, r)
 		if !ok {
@@ -52,6 +51,8 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest 
 			Conversation: cmp.Or(r.Header.Get(traceHeader), r.Header.Get(s.TraceHeader)), Agent: AgentOf(r, s.hooks.calling()),
 		})
 		defer c.end()
+	} else if name := wire.Unread(r.URL.Path); name != "" && r.Method == http.MethodPost {
+		s.passUnread(Unread{name, "use generateContent, or import the program's spans"})
 	} else {
 		// A reply may begin while an upload is still being passed on.
 		_ = http.NewResponseController(w).EnableFullDuplex()
@@ -125,3 +126,18 @@ var buffers = &bufferPool{sync.Pool{New: func() any { return new(buffer) }}}
 
 func (p *bufferPool) Get() []byte  { return p.pool.Get().(*buffer)[:] }
 func (p *bufferPool) Put(b []byte) { p.pool.Put((*buffer)(b)) }
+
+// Unread is a way of calling a model that the proxy passes on and cannot record.
+type Unread struct{ Way, Fix string }
+
+func (u Unread) Error() string {
+	return fmt.Sprintf("the program used %s, which is passed on but not recorded; %s", u.Way, u.Fix)
+}
+
+func (s *Server) passUnread(u Unread) {
+	s.unread.Store(&u)
+	s.warnOnce(u.Error())
+}
+
+// Unread returns the last such way that a client used, or nil.
+func (s *Server) Unread() *Unread { return s.unread.Load() }

@@ -66,8 +66,8 @@ type Server struct {
 	calls   *calls
 	hooks   hookLog
 
-	warned   sync.Map
-	upgraded atomic.Bool
+	warned sync.Map
+	unread atomic.Pointer[Unread]
 }
 
 // Start listens and serves until Close.
@@ -106,9 +106,6 @@ func (s *Server) Env() []string {
 	return slices.Concat(Env(s.Address()), CloudEnv(s.Address(), s.Getenv), NodeEnv(s.Getenv("NODE_OPTIONS"), s.Getenv),
 		NoProxyEnv(s.Getenv), []string{HooksVariable + "=" + s.Address()})
 }
-
-// Upgraded reports whether a client opened a WebSocket, whose calls are not recorded.
-func (s *Server) Upgraded() bool { return s.upgraded.Load() }
 
 // Close returns when every call has been handed over, those that it cut short included.
 func (s *Server) Close() {

@@ -102,9 +102,27 @@ var _ = Describe("forwarding", func() {
 		Expect(io.WriteString(socket.Body.(io.Writer), "frame")).To(Equal(5))
 		receive(socket.Body, "frame")
 		r.close()
-		Expect(r.Upgraded()).To(BeTrue())
+		Expect(r.Unread()).To(HaveField("Way", "a WebSocket"))
 		Expect(r.warnings).To(ConsistOf(ContainSubstring("not recorded")))
 	})
+
+	It("passes on a call to Google's Interactions API, and says that it is not recorded", func() {
+		r := newRig(replying(`{"id":"i"}`), nil)
+		Expect(r.post("/gemini/v1beta/interactions", `{"model":"m","input":"Hi"}`).body).To(Equal(`{"id":"i"}`))
+		r.close()
+		Expect(r.Unread()).To(MatchError(ContainSubstring("Interactions API")))
+		Expect(r.exchanges).To(BeEmpty())
+	})
+
+	DescribeTable("turns on the capture of content in the way that the user's settings imply", func(name, value, want string) {
+		env := proxy.OTLPEnv("", func(variable string) string { return map[string]string{name: value}[variable] })
+		Expect(env).To(ContainElement("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=" + want))
+	},
+		Entry(nil, "", "", "true"),
+		Entry(nil, "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "span_and_event", "span_and_event"),
+		Entry(nil, "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "NO_CONTENT", "SPAN_ONLY"),
+		Entry(nil, "OTEL_SEMCONV_STABILITY_OPT_IN", "http,gen_ai_latest_experimental", "SPAN_ONLY"),
+	)
 
 	It("takes OTLP itself", func() {
 		r := newRig(replying(answer), nil)

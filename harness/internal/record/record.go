@@ -138,7 +138,7 @@ func (r *recorder) startProxy(exchange func(capture.Exchange), otlp func(string,
 	}
 	env := server.Env()
 	if r.OTLP {
-		env = append(env, proxy.OTLPEnv(server.Address())...)
+		env = append(env, proxy.OTLPEnv(server.Address(), os.Getenv)...)
 	}
 	return server, env, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/cases"
 	"github.com/goldtape/goldtape/harness/internal/program"
+	"github.com/goldtape/goldtape/harness/internal/proxy"
 	"github.com/goldtape/goldtape/harness/internal/recorded"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/capture"
@@ -96,7 +97,7 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 		t = joinTraces(c.ID, recorded.Traces(exported.Answered()))
 	}
 	if t == nil {
-		r.tell(result.Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Upgraded(), end.Failure != nil))})
+		r.tell(result.Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Unread(), end.Failure != nil))})
 		return nil
 	}
 	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin, Hooks: server.Hooks()}, append(t.Tags, c.Tags...)
@@ -112,8 +113,8 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 	if end.StdinCut {
 		t.Gaps = append(t.Gaps, fmt.Sprintf("only the first %d MiB of the standard input were kept", program.MaxStdin>>20))
 	}
-	if server.Upgraded() {
-		t.Gaps = append(t.Gaps, "the program opened a WebSocket, whose calls were not recorded")
+	if unread := server.Unread(); unread != nil {
+		t.Gaps = append(t.Gaps, "the program used "+unread.Way+", whose calls were not recorded")
 	}
 	r.file(t, end.Failure, r.Replace)
 	return nil
@@ -132,12 +133,12 @@ func (r *recorder) execute(command []string, input agent.Input, env []string, st
 }
 
 // noCalls explains a recording that holds nothing.
-func (r *recorder) noCalls(failures []string, upgraded, crashed bool) error {
+func (r *recorder) noCalls(failures []string, unread *proxy.Unread, crashed bool) error {
 	switch {
 	case len(failures) > 0:
 		return errors.New(r.redactor.Text("no model call was answered: " + strings.Join(failures, "; ")))
-	case upgraded:
-		return errors.New("no model call was recorded: the program used a WebSocket, which is not recorded; switch its SDK to HTTP")
+	case unread != nil:
+		return fmt.Errorf("no model call was recorded: %w", unread)
 	case crashed:
 		return errors.New("no model call came through the proxy. See that the program runs by itself, with the provider's key in the environment, and that its base URL is not hard-coded")
 	}

@@ -50,7 +50,7 @@ func (r *recorder) stand() error {
 	server.Close()
 	s.fileAll(s.sorter.Take(time.Now(), 0), failure)
 	if err == nil && r.summary.Stored+len(r.summary.Failed) == 0 {
-		err = r.noCalls(s.sorter.Failures(), server.Upgraded(), false)
+		err = r.noCalls(s.sorter.Failures(), server.Unread(), false)
 	}
 	return errors.Join(failure, err)
 }
