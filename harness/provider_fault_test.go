@@ -139,7 +139,7 @@ var _ = Describe("a check against a faulty provider", func() {
 		}
 		r := p.check(options)
 		Expect(judged(r, harness.Error)).To(HaveLen(2100))
-		Expect(r.Summary).To(ContainSubstring("no answer within the timeout of 100ms"))
+		Expect(r.Summary).To(ContainSubstring("sent nothing for the timeout of 100ms"))
 		Expect(r.Spent.Calls).To(BeNumerically("<=", 2*16))
 	})
 })

@@ -22,7 +22,7 @@ type Answer struct {
 
 // ReadAnswer reads the response to a request.
 func ReadAnswer(request corpus.Request, response corpus.Response) Answer {
-	a := Answer{Output: request.API.Output(response.Messages), Stopped: stopped(request, response.Finish)}
+	a := Answer{Output: request.API.Output(response.Messages), Stopped: stopped(request, response)}
 	a.Text = shape.WithoutReasoning(a.Text)
 	for _, raw := range response.Messages {
 		message := jsonx.Members(raw)
@@ -49,9 +49,8 @@ func (a *Answer) readMedia(part jsonx.Object) {
 	}
 }
 
-func stopped(request corpus.Request, finish string) string {
-	switch strings.ToLower(finish) {
-	case "length", "max_tokens", "max_output_tokens":
+func stopped(request corpus.Request, response corpus.Response) string {
+	if response.HitTokenLimit() {
 		params := jsonx.Members(request.Params)
 		for _, in := range []jsonx.Object{params, params.Object("generationConfig"), params.Object("generation_config")} {
 			for _, name := range []string{"max_completion_tokens", "max_tokens", "max_output_tokens", "maxOutputTokens"} {
@@ -61,6 +60,8 @@ func stopped(request corpus.Request, finish string) string {
 			}
 		}
 		return "is cut off at the model's own limit on output tokens"
+	}
+	switch finish := response.Finish; strings.ToLower(finish) {
 	case "model_context_window_exceeded", "model_length":
 		return "is cut off at the end of the model's context window"
 	case "content_filter", "refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii", "image_safety", "guardrail_intervened":

@@ -81,7 +81,7 @@ type Provider struct {
 	// It is set for a candidate's provider whose base URL may not be meant for that key.
 	NoUsualKey  bool
 	Concurrency int
-	// Timeout bounds one try of one call.
+	// Timeout bounds each silence in a try.
 	Timeout time.Duration
 	// Tries is how often a call is tried before it counts as failed.
 	Tries int

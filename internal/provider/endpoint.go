@@ -20,6 +20,8 @@ type endpoint struct {
 	vendor string
 	base   *url.URL
 	header http.Header
+	// sdkHeader is from the SDKs' variables, and header outranks it.
+	sdkHeader http.Header
 	// keyFix says what to do about a refused key.
 	keyFix string
 	secrets
@@ -48,6 +50,12 @@ func newEndpoint(p config.Provider, vendor string, getenv func(string) string, a
 	mayGo := func(key string) bool { return p.APIKeyEnv != "" || allowed(u, key) }
 	if err := cmp.Or(e.setKey(keys, getenv, mayGo), e.setHeaders(p.Headers, getenv)); err != nil {
 		return nil, err
+	}
+	// They go only where the vendor's usual key may.
+	if owner(u) == vendor || owner(u) == "" && !p.NoUsualKey {
+		if err := e.readSDKHeaders(getenv, func(text string) bool { return allowed(u, text) }); err != nil {
+			return nil, err
+		}
 	}
 	if owner(u) != "" && u.RawQuery == "" && e.header.Get(bearer)+e.header.Get(keys[0].header) == "" {
 		return nil, &FatalError{

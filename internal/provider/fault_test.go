@@ -57,7 +57,7 @@ var _ = Describe("A faulty provider", func() {
 		return s, c
 	}
 	said := map[standin.Fault]string{
-		standin.Hang: "no answer within the timeout of 5ms", standin.Stall: "no answer within the timeout of 5ms",
+		standin.Hang: "sent nothing for the timeout of 5ms", standin.Stall: "sent nothing for the timeout of 5ms",
 		standin.Drop: "broke", standin.Cut: "ended before its final event|not JSON", standin.Page: "not JSON.*Back soon", standin.Excuse: "200 OK: Overloaded",
 	}
 

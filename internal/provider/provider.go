@@ -1,6 +1,6 @@
 // Package provider asks a model server for answers: as many at once as it bears, with
-// retries, and with a quick stop when no call can succeed. It imports wire, config, jsonx,
-// lazy and plain.
+// retries, and with a quick stop when no call can succeed. It imports wire, translate, config,
+// retryafter, jsonx, lazy, lists and plain.
 package provider
 
 import (
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/translate"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -43,6 +44,7 @@ type Client struct {
 	timeout   time.Duration
 	tries     int
 	limiter   *limiter
+	adapter   adapter
 	sleep     func(ctx context.Context, d time.Duration)
 
 	// stopped ends with the first FatalError as its cause.
@@ -67,6 +69,7 @@ func New(p config.Provider, getenv func(string) string) *Client {
 		timeout:   cmp.Or(p.Timeout, defaults.Timeout),
 		tries:     cmp.Or(p.Tries, defaults.Tries),
 		limiter:   newLimiter(concurrency),
+		adapter:   adapter{mends: map[string][]*translate.Mend{}},
 	}
 	c.sleep = c.pause
 	c.stopped, c.stop = context.WithCancelCause(context.Background())
@@ -76,10 +79,8 @@ func New(p config.Provider, getenv func(string) string) *Client {
 // Retries returns how many tries so far were not a call's first.
 func (c *Client) Retries() int { return int(c.retries.Load()) }
 
-// Ask returns one answer. The error is ctx's, a *FatalError, or a failure of this call
-// alone. After a FatalError, every Ask returns it and sends nothing. With or without an
-// answer, it adds to paid, unless that is nil, what all of its tries cost.
-func (c *Client) Ask(ctx context.Context, r wire.Request, paid *wire.Bill) (response wire.Response, err error) {
+// ask sends the request as it is.
+func (c *Client) ask(ctx context.Context, r wire.Request, paid *wire.Bill) (response wire.Response, err error) {
 	var tries tab
 	err = c.call(ctx, func() (*target, error) { return c.router.target(r) }, r.Body, func(reply []byte) (err error) {
 		parsed, err := r.API.ParseResponse(reply)
@@ -120,16 +121,20 @@ func (c *Client) call(ctx context.Context, find func() (*target, error), encode 
 		f := c.try(ctx, t, body, read, failed)
 		c.limiter.land(&slot, f)
 		if f == nil {
+			t.record.answered()
 			c.answered()
 			return nil
 		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		if !f.retry && f.fix == "" && f.mend == nil {
+			t.record.refused(f)
+		}
 		if err := c.giveUp(f, &streak); err != nil {
 			return err
 		}
-		c.sleep(ctx, streak.wait(f.header))
+		c.sleep(ctx, streak.wait(f))
 		if err := c.await(ctx, &slot); err != nil {
 			return err
 		}
@@ -157,6 +162,9 @@ func (c *Client) giveUp(f *failure, s *streak) error {
 	}
 	if !f.retry {
 		c.answered()
+		if f.mend != nil {
+			return &mendableError{errors.New(f.cause), f.mend}
+		}
 		return errors.New(f.cause)
 	}
 	s.add(f, c.answers.Load())

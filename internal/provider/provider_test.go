@@ -97,6 +97,13 @@ var _ = Describe("Ask", func() {
 		Entry("404", reply(404, ""), "base_url"),
 		Entry("a spent quota", reply(429, `{"error":{"message":"x","code":"insufficient_quota"}}`), "credit is spent"),
 		Entry("no credit in a 400", reply(400, `{"error":{"message":"Your credit balance is too low"}}`), "credit is spent"),
+		Entry("a spend limit at Anthropic", reply(400, `{"error":{"type":"invalid_request_error","message":"You have reached your specified API usage limits."}}`), "credit is spent"),
+		Entry("its tier's cap", reply(429, `{"error":{"type":"rate_limit_error","message":"x","details":{"error_code":"enforced_spend_limit_reached"}}}`), "credit is spent"),
+		Entry("a spend limit at OpenAI", reply(429, `{"error":{"message":"x","code":"project_spend_limit_exceeded"}}`), "credit is spent"),
+		Entry("a budget at OpenRouter", reply(403, `{"error":{"message":"x","code":403,"metadata":{"limit_source":"openrouter_guardrail_budget"}}}`), "quota is spent"),
+		Entry("a daily quota at Google", reply(429, googleQuota("PerDay", "9s")), "spent for the day"),
+		Entry("a wait of an hour", reply(429, "", "Retry-After", "3600"), "a wait of 1h0m0s"),
+		Entry("a wait with no end", reply(503, "", "Retry-After", "1e30"), "run again then"),
 		Entry("no credit in a 200", reply(200, `{"error":{"message":"x","code":402}}`), "credit is spent"),
 		Entry("a bad key in a 400", reply(400, `[{"error":{"message":"API key not valid.","code":400}}]`), "set OPENAI_API_KEY"),
 	)
@@ -128,6 +135,11 @@ var _ = Describe("Ask", func() {
 		Expect(c.Retries()).To(BeZero())
 	},
 		Entry("400", reply(400, `{"error":{"message":"too many tokens"}}`), "400 Bad Request: too many tokens"),
+		Entry("a flagged input", reply(403, `{"error":{"message":"No","code":403,"metadata":{"reasons":["x"],"flagged_input":"hello"}}}`), "403 Forbidden"),
+		Entry("a request over the limit for a minute", reply(429, `{"error":{"message":"Request too large for m on tokens per min","code":"rate_limit_exceeded"}}`), "too large"),
+		Entry("a lost item", reply(404, `{"error":{"message":"Item with id 'msg_1' not found."}}`), "msg_1"),
+		Entry("a refusal of thinking that it lacks", reply(400, `{"error":{"message":"The block is bound to a different conversation."}}`), "bound"),
+		Entry("what the server behind OpenRouter said", reply(400, `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"no top_k\"}}"}}}`), "error: no top_k"),
 		Entry("x-should-retry", reply(500, "", "X-Should-Retry", "false"), "500"),
 		Entry("a huge reply", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, maxReply+1)) }, "over 32 MB"),
 	)
@@ -142,6 +154,6 @@ var _ = Describe("Ask", func() {
 			Headers: map[string]string{"A": "Token token-SECRET", "B": "x-${OTHER}", "C": "abc", "D": "1"}}))
 		Expect(err).To(beFatal("[redacted] 401 /v1/chat"))
 		Expect(err.Error()).NotTo(MatchRegexp("SECRET|other-|abc|\x1b"))
-		Expect(len(err.Error())).To(BeNumerically("<", 500))
+		Expect(len(err.Error())).To(BeNumerically("<", 700))
 	})
 })

@@ -2,17 +2,16 @@ package provider
 
 import (
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/goldtape/goldtape/internal/retryafter"
 )
 
 const (
 	firstBackoff = 250 * time.Millisecond
 	maxBackoff   = 8 * time.Second
-	// maxWait caps what a provider may ask for.
-	maxWait = 2 * time.Minute
 )
 
 // A streak is one call's failed tries.
@@ -44,28 +43,21 @@ func (s *streak) add(f *failure, answers int64) {
 }
 
 // wait returns the time before the next try: what the provider asked for, or else a backoff.
-func (s *streak) wait(h http.Header) time.Duration {
-	if d, ok := count(h.Get("Retry-After-Ms"), time.Millisecond); ok {
-		return d
-	}
-	after := h.Get("Retry-After")
-	if d, ok := count(after, time.Second); ok {
-		return d
-	}
-	if date, err := http.ParseTime(after); err == nil {
-		// The reply's own date cancels any difference between the two clocks.
-		now, err := http.ParseTime(h.Get("Date"))
-		if err != nil {
-			now = time.Now()
-		}
-		if date.After(now) {
-			return min(date.Sub(now), maxWait)
-		}
+func (s *streak) wait(f *failure) time.Duration {
+	if d, asked := f.asked(); asked {
+		return min(d, retryafter.Longest)
 	}
 	return min(s.backoff.NextBackOff(), maxBackoff)
 }
 
-func count(text string, unit time.Duration) (time.Duration, bool) {
-	n, err := strconv.ParseFloat(text, 64)
-	return time.Duration(min(n*float64(unit), float64(maxWait))), err == nil && n >= 0
+// asked returns the wait that the provider named, in the most exact of its ways.
+func (f *failure) asked() (time.Duration, bool) {
+	if d, ok := retryafter.Asked(f.header); ok {
+		return d, true
+	}
+	d := f.wait
+	if d == 0 && f.status == http.StatusTooManyRequests {
+		d = retryafter.Reset(f.header)
+	}
+	return d, d > 0
 }

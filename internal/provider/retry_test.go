@@ -2,8 +2,11 @@ package provider
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"slices"
+	"testing"
+	"testing/synctest"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -46,8 +49,33 @@ var _ = Describe("Retries", func() {
 		Entry("in milliseconds first", 5*time.Millisecond, "Retry-After-Ms", "5", "Retry-After", "1"),
 		Entry("in seconds", 1500*time.Millisecond, "Retry-After", "1.5"),
 		Entry("by date", 30*time.Second, "Retry-After", "Mon, 01 Jan 2024 00:00:30 GMT", "Date", "Mon, 01 Jan 2024 00:00:00 GMT"),
-		Entry("up to a cap", 2*time.Minute, "Retry-After", "1e30"),
+		Entry("for a whole window", 5*time.Minute, "Retry-After", "300"),
+		Entry("by Azure's header", 7*time.Millisecond, "X-Ms-Retry-After-Ms", "7"),
+		Entry("for OpenAI's spent limit", 90*time.Second, "X-Ratelimit-Remaining-Requests", "0", "X-Ratelimit-Reset-Requests", "1m30s", "X-Ratelimit-Remaining-Tokens", "9", "X-Ratelimit-Reset-Tokens", "6m"),
+		Entry("for OpenRouter's", 20*time.Second, "X-Ratelimit-Remaining", "0", "X-Ratelimit-Reset", "1704067220000", "Date", "Mon, 01 Jan 2024 00:00:00 GMT"),
+		Entry("by the RateLimit header", 40*time.Second, "RateLimit", `"api";r=0;t=40`),
 	)
+
+	DescribeTable("wait as a body asks", func(handler http.HandlerFunc, want time.Duration) {
+		s := serve(handler, ok)
+		Expect(ask(s.client(config.Provider{}))).To(Succeed())
+		Expect(s.waits).To(Equal([]time.Duration{want}))
+	},
+		Entry("at Google, which rounds down", reply(429, googleQuota("PerMinute", "27s")), 28*time.Second),
+		Entry("at OpenAI", reply(429, `{"error":{"message":"Rate limit reached. Please try again in 1m2.5s."}}`), 62500*time.Millisecond),
+		Entry("at Azure", reply(429, `{"error":{"message":"Please retry after 6 seconds."}}`), 6*time.Second),
+		Entry("at OpenRouter, with too much in flight", reply(402, `{"error":{"code":402,"message":"Insufficient credits"}}`, "Retry-After", "3"), 3*time.Second),
+	)
+
+	It("do not follow a reply that keeps coming for longer than the timeout", func() {
+		var streamed bool
+		synctest.Test(suiteT, func(*testing.T) {
+			c := New(config.Provider{BaseURL: "http://127.0.0.1:1", Timeout: time.Minute}, getenv)
+			c.transport = trickle(answer)
+			streamed = ask(c) == nil && c.Retries() == 0
+		})
+		Expect(streamed).To(BeTrue())
+	})
 
 	It("back off until the tries are spent", func() {
 		s := serve(reply(500, "oops", "Retry-After", "NaN"))
@@ -107,3 +135,24 @@ var _ = Describe("Retries", func() {
 		})
 	})
 })
+
+func googleQuota(period, delay string) string {
+	return `{"error":{"code":429,"message":"You exceeded your current quota","status":"RESOURCE_EXHAUSTED","details":[
+		{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":"GenerateRequests` + period + `PerProjectPerModel"}]},
+		{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"` + delay + `"}]}}`
+}
+
+// A trickle is a provider that sends a byte every 59 seconds of a fake clock.
+type trickle string
+
+func (t trickle) RoundTrip(r *http.Request) (*http.Response, error) {
+	body, w := io.Pipe()
+	go func() {
+		for i := 0; i < len(t) && r.Context().Err() == nil; i++ {
+			<-time.After(59 * time.Second)
+			_, _ = w.Write([]byte{t[i]})
+		}
+		w.CloseWithError(r.Context().Err())
+	}()
+	return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
+}

@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxMessage bounds, in characters, the text that an error quotes from outside.
-	maxMessage = 240
+	maxMessage = 400
 	// A secret shorter than shortSecret is removed only as a whole word, or a header
 	// such as "X-Version: 1" would shred every message.
 	shortSecret = 6

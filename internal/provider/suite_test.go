@@ -22,6 +22,7 @@ import (
 )
 
 func TestProvider(t *testing.T) {
+	suiteT = t
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "provider")
 }
@@ -146,3 +147,6 @@ func BenchmarkAsk(b *testing.B) {
 		}
 	})
 }
+
+// suiteT is for synctest.
+var suiteT *testing.T

@@ -19,7 +19,8 @@ type target struct {
 	// request is shared by all calls, which copy it and add a body.
 	request *http.Request
 	// name is the URL as errors show it.
-	name string
+	name   string
+	record record
 }
 
 // A targetKey is all of a request that decides its target.
@@ -121,7 +122,10 @@ func (e *endpoint) target(r wire.Request) (*target, error) {
 		route.Query.Del(name)
 	}
 	u.RawQuery = strings.Trim(u.RawQuery+"&"+route.Query.Encode(), "&")
-	maps.Copy(route.Header, e.header)
+	betas := joinedBetas(route.Header, e.sdkHeader, e.header)
+	for _, header := range []http.Header{e.sdkHeader, e.header, betas} {
+		maps.Copy(route.Header, header)
+	}
 	request := &http.Request{Method: http.MethodPost, URL: &u, Header: route.Header, Host: route.Header.Get("Host")}
 	return &target{endpoint: e, request: request, name: public(&u)}, nil
 }

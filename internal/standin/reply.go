@@ -20,6 +20,9 @@ type Reply struct {
 	Status int
 	// Fault spoils the answer on its way.
 	Fault Fault
+	// Thinks has a Claude reply open with signed thinking. Finish is the reason for stopping, if it is not the usual one.
+	Thinks bool
+	Finish string
 }
 
 // Calling returns a reply with one tool call.
@@ -44,7 +47,8 @@ func (r Reply) Message() map[string]any {
 }
 
 // response returns the reply in an API's form, with ids made from the call's number.
-func (r Reply) response(api wire.API, number int) wire.Response {
+func (r Reply) response(to Call) wire.Response {
+	api, number := to.API, to.Number
 	id := func(prefix string) string { return fmt.Sprintf("%s%06d", prefix, number) }
 	callPrefix := "call_"
 	if api == wire.Anthropic {
@@ -60,14 +64,18 @@ func (r Reply) response(api wire.API, number int) wire.Response {
 	case wire.Responses:
 		messages, extra = r.items(id("msg_")), object{"id": id("resp_")}
 	case wire.Anthropic:
-		messages, extra = []object{{"role": "assistant", "content": r.blocks()}}, object{"id": id("msg_")}
+		blocks := r.blocks()
+		if r.Thinks {
+			blocks = slices.Insert(blocks, 0, object{"type": "thinking", "thinking": "", "signature": to.signature(len(to.Messages))})
+		}
+		messages, extra = []object{{"role": "assistant", "content": blocks}}, object{"id": id("msg_")}
 	case wire.Gemini:
 		messages, extra = []object{{"role": "model", "parts": r.parts()}}, object{"responseId": id("gemini-")}
 	default:
 		messages, extra = []object{r.Message()}, object{"id": id("chatcmpl-")}
 	}
 	return wire.Response{
-		Messages: jsonx.Elements(jsonx.Marshal(messages)), Model: Snapshot,
+		Messages: jsonx.Elements(jsonx.Marshal(messages)), Model: Snapshot, Finish: r.Finish,
 		Usage: wire.Usage{Input: 100, Output: 10}, Extra: jsonx.Marshal(extra),
 	}
 }

@@ -111,7 +111,7 @@ func (s *Server) respond(call Call) (Reply, wire.Response) {
 	call.Number, call.earlier = len(s.calls)+1, s.served[previous]
 	s.calls = append(s.calls, call)
 	reply := s.answer(call)
-	response := reply.response(call.API, call.Number)
+	response := reply.response(call)
 	if call.API == wire.Responses {
 		s.served[call.API.ResponseID(response)] = append(call.history(), response.Messages...)
 	}

@@ -1,6 +1,6 @@
 // Package translate turns a request recorded on one API into a valid request on another,
 // and says what it could not carry over. Each API has a reader into one neutral form and
-// a writer out of it. It imports wire, jsonx and lazy.
+// a writer out of it. It also adapts a request to what its model refuses. It imports wire, jsonx and lazy.
 package translate
 
 import (

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -59,4 +61,9 @@ func (a API) ResponseID(r Response) string {
 		return jsonx.String(field(jsonx.Members(r.Extra), "responseId"))
 	}
 	return jsonx.Members(r.Extra).String("id")
+}
+
+// HitTokenLimit reports whether the answer was cut off at the limit on output tokens.
+func (r Response) HitTokenLimit() bool {
+	return slices.Contains([]string{"length", "max_tokens", "max_output_tokens"}, strings.ToLower(r.Finish))
 }

@@ -5,6 +5,8 @@ package wire
 
 import (
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldtape/goldtape/internal/jsonx"
 )
 
 // An API names a wire format. Traces store the name.
@@ -40,6 +42,16 @@ type Request struct {
 	// outside its body, such as a beta header or Gemini's choice of streaming in the URL.
 	// It never holds a host or a credential.
 	Transport jsontext.Value
+	// Swap is set if the request was made for another model or API. It is never stored or sent.
+	Swap *Swap `json:"-"`
+}
+
+// A Swap marks a request whose parameters were not chosen for its model.
+type Swap struct {
+	// From is the model that they were chosen for.
+	From string
+	// Chosen holds those that the user has set since.
+	Chosen jsonx.Object
 }
 
 // A Response is a model's answer.

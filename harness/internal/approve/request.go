@@ -16,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/translate"
 )
 
 // A new golden is stored with the request that gave it. Under the old one the baseline
@@ -29,7 +30,7 @@ func (c *offerer) offerRequests(loaded grade.Case, result result.TraceResult) jo
 	moved := corpus.Trace{ID: t.ID, Steps: make([]corpus.Step, len(t.Steps))}
 	for i, golden := range t.Steps {
 		s := grade.Step{Case: loaded, Index: i}
-		r := s.Changed().Request
+		r, _ := translate.Fit(s.Changed().Request)
 		if names := c.recordedNames(s); len(names) > 0 {
 			r = r.WithToolsRenamed(names)
 			r.Messages = change.RenamedIn(r.API, r.Messages, names)

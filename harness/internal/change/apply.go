@@ -8,6 +8,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/translate"
+	"github.com/goldtape/goldtape/internal/wire"
 )
 
 // A Step is a golden step's request after the change.
@@ -77,7 +78,7 @@ func (ch *Change) applySettings(s *Step, toolless bool) {
 		r = r.WithParams(ch.params)
 	}
 	if ch.model != "" && ch.model != r.Model {
-		s.Request.Model = ch.model
+		s.Request.Model, s.Request.Swap = ch.model, ch.swapFrom(r.Model)
 		s.Changed |= Model
 	}
 	if !jsonx.Equal(r.Tools, recorded.Tools) {
@@ -102,7 +103,9 @@ func (ch *Change) translate(s *Step) {
 		s.Unknown = cmp.Or(s.Unknown, err)
 		return
 	}
-	if s.Request, s.Lost = r, slices.Concat(s.Lost, lost); len(ch.params) > 0 {
+	r.Swap = cmp.Or(s.Request.Swap, ch.swapFrom(r.Model))
+	s.Request, s.Lost = r, slices.Concat(s.Lost, lost)
+	if len(ch.params) > 0 {
 		s.Request = r.WithParams(ch.params)
 		s.Changed |= Params
 	}
@@ -113,4 +116,9 @@ func (s *Step) reached() {
 	if Unreached(s.Unknown) {
 		s.Unknown = nil
 	}
+}
+
+// swapFrom marks a request, so that the parameters which its new model refuses are adapted as it is sent.
+func (ch *Change) swapFrom(model string) *wire.Swap {
+	return &wire.Swap{From: model, Chosen: ch.params}
 }

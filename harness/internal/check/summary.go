@@ -33,13 +33,17 @@ func summarize(r *result.Result, asked int) string {
 
 func cause(r *result.Result, asked int) string {
 	var steps, found, traces int
-	var first string
+	// commonest is the evidence that most steps have, which is the reason if the run was stopped.
+	var commonest string
+	times := map[string]int{}
 	for _, t := range r.Traces {
 		before := found
 		for _, s := range t.Steps {
 			if s.Verdict == r.Verdict && s.Exit == r.Exit && s.Finding != nil {
-				if found++; found == 1 {
-					first = s.Finding.Evidence
+				found++
+				times[s.Finding.Evidence]++
+				if times[s.Finding.Evidence] > times[commonest] {
+					commonest = s.Finding.Evidence
 				}
 			}
 		}
@@ -54,7 +58,7 @@ func cause(r *result.Result, asked int) string {
 	case r.Verdict == result.Unchanged && asked == 0:
 		return fmt.Sprintf("No request changed in %s, so no model was called.", plain.Count(len(r.Traces), "trace"))
 	case r.Verdict == result.Unchecked, r.Exit >= result.ExitError && found > 0:
-		return fmt.Sprintf("%s could not be judged: %s.", some, strings.TrimSuffix(first, "."))
+		return fmt.Sprintf("%s could not be judged: %s.", some, strings.TrimSuffix(commonest, "."))
 	case r.Exit == result.ExitPass && r.Verdict == result.Changed:
 		return fmt.Sprintf("No regression in %s of %s; %d changed, with the same outcome.", plain.Count(asked, "step"), plain.Count(len(r.Traces), "trace"), found)
 	case r.Exit == result.ExitPass:

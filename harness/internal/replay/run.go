@@ -11,6 +11,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/tape"
+	"github.com/goldtape/goldtape/internal/translate"
 )
 
 // ErrStepCap ends a run that has used up its live steps.
@@ -66,7 +67,8 @@ type Ask func(context.Context, corpus.Request) (corpus.Response, error)
 
 // step makes a live step. like is the recorded step whose place it takes.
 func (ask Ask) step(ctx context.Context, request corpus.Request, like corpus.Step) (s corpus.Step, err error) {
-	s = corpus.Step{Agent: like.Agent, Request: request, Started: time.Now().UTC().Truncate(time.Millisecond)}
+	sent, _ := translate.Fit(request)
+	s = corpus.Step{Agent: like.Agent, Request: sent, Started: time.Now().UTC().Truncate(time.Millisecond)}
 	if request.Prompt() == like.Request.Prompt() {
 		s.Template, s.Vars = like.Template, like.Vars
 	}

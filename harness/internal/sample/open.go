@@ -73,9 +73,9 @@ func (s *Sampler) openJournal(o Options) (err error) {
 	return err
 }
 
-// Close returns all that there is to say about the journal.
+// Close returns all that there is to say about the journal, and how requests were adapted.
 func (s *Sampler) Close() (notes []string) {
-	notes = s.notes
+	notes = append(s.notes, s.adaptations()...)
 	if err := s.Journal.Close(); err != nil {
 		notes = append(notes, fmt.Sprintf("The journal may be incomplete: %v.", err))
 	}

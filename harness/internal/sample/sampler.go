@@ -52,6 +52,8 @@ type Sampler struct {
 	retired string
 	// lacking means that some sample could not be had.
 	lacking bool
+	// adapted holds the notes on requests that were not sent as they were given.
+	adapted []string
 }
 
 // Sample returns the answer to a request, which a trace's step, from 1, and a draw name.
@@ -77,6 +79,8 @@ func (s *Sampler) Judge(ctx context.Context, trace string, step int, d gate.Draw
 // too, and a judge reads a sample's partner. All others are wanted once, and so not held.
 func (s *Sampler) sample(ctx context.Context, key journal.Key, request corpus.Request, fresh func(corpus.Response)) (corpus.Response, error) {
 	get := func() (corpus.Response, error) {
+		side := gate.Side(key.Side)
+		request := s.adapt(request, side)
 		response, saved := s.Journal.Get(key)
 		var err error
 		if saved {
@@ -84,9 +88,9 @@ func (s *Sampler) sample(ctx context.Context, key journal.Key, request corpus.Re
 		} else if response, err = s.ask(ctx, key, request); err == nil {
 			fresh(response)
 		}
+		s.noteCut(request, response)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		side := gate.Side(key.Side)
 		s.served[side] = lists.Including(s.served[side], response.Model)
 		s.lacking = s.lacking || err != nil
 		return response, err

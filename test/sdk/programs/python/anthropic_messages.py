@@ -6,28 +6,27 @@ import shop
 from anthropic import Anthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam
 
-MODEL = "claude-haiku-4-5"
 TOOLS: list[ToolParam] = [
     {"name": name, "description": tool.__doc__ or "", "input_schema": shop.PARAMETERS}
     for name, tool in shop.TOOLS.items()
 ]
 
 
-def answer(question: str, stream: bool) -> str:
+def answer(question: str, stream: bool, model: str) -> str:
     client = Anthropic()
     messages: list[MessageParam] = [{"role": "user", "content": question}]
 
     def ask() -> Message:
         if not stream:
             return client.messages.create(
-                model=MODEL,
+                model=model,
                 max_tokens=512,
                 system=shop.prompt(),
                 tools=TOOLS,
                 messages=messages,
             )
         with client.messages.stream(
-            model=MODEL,
+            model=model,
             max_tokens=512,
             system=shop.prompt(),
             tools=TOOLS,
@@ -53,5 +52,6 @@ def answer(question: str, stream: bool) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--stream", action="store_true")
+    parser.add_argument("--model", default="claude-haiku-4-5")
     parser.add_argument("question")
     print(answer(**vars(parser.parse_args())))
