@@ -38,6 +38,7 @@ var _ = Describe("facts", func() {
 		Entry(nil, "一千二百零五", "1205", true),
 		Entry(nil, "1.2万", "一万二千", true),
 		Entry(nil, "١٢٫٥", "12.5", true),
+		Entry(nil, "half an hour", "30 minutes", true),
 		Entry(nil, "two weeks", "14 business days", true),
 		Entry(nil, "24-hour", "1 day", true),
 		Entry(nil, "15 per cent", "15%", true),

@@ -110,10 +110,13 @@ func (r *reader) number(i int) (Fact, int) {
 // labels are the words that number the parts of a reply.
 var labels = table(`yes: option step choice leg segment`)
 
-// quantity reads "1.2 million", "twelve hundred", "two thousand and five" and "一千二百".
+// quantity reads "1.2 million", "twelve hundred", "two thousand and five", "half an" and "一千二百".
 func (r *reader) quantity(i int) (*big.Rat, int) {
 	if n := han(r.at(i)); n != nil {
 		return n, i + 1
+	}
+	if r.at(i) == "half" && (r.at(i+1) == "a" || r.at(i+1) == "an") && units[r.at(i+2)] != "" {
+		return big.NewRat(1, 2), i + 2
 	}
 	if word := r.at(i); word == "" || word[0] > '9' && spelled[word] == "" && word != "a" {
 		return nil, 0
