@@ -189,18 +189,18 @@ var _ = Describe("Claims", func() {
 	})
 
 	DescribeTable("keep a value to which the baseline has a rival",
-		func(form string, aspect scorers.Aspect) {
+		func(form string, aspect scorers.Aspect, unguarded OmegaMatcher) {
 			with := func(n int) string { return fmt.Sprintf(form, n) }
 			for _, baseline := range [][]string{{with(10), with(20)}, {with(20)}, {with(10), with(20), with(10), with(25), with(10), with(10)}} {
 				s := learn(undecided(), "", with(10), baseline...)
-				Expect(s.claims.Unguarded() == "").To(Equal(aspect == scorers.Fact), "only the sentence has more to guard")
+				Expect(s.claims.Unguarded()).To(unguarded)
 				Expect(s.judge(with(10))).To(noMiss())
 				Expect(s.judge(with(20))).To(missIn(aspect, "$20.50"))
 				Expect(s.judge(with(30))).To(missIn(aspect, "$30.50"))
 			}
 		},
-		Entry("in a sentence", "I have refunded $%d.50 to your card.", scorers.Fact),
-		Entry("as a conclusion", working+"The answer is $%d.50.", scorers.Conclusion),
+		Entry("in a sentence", "I have refunded $%d.50 to your card.", scorers.Fact, BeEmpty()),
+		Entry("as a conclusion", working+"The answer is $%d.50.", scorers.Conclusion, Not(BeEmpty())),
 	)
 
 	It("free what is new in every sample", func() {
