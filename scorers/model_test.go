@@ -63,7 +63,7 @@ var _ = Describe("LocalModel", func() {
 				Expect(err).To(MatchError(scorers.ErrNoModel))
 				Expect(err).To(MatchError(MatchRegexp(`(?s)404.*model\.safetensors.*semantic\.model_dir.*semantic\.embeddings.*text: tolerance.*text: judge`)))
 			}
-			Expect(requests.Load()).To(BeEquivalentTo(1))
+			Expect(requests.Load()).To(BeEquivalentTo(2), "once for the pinned revision, and once for main")
 		})
 
 		It("does not remember a cancellation as a failure", func() {
