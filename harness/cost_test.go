@@ -81,7 +81,7 @@ var _ = Describe("The cost of a check", func() {
 		Expect(spent).To(And(HaveField("Calls", 3), HaveField("CacheReadTokens", 180), HaveField("CacheWriteTokens", 90)))
 		Expect(spent.Cost).To(BeNumerically("~", 3*perTry, 1e-9))
 	},
-		Entry("with none given", "", 0.2),
+		Entry("with none given", "", 0.01+0.06+0.0375+0.1),
 		Entry("with both", ", cache_read: 100, cache_write: 2000", 0.01+0.006+0.06+0.1),
 	)
 })

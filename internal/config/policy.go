@@ -45,7 +45,7 @@ type Price struct {
 	Model         string
 	Input, Output float64
 	// These are for input that the provider reads from its prompt cache or writes to it. Where the
-	// file has none, they are Input, and CacheWriteHour is CacheWrite.
+	// file has none, they are the most that Anthropic and OpenAI charge: 1, 1.25 and 2 times Input.
 	CacheRead, CacheWrite, CacheWriteHour float64
 }
 
@@ -216,8 +216,8 @@ func readPrices(v value, g *Gate) {
 			}
 		}
 		orElse("cache_read", &price.CacheRead, price.Input)
-		orElse("cache_write", &price.CacheWrite, price.Input)
-		orElse("cache_write_1h", &price.CacheWriteHour, price.CacheWrite)
+		orElse("cache_write", &price.CacheWrite, 1.25*price.Input)
+		orElse("cache_write_1h", &price.CacheWriteHour, 2*price.Input)
 		g.Prices = append(g.Prices, price)
 	}
 }

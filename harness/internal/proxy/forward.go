@@ -52,7 +52,7 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest 
 		})
 		defer c.end()
 	} else if name := wire.Unread(r.URL.Path); name != "" && r.Method == http.MethodPost {
-		s.passUnread(Unread{name, "use generateContent, or import the program's spans"})
+		s.passUnread(Unread{name, "call generateContent in its place"})
 	} else {
 		// A reply may begin while an upload is still being passed on.
 		_ = http.NewResponseController(w).EnableFullDuplex()
