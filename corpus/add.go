@@ -188,7 +188,7 @@ func (a *addition) sameTrace(file string, t arrival) (bool, error) {
 func (t *Trace) unbind() {
 	t.UserTemplate = ""
 	for i := range t.Steps {
-		t.Steps[i].Template, t.Steps[i].Vars = "", nil
+		t.Steps[i].Template, t.Steps[i].Vars, t.Steps[i].PromptFile = "", nil, nil
 	}
 }
 

@@ -189,7 +189,7 @@ func (d *decoder) step(body jsontext.Value) {
 		d.fail(fmt.Errorf(`"keep" is %d, but step %d has %d messages`, b.Keep, b.From, len(asked)+len(replied)))
 		return
 	}
-	s := Step{Agent: b.Agent, Request: base.Request, Response: b.Response, Vars: base.Vars, Trailing: eachValue(b.Trailing, d.value)}
+	s := Step{Agent: b.Agent, Request: base.Request, Response: b.Response, Vars: base.Vars, PromptFile: base.PromptFile, Trailing: eachValue(b.Trailing, d.value)}
 	d.inherit(&s, &template, b)
 	s.Response.Messages, s.Response.Extra = eachValue(b.Response.Messages, d.value), d.value(b.Response.Extra)
 	s.Accepted, s.Sources = eachAnswer(b.Accepted, d.value), b.Sources
@@ -226,6 +226,8 @@ func (d *decoder) inherit(s *Step, template *blob.Text, b stepBody) {
 			*template = blob.Text{}
 		case "vars":
 			s.Vars = nil
+		case "prompt_file":
+			s.PromptFile = nil
 		case "system":
 			r.System = nil
 		case "tools":
@@ -254,6 +256,7 @@ func (d *decoder) inherit(s *Step, template *blob.Text, b stepBody) {
 			*part = d.value(given)
 		}
 	}
+	override(&s.PromptFile, b.PromptFile)
 	override(&r.System, b.System)
 	override(&r.System, b.Filled)
 	override(&r.Tools, b.Tools)

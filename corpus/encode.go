@@ -127,6 +127,9 @@ func (e *encoder) step(s, base Step, from, keep int) stepBody {
 	if isNew("vars", maps.Equal(s.Vars, base.Vars), len(s.Vars) == 0) {
 		b.Vars = s.Vars
 	}
+	if isNew("prompt_file", bytes.Equal(s.PromptFile, base.PromptFile), len(s.PromptFile) == 0) {
+		b.PromptFile = e.blobs.Whole(e.compact(s.PromptFile))
+	}
 	if isNew("system", bytes.Equal(r.System, was.System), len(r.System) == 0) {
 		s.Request.System = e.compact(r.System)
 		b.Filled = e.afterTemplate(s)

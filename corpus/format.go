@@ -45,11 +45,12 @@ type stepBody struct {
 	Agent string   `json:"agent,omitzero"`
 	Unset []string `json:"unset,omitempty"`
 
-	API      string            `json:"api,omitzero"`
-	Model    string            `json:"model,omitzero"`
-	Template jsontext.Value    `json:"template,omitzero"`
-	Vars     map[string]string `json:"vars,omitzero"`
-	System   jsontext.Value    `json:"system,omitzero"`
+	API        string            `json:"api,omitzero"`
+	Model      string            `json:"model,omitzero"`
+	Template   jsontext.Value    `json:"template,omitzero"`
+	Vars       map[string]string `json:"vars,omitzero"`
+	PromptFile jsontext.Value    `json:"prompt_file,omitzero"`
+	System     jsontext.Value    `json:"system,omitzero"`
 	// Filled stands for System. Its text follows the filled template.
 	Filled    jsontext.Value `json:"system_after_template,omitzero"`
 	Tools     jsontext.Value `json:"tools,omitzero"`

@@ -111,7 +111,7 @@ func anyTrace(r *rapid.T) *corpus.Trace {
 			case 8:
 				s.Request.API = rapid.SampledFrom(apis).Draw(r, "api")
 			case 4:
-				s.Template, s.Vars = text.Draw(r, "template"), nil
+				s.Template, s.Vars, s.PromptFile = text.Draw(r, "template"), nil, optional.Draw(r, "prompt file")
 			default:
 				s.Template, s.Vars = text.Draw(r, "template")+"{{a}}", map[string]string{"a": text.Draw(r, "a")}
 				filled, _ := prompt.Parse(s.Template).Fill(s.Vars)

@@ -105,11 +105,11 @@ func (c cleaner) template(s *Step, promptChanged bool) {
 	if _, ok := c.templates[s.Template]; !ok {
 		c.templates[s.Template] = c.Text(s.Template)
 	}
-	s.Template, s.Vars = c.templates[s.Template], maps.Clone(s.Vars)
+	s.Template, s.Vars, s.PromptFile = c.templates[s.Template], maps.Clone(s.Vars), c.value(s.PromptFile)
 	for name, value := range s.Vars {
 		s.Vars[name] = c.Text(value)
 	}
-	if promptChanged && s.Template != "" {
+	if promptChanged && len(s.Vars) > 0 {
 		if filled, _ := prompt.Parse(s.Template).Fill(s.Vars); !strings.Contains(s.Request.Prompt(), filled) {
 			s.Template, s.Vars = "", nil
 		}

@@ -83,10 +83,12 @@ type Step struct {
 	// Sources says, in a branch, where the result of each tool call came from: "tape",
 	// "override", "live" or "off tape".
 	Sources []string
-	// Template and Vars are the system prompt with {{name}} placeholders and their
-	// values, if a prompt file matched it when the trace entered the corpus.
+	// Template is the prompt file as it was when the trace entered the corpus, if the request holds its
+	// text. Vars has the values of its {{name}} placeholders, where they give the system prompt.
 	Template string
 	Vars     map[string]string
+	// PromptFile stands for Template if the file is structured: an object of its messages, model and parameters.
+	PromptFile jsontext.Value
 	// Started and Duration are zero where the source has no timing.
 	Started  time.Time
 	Duration time.Duration

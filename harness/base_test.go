@@ -152,11 +152,20 @@ var _ = Describe("Check against a base", func() {
 				result.GateEdit{Kind: "tolerance", Name: "tools.issue_refund.args.$.amount", Change: "unset to ignore"}),
 			Entry("a golden", func() { Expect(os.Remove(r.path("golden/t01.json"))).To(Succeed()) },
 				result.GateEdit{Kind: "golden", Name: "app/golden/t01.json", Change: "removed"}),
-			Entry("the file under test", func() { r.configure("") },
-				result.GateEdit{Kind: "candidate", Name: "candidate.prompt", Change: "prompt.md to unset"}),
-			Entry("a mask", func() { r.configure(candidate + "masks:\n  rest: 'polite\\.((?s).*)'") },
-				result.GateEdit{Kind: "tolerance", Name: "masks.rest", Change: `unset to polite\.((?s).*)`}),
 		)
+
+		It("does not pass by taking the file out of the config, or by masking the edit", func() {
+			r.configure("")
+			Expect(r.try(onMain)).Error().To(MatchError(ContainSubstring("nothing to test")))
+			res := r.check(trusted)
+			Expect(judged(res, harness.Regressed)).To(Equal([]string{"t01/2"}))
+			Expect(res.Base.Edits).To(ConsistOf(result.GateEdit{Kind: "candidate", Name: "candidate.prompt", Change: "prompt.md to unset"}))
+
+			r.configure(candidate + "masks:\n  rest: 'polite((?s).*)'")
+			res = r.check(onMain)
+			Expect(judged(res, harness.Regressed)).To(Equal([]string{"t01/2"}))
+			Expect(res.Base.Edits).To(ConsistOf(HaveField("Name", "masks.rest")))
+		})
 
 		It("sends nothing to the change's address when the base is trusted, and shows no header", func() {
 			other := standin.Start(func(call standin.Call) standin.Reply { return rightReply(orderOf(call), call.Step()) })
@@ -249,6 +258,20 @@ var _ = Describe("Check against a base", func() {
 			res := r.check(onMain)
 			Expect(res.Verdict).To(Equal(harness.Regressed))
 			Expect(res.Notes).To(ContainElement(ContainSubstring("pass --setup")))
+		})
+
+		It("keeps the recording where the base's agent has run the change's code", func() {
+			self, _ := os.Executable()
+			r.write("run.sh", fmt.Sprintf("cd %q && exec %q %s \"$@\"", r.dir, self, agentRole))
+			Expect(os.RemoveAll(r.path("golden"))).To(Succeed())
+			r.configure("agent: {command: [sh, run.sh]}")
+			code.Prompt = "You refund."
+			save()
+			Expect(harness.Record(GinkgoT().Context(), harness.RecordOptions{Name: "t01", Command: []string{"sh", "run.sh", "Refund order 1"}, Stdin: strings.NewReader(""), Stdout: GinkgoWriter, Stderr: GinkgoWriter})).To(HaveField("Stored", 1))
+			r.commit()
+			code.Prompt += " Be generous."
+			save()
+			Expect(r.check(onMain)).To(And(HaveField("Verdict", harness.Regressed), HaveField("Notes", ContainElement(ContainSubstring("installed copy")))))
 		})
 
 		It("keeps the recording where the base's agent fails, and stops if the setup does", func() {

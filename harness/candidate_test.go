@@ -112,18 +112,13 @@ var _ = Describe("the candidate's requests", func() {
 			Expect(p.check(defaults).Verdict).To(Equal(harness.Unchecked))
 		})
 
-		It("say that another language's placeholder is not filled, unless a mask covers it", func() {
-			p := newProject("")
-			p.write("prompt.md", "You handle refunds for {member}.\nBe polite.\n")
-			Expect(p.fill(1).Mismatches).To(HaveLen(1))
-			Expect(p.check(defaults).Notes).To(ConsistOf(ContainSubstring("prompt.md holds {member}, which goes to the model as it stands")))
-
-			p = newProject(`masks: {member: 'refunds for ([^.]+)'}`)
+		It("fill a format string's too", func() {
+			p := newProject(noPlacebo)
 			p.write("prompt.md", "You handle refunds for {member}.\nBe polite.\n")
 			Expect(p.fill(1).Mismatches).To(BeEmpty())
-			r := p.check(defaults)
-			Expect(r.Notes).To(BeEmpty())
-			Expect(r.Spent.Calls).To(BeZero())
+			p.write("prompt.md", "Help {member}.\n")
+			Expect(p.check(defaults).Notes).To(BeEmpty())
+			Expect(sent(p, standin.Call.Prompt)).To(ConsistOf("Help member 1.\n"))
 		})
 
 		It("recover values late, with a note, for traces imported after the edit", func() {
@@ -231,10 +226,11 @@ var _ = Describe("the candidate's requests", func() {
 		Expect(other.Calls()).To(And(HaveLen(3), HaveEach(HaveField("Header", Not(HaveKey("Authorization"))))))
 	})
 
-	It("say so when no candidate is set", func() {
+	DescribeTable("are nothing to test, and no pass, with no candidate", func(config string) {
 		p := newProject("")
 		p.fill(1)
-		p.configure("")
-		Expect(p.check(defaults).Notes).To(ConsistOf(ContainSubstring("No candidate is set")))
-	})
+		p.configure(config)
+		Expect(p.try(defaults)).Error().To(MatchError(ContainSubstring("nothing to test")))
+		Expect(p.check(harness.CheckOptions{All: true}).Exit).To(BeZero())
+	}, Entry(nil, ""), Entry(nil, "candidate: {vars: {a: b}}"), Entry(nil, "gate: {allow_unchecked: true}"))
 })

@@ -25,8 +25,7 @@ type ImportOptions struct {
 }
 
 // Import adds the traces in some files to the corpus: all of them, or on an error none.
-// It removes secrets first, and keeps with each trace the values of the placeholders in
-// the config's prompt files.
+// It removes secrets first, and keeps with each trace the config's prompt files as they are now.
 func Import(files []string, o ImportOptions) (result.Imported, error) {
 	c, err := project.LoadOptional(o.Config)
 	if err != nil {
@@ -63,4 +62,14 @@ func Import(files []string, o ImportOptions) (result.Imported, error) {
 		err = fmt.Errorf("%s: %w", clash, err)
 	}
 	return done, err
+}
+
+// TryPrompts says how the config's prompt files stand in the goldens, as importing those again would.
+// It writes nothing. Same counts the goldens.
+func TryPrompts(configFile string) (result.Imported, error) {
+	c, err := project.LoadOptional(configFile)
+	if err != nil {
+		return result.Imported{}, err
+	}
+	return project.TryPrompts(c, redact.New(c, os.Environ()))
 }

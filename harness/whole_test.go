@@ -48,7 +48,7 @@ var _ = Describe("Check of whole runs", func() {
 		judge := standin.Start(func(standin.Call) standin.Reply { return standin.Reply{Text: `{"match": true, "reason": "alike"}`} })
 		DeferCleanup(judge.Close)
 		p := newProject(fmt.Sprintf("tools: {search: {effect: read, args: {$.query: judge}}}\njudge: {model: j, provider: {base_url: %q}}", judge.BaseURL()))
-		p.write("run.jsonl", `{"id":"t","model":"m","messages":[{"role":"user","content":"Can I return it?"},`+
+		p.write("run.jsonl", `{"id":"t","model":"m","messages":[{"role":"system","content":"Be kind."},{"role":"user","content":"Can I return it?"},`+
 			`{"role":"assistant","tool_calls":[{"id":"c","type":"function","function":{"name":"search","arguments":"{\"query\":\"return policy\"}"}}]},`+
 			`{"role":"tool","tool_call_id":"c","content":"30 days"},{"role":"assistant","content":"Yes."}]}`)
 		Expect(harness.Import([]string{p.path("run.jsonl")}, harness.ImportOptions{Config: p.path("goldtape.yaml")})).To(HaveField("New", 1))

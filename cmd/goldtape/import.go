@@ -22,7 +22,7 @@ func (a *app) importCommand() *cobra.Command {
 A FILE is JSON Lines of {"id", "model", "tools", "messages"}, a plain transcript, a VCR
 cassette, an OpenTelemetry, Langfuse or LangSmith export, or another corpus; "-" is
 standard input. Secrets are removed first. Import before you edit the prompt file, so that
-the values of its {{placeholders}} are recovered and kept.`,
+each trace keeps the version that it was made with.`,
 		Example: "  goldtape import runs.jsonl --where passed=true --tag refunds",
 		Args:    needs("a file to import"),
 		RunE:    func(_ *cobra.Command, files []string) error { return a.importFiles(files, o) },

@@ -86,7 +86,7 @@ func TestImportsBesideAChecker(t *testing.T) {
 	done := make(chan error, 1)
 	go func() { done <- imports.Wait() }()
 	for busy := true; busy; busy = len(done) == 0 {
-		s.Expect(s.try("check")).To(ContainSubstring("PASS"))
+		s.Expect(s.try("check", "--model", "stand-in")).To(ContainSubstring("PASS"))
 	}
 	s.Expect(<-done).To(Succeed())
 	s.Expect(s.try("verify")).To(ContainSubstring(fmt.Sprint((writers + 1) * runs)))

@@ -27,6 +27,7 @@ func (a *app) refuseOverlap(cmd *cobra.Command, args []string) error {
 		case slices.Contains(outputFlags, flag.Name):
 			outputs = append(outputs, file)
 		default:
+			file.Path = config.FileOf(file.Path)
 			inputs = append(inputs, file)
 		}
 	})

@@ -11,6 +11,10 @@ type Imported struct {
 	Folder string
 	// Mismatches counts, by prompt file, the traces that were recorded with another prompt.
 	Mismatches map[string]int
+	// Unplaced says, for each such file that cannot replace their system prompt either, why not.
+	Unplaced map[string]string
+	// Surrounded counts, by prompt file, the traces whose system prompt has more than its text.
+	Surrounded map[string]int
 	// Gaps says, by id, what is missing from each trace that was left out for it.
 	Gaps map[string][]string
 	// Toolless counts the traces that call tools but hold no definition of any.

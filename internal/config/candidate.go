@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldtape/goldtape/internal/prompt"
 	"github.com/goldtape/goldtape/internal/yamltree"
 )
 
@@ -62,4 +63,13 @@ func (c *Config) SwapAPI(api string) error {
 		return fmt.Errorf("the config's candidate.provider may hold a key for another API; set candidate.provider.api to %s there, in place of --api", api)
 	}
 	return nil
+}
+
+// PromptFlag is the Origin of a Prompt that the command line gave.
+const PromptFlag = "--prompt"
+
+// FileOf takes the key off a name such as "prompts.yaml#support.system".
+func FileOf(name string) string {
+	file, _ := prompt.SplitKey(name)
+	return file
 }

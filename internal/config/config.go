@@ -106,16 +106,16 @@ type Candidate struct {
 	Provider *Provider
 }
 
-// Files lists the files that the candidate names.
+// Files lists the files that the candidate names, without their keys.
 func (c Candidate) Files() []string {
-	files := []string{c.User, c.Tools}
+	files := []string{FileOf(c.User), c.Tools}
 	for _, p := range c.Prompts {
-		files = append(files, p.File)
+		files = append(files, FileOf(p.File))
 	}
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
 }
 
-// A Prompt is the system prompt file for the agents or traces whose name matches a glob.
+// A Prompt is the prompt file, or a key of one, for the agents or traces whose name matches a glob.
 type Prompt struct {
 	Name, File string
 	// Origin is the file and line, as "goldtape.yaml:12".

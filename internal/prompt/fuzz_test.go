@@ -1,6 +1,7 @@
 package prompt_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -8,31 +9,19 @@ import (
 	"github.com/goldtape/goldtape/internal/prompt"
 )
 
-// FuzzTemplate wants the values that Match finds to give the text back.
+// FuzzTemplate wants a text that is carried to itself to leave what it was found in alone.
 func FuzzTemplate(f *testing.F) {
-	f.Add("You serve {{ name }}.\nToday is {{day}}. {x} {{name}}", "Ann {{day}}", "You serve Bo.\nToday is 1. {x} Bo")
-	f.Add("{{{a}}}{{b}}", "}", "{}")
-	f.Fuzz(func(t *testing.T, source, value, other string) {
-		g, template := NewWithT(t), prompt.Parse(source)
-		g.Expect(prompt.Parse(template.String())).To(Equal(template))
-		given := values{}
-		for _, name := range template.Names() {
-			given[name] = value
+	f.Add("You serve {{ name }}.\nToday is {{day}}. {x} {{name}}", "Hi. You serve Bo.\nToday is 1. {x} Bo\n")
+	f.Add(docs, "Docs:\n- a\n- c\nRefund.")
+	f.Add("a{{#each b}}{{#if c}}d{{else}}{{e}}{{/if}}{{/each}}<% if x %>%s<% end %>", "add!")
+	f.Fuzz(func(t *testing.T, source, recorded string) {
+		g, text := NewWithT(t), prompt.NewText(source, nil)
+		g.Expect(text.Match(prompt.Normalize(source))).NotTo(BeNil())
+		if place := text.Find(recorded); place != nil {
+			carried, err := place.Carry(text, nil, nil)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(place.Before + carried + place.After).To(Equal(strings.ReplaceAll(recorded, "\r\n", "\n")))
 		}
-		filled, missing := template.Fill(given)
-		g.Expect(missing).To(BeEmpty())
-		if len(given) <= 1 && len(filled) < 1000 { // beyond that, the search may give up
-			_, ok := template.Match(filled)
-			g.Expect(ok).To(BeTrue())
-		}
-		for _, text := range []string{filled, other} {
-			if found, ok := template.Match(text); ok {
-				g.Expect(template.Fill(found)).To(Equal(text))
-			}
-			for name, recovered := range template.Recover(text) {
-				g.Expect(given).To(HaveKey(name))
-				g.Expect(text).To(ContainSubstring(recovered))
-			}
-		}
+		_, _, _ = text.Refill(recorded, nil, nil) // it must not panic
 	})
 }

@@ -25,9 +25,7 @@ func (c *Console) Imported(done result.Imported, skipped int) {
 		c.Warn("note: %d of the runs call tools but hold no tool definitions, so a model could not call them in a check. Import with --tools FILE --replace to add them.", done.Toolless)
 	}
 	c.Say("Imported into %s: %d new, %d replaced, %d there already, %d left out.", done.Folder, done.New, done.Replaced, done.Same, skipped+len(done.Gaps))
-	for _, file := range slices.Sorted(maps.Keys(done.Mismatches)) {
-		c.Warn("note: %d of the runs had another prompt than %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file and import again with --replace.", done.Mismatches[file], file)
-	}
+	c.Placed(done)
 }
 
 // Recording says what became of one run and, if it was only kept, the command that accepts it.
@@ -79,5 +77,19 @@ func (c *Console) Signers(signed corpus.Signatures) {
 		c.Warn("A signature made with a shared secret was not checked; set GOLDTAPE_SIGNING_SECRET to check it.")
 	case len(signed.Signers) > 0:
 		c.Warn("Any key would pass; list the ones that you trust under signatures.keys in goldtape.yaml.")
+	}
+}
+
+// Placed warns of the prompt files that do not stand in the runs as they are.
+func (c *Console) Placed(done result.Imported) {
+	for _, file := range slices.Sorted(maps.Keys(done.Mismatches)) {
+		if why, unplaced := done.Unplaced[file]; unplaced {
+			c.Warn("note: %d of the runs do not hold the text of %s, and `check` will leave them unchecked. %s.", done.Mismatches[file], file, plain.Line(why))
+		} else {
+			c.Warn("note: %d of the runs had another prompt than %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file and import again with --replace.", done.Mismatches[file], file)
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(done.Surrounded)) {
+		c.Warn("note: in %d of the runs the system prompt has more than %s, which stays as recorded. If the file once held that too, put it back and import again with --replace.", done.Surrounded[file], file)
 	}
 }

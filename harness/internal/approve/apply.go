@@ -51,8 +51,7 @@ func (a *approval) redact(offer *journal.TraceOffer) {
 	for i, h := range offer.Heads {
 		t := corpus.Trace{Steps: []corpus.Step{withHead(corpus.Step{}, h)}}
 		t.Redact(a.redactor)
-		s, r := t.Steps[0], t.Steps[0].Request
-		offer.Heads[i] = journal.Head{Model: r.Model, System: r.System, Tools: r.Tools, Params: r.Params, Transport: r.Transport, Template: s.Template, Vars: s.Vars}
+		offer.Heads[i] = headOf(t.Steps[0])
 	}
 	for i, s := range offer.Steps {
 		if s.Answer != nil {

@@ -27,7 +27,7 @@ func (c *offerer) offerRequests(loaded grade.Case, result result.TraceResult) jo
 	t := loaded.Trace
 	// An agent's later requests are inferred from its first by their having one prompt.
 	offer := journal.TraceOffer{ID: t.ID, History: historyDigest(t), Together: c.plan.Version.Agent != nil, Steps: make([]journal.StepOffer, len(t.Steps))}
-	moved := corpus.Trace{ID: t.ID, Steps: make([]corpus.Step, len(t.Steps))}
+	moved := corpus.Trace{ID: t.ID, Run: t.Run, Steps: make([]corpus.Step, len(t.Steps))}
 	for i, golden := range t.Steps {
 		s := grade.Step{Case: loaded, Index: i}
 		r, _ := translate.Fit(s.Changed().Request)
@@ -41,19 +41,21 @@ func (c *offerer) offerRequests(loaded grade.Case, result result.TraceResult) jo
 		case !slices.EqualFunc(r.Messages, golden.Request.Messages, sameJSON):
 			offer.Unmoved = "the candidate words the messages differently"
 		}
+		// Beside steps that keep the prompt file, one that keeps none would be taken for a call of another kind.
+		offer.Together = offer.Together || s.Changed().Changed&change.Prompt != 0 && golden.Template == "" && golden.PromptFile == nil
 		moved.Steps[i] = corpus.Step{Agent: golden.Agent, Request: r}
 		offer.Steps[i] = journal.StepOffer{Asked: headDigest(golden.Request), Golden: digestOf(golden.Response.Messages...), Passed: c.passed(s, result.Steps[i])}
 	}
 	if offer.Unmoved != "" {
 		return offer
 	}
-	_, _ = c.plan.Version.Change.Bind(&moved) // a prompt that no file matches has no values to keep
+	_, _ = c.plan.Version.Change.Bind(&moved) // a request that holds no file has none to keep
 	for i, s := range moved.Steps {
 		r := s.Request
 		if loaded.Candidate.Steps[i].Unknown != nil || headDigest(r) == offer.Steps[i].Asked {
 			continue
 		}
-		head := journal.Head{Model: r.Model, System: r.System, Tools: r.Tools, Params: r.Params, Transport: r.Transport, Template: s.Template, Vars: s.Vars}
+		head := headOf(s)
 		at := slices.IndexFunc(offer.Heads, func(known journal.Head) bool { return reflect.DeepEqual(known, head) })
 		if at < 0 {
 			at, offer.Heads = len(offer.Heads), append(offer.Heads, head)
@@ -83,11 +85,11 @@ func withHead(s corpus.Step, h journal.Head) corpus.Step {
 			*part = now
 		}
 	}
-	if h.Template != "" {
+	if h.Template != "" || h.PromptFile != nil {
 		vars := map[string]string{}
 		maps.Copy(vars, s.Vars)
 		maps.Copy(vars, h.Vars)
-		s.Template, s.Vars = h.Template, vars
+		s.Template, s.Vars, s.PromptFile = h.Template, vars, h.PromptFile
 	}
 	return s
 }
@@ -122,4 +124,9 @@ func historyDigest(t *corpus.Trace) string {
 		parts, previous = append(append(parts, jsonx.Marshal(kept)), messages[kept:]...), messages
 	}
 	return digestOf(parts...)
+}
+
+func headOf(s corpus.Step) journal.Head {
+	r := s.Request
+	return journal.Head{Model: r.Model, System: r.System, Tools: r.Tools, Params: r.Params, Transport: r.Transport, Template: s.Template, Vars: s.Vars, PromptFile: s.PromptFile}
 }

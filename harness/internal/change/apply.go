@@ -2,7 +2,6 @@ package change
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -18,8 +17,8 @@ type Step struct {
 	Changed Parts
 	// Unknown says why the request could not be learned, or is nil.
 	Unknown error
-	// Guessed means that a placeholder had no kept value, and one was read from the
-	// recorded text with the new template.
+	// Guessed means that the trace keeps no version of a file, and a placeholder's value was read from
+	// what an older one gave.
 	Guessed bool
 	// Inferred means that the agent was not seen to make this request, only an earlier one.
 	Inferred bool
@@ -32,38 +31,73 @@ type Step struct {
 // Apply returns the candidate for each step of a trace. It starts from what the agent
 // was observed to ask, if that is not nil, and lays the config's candidate over it.
 func (ch *Change) Apply(t *corpus.Trace, observed []Observation) ([]Step, error) {
-	steps := make([]Step, len(t.Steps))
-	history := historyEditor{Change: ch, recordedTemplate: t.UserTemplate}
-	// A step that was offered no tools, in a run that has some, is a call of another kind.
-	toolless := !slices.ContainsFunc(t.Steps, func(s corpus.Step) bool { return s.Request.Tools != nil })
-	var head Step
-	for i, golden := range t.Steps {
-		start := Step{Request: golden.Request}
-		if observed != nil {
-			start = ch.infer(t, i, observed)
-		}
-		if i == 0 || observed != nil || !sameHead(golden, t.Steps[i-1]) {
-			head = start
-			if err := ch.applyPrompt(&head, t, golden); err != nil {
-				return nil, err
-			}
-			ch.applySettings(&head, toolless)
-		}
-		steps[i] = head
-		history.apply(&steps[i], start.Request)
-		if ch.translates(head.Request) {
-			ch.translate(&steps[i])
+	starts := recordedSteps(t)
+	for i := 0; observed != nil && i < len(starts); i++ {
+		starts[i] = ch.infer(t, i, observed)
+	}
+	l := ch.newLayer(t, starts, observed != nil)
+	steps := make([]Step, len(starts))
+	for i := range steps {
+		var err error
+		steps[i], err = l.over(starts[i], &t.Steps[i])
+		if err != nil {
+			return nil, err
 		}
 	}
 	return steps, nil
 }
 
-// sameHead reports whether two steps differ only in their messages.
-func sameHead(a, b corpus.Step) bool {
-	x, y := a.Request, b.Request
-	return a.Agent == b.Agent && x.API == y.API && x.Model == y.Model && maps.Equal(a.Vars, b.Vars) &&
-		string(x.System) == string(y.System) && string(x.Tools) == string(y.Tools) &&
-		string(x.Params) == string(y.Params) && string(x.Transport) == string(y.Transport)
+// Over lays the config's candidate over a running program's request, which takes the place of a step of t.
+func (ch *Change) Over(t *corpus.Trace, like corpus.Step, request corpus.Request) (Step, error) {
+	l := ch.newLayer(t, recordedSteps(t), true)
+	l.prompts.forking = true
+	return l.over(Step{Request: request}, &like)
+}
+
+// A layer lays the candidate over the requests of one trace, in order.
+type layer struct {
+	*Change
+	prompts *promptEditor
+	history historyEditor
+	// toolless is false in a run that has tools, where a step that was offered none is a call of another kind.
+	toolless bool
+	// head has the model, tools and parameters for a request like last, under lastEdit.
+	head     Step
+	last     corpus.Request
+	lastEdit edit
+}
+
+func (ch *Change) newLayer(t *corpus.Trace, starts []Step, program bool) *layer {
+	return &layer{
+		Change: ch, prompts: ch.newPromptEditor(t, starts, program), history: historyEditor{Change: ch, was: ch.version(t.UserTemplate, nil), program: program},
+		toolless: !slices.ContainsFunc(t.Steps, func(s corpus.Step) bool { return s.Request.Tools != nil }),
+	}
+}
+
+func (l *layer) over(start Step, golden *corpus.Step) (Step, error) {
+	s := start
+	done, err := l.prompts.apply(&s, golden)
+	if err != nil {
+		return s, err
+	}
+	if l.prompts.program || done != l.lastEdit || !sameHead(start.Request, l.last) {
+		l.head, l.last, l.lastEdit = Step{Request: start.Request}, start.Request, done
+		l.carrySettings(&l.head, done, done.file != nil && l.prompts.asked(&start) && !done.file.fromFlag())
+		l.applySettings(&l.head, l.toolless)
+	}
+	s.Request.Model, s.Request.Tools, s.Request.Params = l.head.Request.Model, l.head.Request.Tools, l.head.Request.Params
+	s.Request.Swap = l.head.Request.Swap
+	s.Changed, s.Unknown = s.Changed|l.head.Changed, cmp.Or(s.Unknown, l.head.Unknown)
+	l.history.apply(&s)
+	if l.translates(s.Request) {
+		l.translate(&s)
+	}
+	return s, nil
+}
+
+// sameHead reports whether two requests differ only in their words.
+func sameHead(x, y corpus.Request) bool {
+	return x.API == y.API && x.Model == y.Model && string(x.Tools) == string(y.Tools) && string(x.Params) == string(y.Params)
 }
 
 func (ch *Change) applySettings(s *Step, toolless bool) {
@@ -99,7 +133,8 @@ func (ch *Change) translates(r corpus.Request) bool { return ch.api != "" && ch.
 // translate comes before the candidate's parameters, which are in the new API's names.
 func (ch *Change) translate(s *Step) {
 	r, lost, err := translate.Request(s.Request, ch.api)
-	if s.Changed |= Provider; err != nil {
+	s.Changed |= Provider
+	if err != nil {
 		s.Unknown = cmp.Or(s.Unknown, err)
 		return
 	}
@@ -108,13 +143,6 @@ func (ch *Change) translate(s *Step) {
 	if len(ch.params) > 0 {
 		s.Request = r.WithParams(ch.params)
 		s.Changed |= Params
-	}
-}
-
-// reached notes that a prompt file stands in for what the agent could not be seen to ask.
-func (s *Step) reached() {
-	if Unreached(s.Unknown) {
-		s.Unknown = nil
 	}
 }
 

@@ -25,7 +25,7 @@ func Between(was, now Step, together bool) (parts Parts) {
 	note(Prompt, !jsonx.Equal(a.System, b.System))
 	note(Tools, !jsonx.Equal(a.Tools, b.Tools))
 	note(Params, !jsonx.Equal(a.Params, b.Params) || !jsonx.Equal(a.Transport, b.Transport))
-	// A renamed tool shows in the messages too.
-	note(cmp.Or(either&(User|History), either&Tools, User), !slices.EqualFunc(a.Messages, b.Messages, jsonx.Equal))
+	// A renamed tool shows in the messages too, and so may a prompt file.
+	note(cmp.Or(either&(User|History), either&Tools, either&Prompt, User), !slices.EqualFunc(a.Messages, b.Messages, jsonx.Equal))
 	return parts
 }

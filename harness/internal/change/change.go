@@ -5,6 +5,7 @@ package change
 import (
 	"fmt"
 	"maps"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -61,6 +62,8 @@ type Change struct {
 	api      wire.API
 	masks    mask.Masks
 	redactor *redact.Redactor
+	// versions holds each version of a prompt file that was met, by its versionKey.
+	versions sync.Map
 }
 
 // Load reads the files that the config's candidate names. Prompts are redacted as the
@@ -82,12 +85,17 @@ func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 	}
 	var err error
 	if c.Candidate.User != "" {
-		if ch.user, err = ch.readPrompt(c, config.Prompt{File: c.Candidate.User, Origin: "candidate.user"}); err != nil {
+		ch.user, err = ch.readPrompt(c, config.Prompt{File: c.Candidate.User, Origin: "candidate.user"})
+		if err != nil {
 			return nil, err
+		}
+		if ch.user.parts != nil {
+			return nil, fmt.Errorf("candidate.user: %s is a structured prompt file, which gives its user messages itself; name it under candidate.prompt", c.Candidate.User)
 		}
 	}
 	if c.Candidate.Tools != "" {
-		if ch.tools, err = ReadTools(c.Path(c.Candidate.Tools)); err != nil {
+		ch.tools, err = ReadTools(c.Path(c.Candidate.Tools))
+		if err != nil {
 			return nil, err
 		}
 		for i, tool := range ch.tools {

@@ -2,6 +2,8 @@ package change
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,47 +19,43 @@ const wholeMessage = "recorded"
 // step's, so that a step which only adds to them costs only what it adds.
 type historyEditor struct {
 	*Change
-	recordedTemplate string
+	// was is the template that the trace's user messages were made from, or nil.
+	was              *version
+	program          bool
 	recorded, edited []jsontext.Value
 	// effect is what the edits so far mean for a step; its Request is unused.
 	effect Step
 }
 
-func (h *historyEditor) apply(s *Step, recorded corpus.Request) {
-	s.Request.Messages = recorded.Messages
+func (h *historyEditor) apply(s *Step) {
 	if h.user == nil && len(h.renames) == 0 {
 		return
 	}
-	if !h.continues(recorded.Messages) {
+	recorded := s.Request.Messages
+	if !continues(recorded, h.recorded) {
 		h.edited, h.effect = nil, Step{}
 	}
-	for _, message := range recorded.Messages[len(h.edited):] {
-		h.edited = append(h.edited, h.edit(recorded.API, message))
+	for _, message := range recorded[len(h.edited):] {
+		h.edited = append(h.edited, h.edit(s.Request.API, message))
 	}
-	h.recorded = recorded.Messages
-	s.Request.Messages = h.edited[:len(h.edited):len(h.edited)]
+	h.recorded = recorded
+	s.Request.Messages = slices.Clip(h.edited)
 	s.Changed |= h.effect.Changed
 	s.Unknown = cmp.Or(s.Unknown, h.effect.Unknown)
 	s.Guessed = s.Guessed || h.effect.Guessed
 }
 
-func (h *historyEditor) continues(messages []jsontext.Value) bool {
-	for i, m := range h.recorded {
-		if i >= len(messages) || string(m) != string(messages[i]) {
-			return false
-		}
-	}
-	return true
-}
-
 func (h *historyEditor) edit(api wire.API, message jsontext.Value) jsontext.Value {
-	m := api.Read(message)
-	if m.Role == wire.RoleUser && h.user != nil && m.Text != "" {
-		if values, made := h.valuesOf(m.Text); made {
-			if text, changed := h.rewrite(&h.effect, h.user, m.Text, values); changed {
-				message = api.WithText(message, text)
-				h.effect.Changed |= User
-			}
+	if m := api.Read(message); m.Role == wire.RoleUser && h.user != nil && m.Text != "" {
+		edited := message
+		if h.was != nil && slices.ContainsFunc(textsOf(message), func(text string) bool { return h.was.texts[0].Match(text) != nil }) {
+			edited = editTexts(message, h.reword)
+		} else if text := h.reword(m.Text); text != m.Text {
+			edited = api.WithText(message, text)
+		}
+		if string(edited) != string(message) {
+			message = edited
+			h.effect.Changed |= User
 		}
 	}
 	if len(h.renames) > 0 {
@@ -69,26 +67,44 @@ func (h *historyEditor) edit(api wire.API, message jsontext.Value) jsontext.Valu
 	return message
 }
 
-// valuesOf reports false for a message that the recorded template did not make.
-func (h *historyEditor) valuesOf(text string) (map[string]string, bool) {
-	if h.recordedTemplate == "" {
-		return map[string]string{wholeMessage: text}, true
+// reword leaves alone a text that the recorded template did not make, or that the program has made with the new one.
+func (h *historyEditor) reword(text string) string {
+	now, kept := h.user.plain, map[string]string{wholeMessage: text}
+	var place *prompt.Place
+	score := 0
+	if h.was != nil {
+		if place = h.was.texts[0].Match(text); place == nil {
+			return text
+		}
+		score = place.Score
 	}
-	values, ok := prompt.Parse(h.recordedTemplate).Match(prompt.Normalize(text))
-	if _, named := values[wholeMessage]; ok && !named {
-		values[wholeMessage] = text
+	if h.program {
+		if made := now.texts[0].Match(text); made != nil && made.Score > score {
+			return text
+		}
 	}
-	return values, ok
+	var edited string
+	var err error
+	if place == nil {
+		edited, err = h.refill(&h.effect, now.template, text, kept)
+	} else {
+		edited, err = place.Carry(now.texts[0], h.vars, kept)
+		edited = inLineEndsOf(text, place.Before+edited+place.After)
+	}
+	if err != nil {
+		h.effect.Unknown = cmp.Or(h.effect.Unknown, fmt.Errorf("%s: %w", h.user.File, err))
+		return text
+	}
+	return edited
 }
 
 // madeUserMessages reports whether the user template fits any message of the trace.
 func (ch *Change) madeUserMessages(t *corpus.Trace) bool {
 	for _, step := range t.Steps {
 		for _, message := range step.Request.Messages {
-			if m := step.Request.API.Read(message); m.Role == wire.RoleUser {
-				if _, ok := ch.user.template.Match(prompt.Normalize(m.Text)); ok {
-					return true
-				}
+			m := step.Request.API.Read(message)
+			if m.Role == wire.RoleUser && slices.ContainsFunc(append(textsOf(message), m.Text), func(text string) bool { return ch.user.plain.texts[0].Match(text) != nil }) {
+				return true
 			}
 		}
 	}

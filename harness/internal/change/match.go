@@ -75,15 +75,14 @@ func (m *Matcher) Exact(now corpus.Request, agent string) (index int, ok bool) {
 	return index, ok
 }
 
-// Align puts the recorded values back under the masks, and the recorded spelling of a
+// Align puts back the recorded ids, the recorded values under the masks, and the recorded spelling of a
 // reply that an SDK has written back with other empty members.
 func (m *Matcher) Align(now, was corpus.Request) corpus.Request {
+	now = withRecordedIDs(now, was)
 	now.System, now.Tools = m.masks.JSON(now.System, was.System), m.masks.JSON(now.Tools, was.Tools)
 	now.Params, now.Transport = m.masks.JSON(now.Params, was.Params), m.masks.JSON(now.Transport, was.Transport)
 	if len(m.masks) > 0 {
 		now.Messages = jsonx.Elements(m.masks.JSON(jsonx.Array(now.Messages), jsonx.Array(was.Messages)))
-	} else {
-		now.Messages = slices.Clone(now.Messages)
 	}
 	for i, message := range now.Messages[:min(len(now.Messages), len(was.Messages))] {
 		if string(message) != string(was.Messages[i]) && now.API.Read(message).Role == wire.RoleAssistant && jsonx.Equal(pruned(message), pruned(was.Messages[i])) {

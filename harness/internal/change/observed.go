@@ -91,7 +91,8 @@ func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step
 	if observed[at].Request.API == "" {
 		return s
 	}
-	was, now := t.Steps[observed[at].Index].Request, observed[at].Request
+	was := t.Steps[observed[at].Index].Request
+	now := withRecordedIDs(observed[at].Request, was)
 	if anotherCall(was, now) {
 		s.Unknown = errAnotherCall
 		return s
@@ -115,13 +116,15 @@ func (ch *Change) infer(t *corpus.Trace, index int, observed []Observation) Step
 	carry(Params, &s.Request.Transport, was.Transport, now.Transport)
 	ch.carryParams(&s, jsonx.Members(was.Params), jsonx.Members(now.Params), carry)
 	if now.Model != was.Model {
-		if s.Request.Model, s.Changed = now.Model, s.Changed|Model; recorded.Model != was.Model {
+		s.Request.Model, s.Changed = now.Model, s.Changed|Model
+		if recorded.Model != was.Model {
 			s.Unknown = errUnshared
 		}
 	}
 	before := jsonx.Array(was.Messages)
 	if opening := ch.masks.JSON(jsonx.Array(now.Messages), before); !jsonx.Equal(opening, before) {
-		switch s.Changed |= partOf(was.API, was.Messages, jsonx.Elements(opening)); {
+		s.Changed |= partOf(was.API, was.Messages, jsonx.Elements(opening))
+		switch {
 		case !opensWith(recorded.Messages, was.Messages):
 			s.Unknown = errUnshared
 		case lastUserText(was.API, was.Messages) != lastUserText(was.API, jsonx.Elements(opening)) &&
@@ -158,7 +161,8 @@ func (ch *Change) carryParams(s *Step, was, now jsonx.Object, carry func(Parts, 
 		}
 		seen[m.Name] = true
 		value := recorded.Get(m.Name)
-		if carry(Params, &value, was.Get(m.Name), now.Get(m.Name)); value == nil {
+		carry(Params, &value, was.Get(m.Name), now.Get(m.Name))
+		if value == nil {
 			params = params.Without(m.Name)
 		} else {
 			params = params.With(m.Name, value)

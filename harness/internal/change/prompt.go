@@ -1,47 +1,107 @@
 package change
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/config"
+	"github.com/goldtape/goldtape/internal/jsonx"
 	"github.com/goldtape/goldtape/internal/prompt"
 	"github.com/goldtape/goldtape/internal/textfile"
 )
 
 type promptFile struct {
 	config.Prompt
-	template prompt.Template
-	used     atomic.Bool
-	// foreign holds what looks like another language's placeholder, and unfilled one of
-	// those that a request has where the recording has none.
-	foreign  []string
-	unfilled atomic.Pointer[string]
+	// plain is the file as one text, and parts is nil unless it is structured.
+	plain, parts *version
+	data         bool
+	used         atomic.Bool
 }
 
-var foreignPlaceholder = regexp.MustCompile(`\$?\{[A-Za-z_]\w*\}`)
+// A version is a prompt file as it is or was. A plain one has a single message with no role.
+type version struct {
+	prompt.Parts
+	texts []*prompt.Text
+	// template or structure is how a step keeps it.
+	template  string
+	structure jsontext.Value
+	// shortest is the least size of a message that can hold any of it.
+	shortest int
+}
+
+type versionKey struct{ template, structure string }
+
+// version returns the one copy of what a step keeps, or nil for nothing.
+func (ch *Change) version(template string, structure jsontext.Value) *version {
+	if template == "" && structure == nil {
+		return nil
+	}
+	key := versionKey{prompt.Normalize(template), string(structure)}
+	if known, ok := ch.versions.Load(key); ok {
+		return known.(*version)
+	}
+	v := &version{template: key.template, structure: structure}
+	if structure == nil {
+		v.Messages = []prompt.Message{{Content: v.template}}
+	} else if jsonx.Unmarshal(structure, &v.Parts) != nil {
+		return nil
+	}
+	for i, m := range v.Messages {
+		v.texts = append(v.texts, prompt.NewText(m.Content, ch.masks.Spans))
+		if n := v.texts[i].Shortest(); i == 0 || n < v.shortest {
+			v.shortest = n
+		}
+	}
+	known, _ := ch.versions.LoadOrStore(key, v)
+	return known.(*version)
+}
+
+func (ch *Change) kept(s *corpus.Step) *version { return ch.version(s.Template, s.PromptFile) }
 
 func (ch *Change) readPrompt(c *config.Config, p config.Prompt) (*promptFile, error) {
-	text, err := textfile.Read(c.Path(p.File))
-	if errors.Is(err, textfile.ErrEncoding) {
+	read, err := prompt.Read(c.Path(p.File))
+	if errors.Is(err, textfile.ErrEncoding) || errors.Is(err, prompt.ErrContent) {
 		return nil, err
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w; name the file that holds the prompt", p.Origin, err)
 	}
-	if len(bytes.TrimSpace(text)) == 0 {
+	if strings.TrimSpace(read.Text) == "" {
 		ch.Notes = append(ch.Notes, p.File+" is empty.")
 	}
-	file := &promptFile{Prompt: p, template: prompt.Parse(ch.redactor.Text(prompt.Normalize(string(text))))}
-	file.foreign = foreignPlaceholder.FindAllString(file.template.String(), -1)
+	// The newline keeps an empty file apart from none.
+	file := &promptFile{Prompt: p, data: read.Data, plain: ch.version(ch.redactor.Text(read.Text)+"\n", nil)}
+	if read.Parts != nil {
+		file.parts = ch.version("", ch.redactor.JSON(jsonx.Marshal(read.Parts)))
+	}
 	return file, nil
 }
+
+// in returns the file in the form that a request would hold it, since some programs send even YAML as it is.
+func (p *promptFile) in(r corpus.Request) *version {
+	if p.parts == nil || (p.data || strings.HasPrefix(p.plain.template, "---")) && p.sentAsItIs(r) {
+		return p.plain
+	}
+	return p.parts
+}
+
+// sentAsItIs goes by the first line, which a program that reads the structure never sends.
+func (p *promptFile) sentAsItIs(r corpus.Request) bool {
+	first, rest, _ := strings.Cut(p.plain.template, "\n")
+	if strings.HasPrefix(first, "---") {
+		second, _, _ := strings.Cut(rest, "\n")
+		first += "\n" + second
+	}
+	return strings.Contains("\n"+prompt.Normalize(r.Prompt())+"\n", "\n"+first+"\n")
+}
+
+// fromFlag reports whether the file stands in for the one that the program reads.
+func (p *promptFile) fromFlag() bool { return p.Origin == config.PromptFlag }
 
 // promptFor returns the file for a step, or nil. An agent's name wins over a trace's
 // id, an exact name over a glob, and any of them over "*".
@@ -99,92 +159,4 @@ func (ch *Change) CheckUsed() error {
 		}
 	}
 	return nil
-}
-
-// Unfilled has a note for each prompt file that Apply has sent with a placeholder which
-// only the agent's own code knows how to fill.
-func (ch *Change) Unfilled() (notes []string) {
-	for _, p := range ch.prompts {
-		if name := p.unfilled.Load(); name != nil {
-			notes = append(notes, fmt.Sprintf("%s holds %s, which goes to the model as it stands. If your code fills it in, write it as {{%s}}, or cover it with one of the config's masks, or set agent.command in place of candidate.prompt.",
-				p.File, *name, strings.Trim(*name, "${}")))
-		}
-	}
-	return slices.Compact(notes)
-}
-
-func (ch *Change) applyPrompt(s *Step, t *corpus.Trace, golden corpus.Step) error {
-	file, err := ch.promptFor(t, golden.Agent)
-	if file == nil {
-		return err
-	}
-	s.reached()
-	if text, changed := ch.rewrite(s, file, s.Request.Prompt(), golden.Vars); changed {
-		s.Request = s.Request.WithPrompt(text)
-		s.Changed |= Prompt
-	}
-	return nil
-}
-
-// rewrite fills a file in place of recorded text, whose final newlines it keeps.
-func (ch *Change) rewrite(s *Step, file *promptFile, recorded string, kept map[string]string) (text string, changed bool) {
-	plain := prompt.Normalize(recorded)
-	text, missing := file.template.Fill(ch.vars, kept)
-	// A guess that spans lines may have swallowed lines that the edit deleted.
-	doubtful := ""
-	if unknown := missing; len(unknown) > 0 {
-		guesses := file.template.Recover(plain)
-		text, missing = file.template.Fill(ch.vars, kept, guesses)
-		s.Guessed = len(missing) == 0
-		if at := slices.IndexFunc(unknown, func(name string) bool { return strings.Contains(guesses[name], "\n") }); at >= 0 {
-			doubtful = unknown[at]
-		}
-	}
-	if len(missing) > 0 {
-		s.Unknown = fmt.Errorf("the recording has no value for {{%s}} of %s; give one under candidate.vars", strings.Join(missing, "}}, {{"), file.File)
-		return "", false
-	}
-	if text = ch.masks.Text(prompt.Normalize(text), plain); text == plain {
-		if doubtful != "" {
-			s.Unknown = fmt.Errorf("%s gives the recorded text only if {{%s}} stands for several lines, which may be lines that the edit deleted; record or import it again with --replace while the file is as recorded", file.File, doubtful)
-		}
-		return "", false
-	}
-	if at := slices.IndexFunc(file.foreign, func(name string) bool { return strings.Contains(text, name) && !strings.Contains(plain, name) }); at >= 0 {
-		file.unfilled.Store(&file.foreign[at])
-	}
-	return text + finalNewlines(recorded), true
-}
-
-func finalNewlines(text string) string { return text[len(strings.TrimRight(text, "\r\n")):] }
-
-// Bind keeps in a trace the values of the prompt files' placeholders, while the files
-// still match what was recorded. It returns the name of a file that does not, or "".
-func (ch *Change) Bind(t *corpus.Trace) (mismatch string, err error) {
-	for i := range t.Steps {
-		step := &t.Steps[i]
-		if i > 0 && step.Agent == t.Steps[i-1].Agent && string(step.Request.System) == string(t.Steps[i-1].Request.System) {
-			step.Template, step.Vars = t.Steps[i-1].Template, t.Steps[i-1].Vars
-			continue
-		}
-		file, err := ch.promptFor(t, step.Agent)
-		if err != nil {
-			return "", err
-		}
-		if file == nil || step.Vars != nil {
-			continue
-		}
-		recorded := step.Request.Prompt()
-		plain := prompt.Normalize(recorded)
-		switch values, ok := file.template.Match(plain); {
-		case !ok && ch.masks.Text(file.template.String(), plain) != plain:
-			mismatch = file.File
-		case len(values) > 0:
-			step.Template, step.Vars = file.template.String()+finalNewlines(recorded), values
-		}
-	}
-	if ch.user != nil && t.UserTemplate == "" && ch.madeUserMessages(t) {
-		t.UserTemplate = ch.user.template.String()
-	}
-	return mismatch, nil
 }

@@ -19,7 +19,7 @@ func (f *Forker) label(run *result.ForkRun, made *replay.Run) {
 	if made.Changed&change.User != 0 {
 		t.UserTemplate = ""
 	}
-	_, _ = f.version.Change.Bind(t) // a prompt that no file matches has no values to keep
+	_, _ = f.version.Change.Bind(t) // a request that holds no file has none to keep
 	t.ID = fmt.Sprintf("%s@%d-%08x", f.runner.Branches.Golden, f.result.At, rand.Uint32())
 	t.Parent = &corpus.Parent{ID: f.result.Parent.ID, At: made.At}
 	for _, what := range slices.Concat(made.Changed.Names(), changesOf(f.o.RunOptions)) {

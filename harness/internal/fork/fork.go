@@ -112,7 +112,7 @@ func (f *Forker) Run(ctx context.Context) (*result.Forked, error) {
 	}
 	slices.SortStableFunc(r.Outcomes, func(a, b result.ForkOutcome) int { return len(b.Runs) - len(a.Runs) })
 	r.ParentBroken, r.Spent = f.brokenRules(r.Parent), f.project.Budget.Since(before)
-	for _, note := range slices.Concat(notes, f.client.Notes(), f.version.Change.Notes, f.version.Change.Unfilled(), f.grader.Notes()) {
+	for _, note := range slices.Concat(notes, f.client.Notes(), f.version.Change.Notes, f.grader.Notes()) {
 		r.Notes = lists.Union(r.Notes, []string{f.project.Redactor.Text(note)})
 	}
 	return r, f.save()

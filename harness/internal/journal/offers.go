@@ -39,13 +39,14 @@ type TraceOffer struct {
 
 // A Head is the part of a request that is not history, and the template of its prompt.
 type Head struct {
-	Model     string            `json:"model,omitzero"`
-	System    jsontext.Value    `json:"system,omitzero"`
-	Tools     jsontext.Value    `json:"tools,omitzero"`
-	Params    jsontext.Value    `json:"params,omitzero"`
-	Transport jsontext.Value    `json:"transport,omitzero"`
-	Template  string            `json:"template,omitzero"`
-	Vars      map[string]string `json:"vars,omitempty"`
+	Model      string            `json:"model,omitzero"`
+	System     jsontext.Value    `json:"system,omitzero"`
+	Tools      jsontext.Value    `json:"tools,omitzero"`
+	Params     jsontext.Value    `json:"params,omitzero"`
+	Transport  jsontext.Value    `json:"transport,omitzero"`
+	Template   string            `json:"template,omitzero"`
+	Vars       map[string]string `json:"vars,omitempty"`
+	PromptFile jsontext.Value    `json:"prompt_file,omitzero"`
 }
 
 // A StepOffer is one step as the run found it.

@@ -28,8 +28,24 @@ func New(patterns []config.Pattern) (m Masks) {
 }
 
 // Text returns now with the recorded text's values under the masks.
-func (m Masks) Text(now, recorded string) string {
-	return m.restore([]string{now}, []string{recorded})[0]
+func (m Masks) Text(now, recorded string) string { return m.Restore(now, recorded, anyValue) }
+
+// Restore is Text for only some of the values that now has.
+func (m Masks) Restore(now, recorded string, only func(value string) bool) string {
+	return m.restore([]string{now}, []string{recorded}, only)[0]
+}
+
+func anyValue(string) bool { return true }
+
+// Spans lists what the masks cover in a text, in order.
+func (m Masks) Spans(text string) (spans [][2]int) {
+	for _, mask := range m {
+		for _, h := range hits(mask, []string{text}) {
+			spans = append(spans, [2]int{h.start, h.end})
+		}
+	}
+	slices.SortStableFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
+	return spans
 }
 
 // JSON does the same over all the strings and numbers of a value.
@@ -41,7 +57,7 @@ func (m Masks) JSON(now, recorded jsontext.Value) jsontext.Value {
 	_, recordedTexts := leaves(recorded)
 	var out []byte
 	at := 0
-	for i, text := range m.restore(slices.Clone(texts), recordedTexts) {
+	for i, text := range m.restore(slices.Clone(texts), recordedTexts, anyValue) {
 		if text == texts[i] {
 			continue
 		}
@@ -103,12 +119,14 @@ func hits(mask *regexp.Regexp, texts []string) (all []hit) {
 	return all
 }
 
-func (m Masks) restore(now, recorded []string) []string {
+func (m Masks) restore(now, recorded []string, only func(string) bool) []string {
 	for _, mask := range m {
 		found := hits(mask, now)
 		values := counterparts(found, hits(mask, recorded))
 		for i, h := range slices.Backward(found) {
-			now[h.text] = now[h.text][:h.start] + values[i] + now[h.text][h.end:]
+			if only(h.value) {
+				now[h.text] = now[h.text][:h.start] + values[i] + now[h.text][h.end:]
+			}
 		}
 	}
 	return now

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
@@ -24,6 +25,8 @@ type baselines struct {
 	together bool
 	// tested is nil unless the base is trusted.
 	tested *testedFiles
+	// edited gives the words that the change adds and removes. It is nil if --setup has installed the base's code.
+	edited func() (added, removed map[string]bool)
 }
 
 // learn readies the base's requests. If it cannot, the recording stays the baseline: that is
@@ -37,6 +40,9 @@ func (b *Base) learn(p *project.Project, head *replay.Version, liveWrites bool) 
 	learned := &baselines{version: v, together: change.SamePlace(*cmp.Or(v.Config.Candidate.Provider, &c.Provider), *cmp.Or(c.Candidate.Provider, &c.Provider))}
 	if b.Trusted {
 		learned.tested = b.testedFiles(c, v.Change, head.Change)
+	}
+	if b.setup == "" {
+		learned.edited = sync.OnceValues(func() (_, _ map[string]bool) { return b.editedWords(c) })
 	}
 	return learned, nil
 }
@@ -91,6 +97,9 @@ func (b *baselines) watch(ctx context.Context, trace *corpus.Trace, t *Trace, li
 		return fmt.Errorf("at the base: %w", err)
 	}
 	t.baseObserved, t.baseFailed = seen.Requests, err
+	if err == nil && b.ranChange(trace, t) {
+		t.baseObserved, t.baseFailed = nil, errRanChange
+	}
 	return nil
 }
 

@@ -49,7 +49,7 @@ func (b *Base) trusted(head *config.Config) (*config.Config, error) {
 func stillTested(head *config.Config, was config.Candidate) config.Candidate {
 	now := head.Candidate
 	kept := func(file string) string {
-		if file == "" || !exists(head.Path(file)) {
+		if file == "" || !exists(head.Path(config.FileOf(file))) {
 			return ""
 		}
 		return file
@@ -103,9 +103,9 @@ func (f *testedFiles) bypassed(t *corpus.Trace, index int) error {
 	} {
 		switch was, now := files[0], files[1]; {
 		case was == now:
-		case f.edited[was] && realPath(f.head.Path(was)) != realPath(f.head.Path(now)):
+		case f.edited[config.FileOf(was)] && realPath(f.head.Path(was)) != realPath(f.head.Path(now)):
 			return fmt.Errorf("the change edits %s, which the base tests here, and names %s in its place, so --trust-base cannot tell which one counts; make those two changes apart", was, now)
-		case f.gone[was] && now == "" && len(f.head.Agent.Command) == 0:
+		case f.gone[config.FileOf(was)] && now == "" && len(f.head.Agent.Command) == 0:
 			return fmt.Errorf("the change deletes %s, which the base tests here, and names nothing in its place; name its successor under candidate, or the program under agent.command", was)
 		}
 	}

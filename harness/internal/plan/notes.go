@@ -11,7 +11,7 @@ import (
 
 // Notes says where the requests may not be those of the change or the base.
 func (p *Plan) Notes() []string {
-	notes := slices.Concat(p.Version.Change.Notes, p.baseNotes, p.baseWarnings(), p.Version.Change.Unfilled())
+	notes := slices.Concat(p.Version.Change.Notes, p.baseNotes, p.baseWarnings())
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
@@ -39,8 +39,6 @@ func (p *Plan) Notes() []string {
 		}
 	}
 	note(p.Options.WholeRuns, "Whole runs were sampled. A trace's last step stands for the run, and shows its successful writes and last words.")
-	note(p.Version.Change.Empty() && p.Version.Agent == nil && !p.Options.All,
-		"No candidate is set, so no edit can be seen. Name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt or --model.")
 	note(len(lost) > 0, "Not carried over as it was to the other API: %s.", strings.Join(lost, "; "))
 	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", plain.Count(inferred, "later step"))
 	if len(stopped) > 0 {
@@ -50,6 +48,6 @@ func (p *Plan) Notes() []string {
 	note(len(breaking) > 0, "The goldens themselves break expect rules, in %s, such as %s. A candidate that breaks them there too is not blamed.", plain.Count(len(breaking), "trace"), strings.Join(breaking[:min(3, len(breaking))], ", "))
 	unseen := p.Grader.Expect.Unseen()
 	note(len(unseen) > 0 && p.Options.Filter.Empty(), "Expect rules name tools that no trace offers or calls: %s. Check the spelling.", strings.Join(unseen, ", "))
-	note(guessed > 0, "In %s, placeholder values were read from the recorded text with the present prompt file, which hides an edit that only deletes words beside a placeholder. To keep the values, record or import them again with --replace while the file is as recorded.", plain.Count(guessed, "trace"))
+	note(guessed > 0, "In %s from under another prompt, the file was sent as the whole prompt, with its placeholders' values read from the recorded lines.", plain.Count(guessed, "trace"))
 	return notes
 }

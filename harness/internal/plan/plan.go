@@ -95,6 +95,9 @@ func New(ctx context.Context, proj *project.Project, v *replay.Version, o Option
 	if o.Base != nil {
 		p.baselines, p.baseNotes = o.Base.learn(proj, v, o.LiveWrites)
 	}
+	if !o.All && v.Change.Empty() && v.Agent == nil {
+		return nil, errNoCandidate
+	}
 	if err := p.survey(ctx, files); err != nil {
 		return nil, err
 	}
@@ -229,3 +232,5 @@ func Recorded(ctx context.Context, p *project.Project, f project.Filter, liveWri
 	}
 	return New(ctx, p, v, Options{Filter: f, All: true, LiveWrites: liveWrites})
 }
+
+var errNoCandidate = errors.New("no candidate is set, so there is nothing to test; name your prompt file under candidate.prompt or your program under agent.command, or pass --prompt, --model or --all")

@@ -52,7 +52,7 @@ func (f Flags) Load() (*config.Config, error) {
 		c.Candidate = config.Candidate{}
 	}
 	if f.Prompt != "" {
-		c.Candidate.Prompts = []config.Prompt{{Name: "*", File: rebase(c, f.Prompt), Origin: "--prompt"}}
+		c.Candidate.Prompts = []config.Prompt{{Name: "*", File: rebase(c, f.Prompt), Origin: config.PromptFlag}}
 	}
 	c.Candidate.User = cmp.Or(rebase(c, f.User), c.Candidate.User)
 	c.Candidate.Tools = cmp.Or(rebase(c, f.Tools), c.Candidate.Tools)

@@ -2,6 +2,7 @@ package project
 
 import (
 	"iter"
+	"os"
 	"slices"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -16,13 +17,10 @@ type StoreOptions struct{ Replace, AllowGaps bool }
 
 // Store is the one way by which traces enter a corpus.
 func Store(c *config.Config, r *redact.Redactor, traces iter.Seq2[*corpus.Trace, error], o StoreOptions) (result.Imported, error) {
-	promptsOnly := *c
-	promptsOnly.Candidate = config.Candidate{Prompts: c.Candidate.Prompts, User: c.Candidate.User}
-	prompts, err := change.Load(&promptsOnly, r)
+	prompts, done, err := openPrompts(c, r)
 	if err != nil {
-		return result.Imported{}, err
+		return done, err
 	}
-	done := result.Imported{Folder: c.Path(c.Corpus), Mismatches: map[string]int{}, Gaps: map[string][]string{}}
 	done.Added, err = corpus.Open(done.Folder).Add(func(yield func(*corpus.Trace, error) bool) {
 		for t, err := range traces {
 			if err == nil {
@@ -40,10 +38,44 @@ func Store(c *config.Config, r *redact.Redactor, traces iter.Seq2[*corpus.Trace,
 	return done, err
 }
 
+// TryPrompts is harness.TryPrompts.
+func TryPrompts(c *config.Config, r *redact.Redactor) (result.Imported, error) {
+	prompts, done, err := openPrompts(c, r)
+	if _, missing := os.Stat(done.Folder); err != nil || missing != nil {
+		return done, err
+	}
+	for t, err := range corpus.Open(done.Folder).All() {
+		if err == nil {
+			err = bind(&done, prompts, t)
+		}
+		if err != nil {
+			return done, err
+		}
+		done.Same++
+	}
+	return done, nil
+}
+
+func openPrompts(c *config.Config, r *redact.Redactor) (*change.Change, result.Imported, error) {
+	promptsOnly := *c
+	promptsOnly.Candidate = config.Candidate{Prompts: c.Candidate.Prompts, User: c.Candidate.User, Vars: c.Candidate.Vars}
+	prompts, err := change.Load(&promptsOnly, r)
+	return prompts, result.Imported{
+		Folder: c.Path(c.Corpus), Mismatches: map[string]int{}, Unplaced: map[string]string{}, Surrounded: map[string]int{}, Gaps: map[string][]string{},
+	}, err
+}
+
 func bind(done *result.Imported, prompts *change.Change, t *corpus.Trace) error {
-	mismatch, err := prompts.Bind(t)
-	if mismatch != "" {
-		done.Mismatches[mismatch]++
+	placings, err := prompts.Bind(t)
+	for _, p := range placings {
+		if p.Missing {
+			done.Mismatches[p.File]++
+		} else {
+			done.Surrounded[p.File]++
+		}
+		if p.Unplaced != nil {
+			done.Unplaced[p.File] = p.Unplaced.Error()
+		}
 	}
 	if slices.ContainsFunc(t.Steps, func(s corpus.Step) bool {
 		return s.Request.Tools == nil && len(s.Output().Calls) > 0 && len(s.Request.Functions()) == 0

@@ -27,9 +27,7 @@ func (r *recorder) file(t *corpus.Trace, problem error, replace bool) {
 	if problem == nil {
 		var done result.Imported
 		done, problem = project.Store(r.config, r.redactor, project.TraceSeq(t), project.StoreOptions{Replace: replace})
-		for file := range done.Mismatches {
-			r.warn(fmt.Sprintf("the program's prompt is not the one in %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file, or cover them with masks in the config", file))
-		}
+		r.placed(done)
 	}
 	outcome := result.Recording{ID: t.ID, Steps: len(t.Steps), Gaps: len(t.Gaps) > 0}
 	if problem != nil {
@@ -87,4 +85,19 @@ func (r *recorder) tell(outcome result.Recording) {
 // uniqueStamp sorts by time.
 func uniqueStamp() string {
 	return fmt.Sprintf("%s-%06x", time.Now().UTC().Format("20060102-150405"), rand.N(1<<24))
+}
+
+// placed tells of a prompt file that the run does not hold. If a check could not test it, no more cases are started.
+func (r *recorder) placed(done result.Imported) {
+	for file := range done.Mismatches {
+		why, unplaced := done.Unplaced[file]
+		if !unplaced {
+			r.warn(fmt.Sprintf("the program's prompt is not the one in %s, which `check` will test as a change. If parts of the prompt vary, write them as {{name}} in the file, or cover them with masks in the config", file))
+			continue
+		}
+		r.warn(fmt.Sprintf("no request holds the text of %s, so `check` will leave this run unchecked. %s", file, why))
+		r.mu.Lock()
+		r.unplaced = fmt.Errorf("no more cases were started, since %s has no place in the program's requests; mend candidate.prompt, and run the command again with --replace", file)
+		r.mu.Unlock()
+	}
 }

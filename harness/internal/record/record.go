@@ -90,6 +90,8 @@ type recorder struct {
 	warned  map[string]bool
 	// lost is whether a run could be neither stored nor kept.
 	lost bool
+	// unplaced says which prompt file a stored run had no place for.
+	unplaced error
 }
 
 func (r *recorder) chooseCommand() error {

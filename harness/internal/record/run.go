@@ -48,7 +48,7 @@ func (r *recorder) recordCases() error {
 	for _, c := range wanted {
 		jobs.Go(func() error {
 			r.mu.Lock()
-			err := cause
+			err := cmp.Or(cause, r.unplaced)
 			if r.lost {
 				err = cmp.Or(err, errRunLost)
 			}

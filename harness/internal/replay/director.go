@@ -128,7 +128,7 @@ func (d *director) place(r corpus.Request, agent string) (index int, fits bool) 
 // replayed is a recorded step as the answer to the program's request.
 func (p *Branching) replayed(s corpus.Step, request corpus.Request) corpus.Step {
 	if request.Prompt() != s.Request.Prompt() {
-		s.Template, s.Vars = "", nil
+		s.Template, s.Vars, s.PromptFile = "", nil, nil
 	}
 	s.Request, s.Trailing = request, nil
 	s.Response.Messages = change.RenamedIn(request.API, s.Response.Messages, p.Renames)
@@ -137,18 +137,13 @@ func (p *Branching) replayed(s corpus.Step, request corpus.Request) corpus.Step 
 
 // candidate lays the config's candidate over the program's request.
 func (d *director) candidate(request corpus.Request, like corpus.Step) (corpus.Request, error) {
-	p := d.plan
-	like.Request = request
-	t := &corpus.Trace{ID: p.Golden, UserTemplate: p.parent.UserTemplate, Steps: []corpus.Step{like}}
-	// Whether a call with no tools gets the candidate's depends on the run having any.
-	if at := slices.IndexFunc(p.parent.Steps, func(s corpus.Step) bool { return s.Request.Tools != nil }); at >= 0 {
-		t.Steps = append(t.Steps, p.parent.Steps[at])
-	}
-	candidates, err := p.Change.Apply(t, nil)
+	t := *d.plan.parent
+	t.ID = d.plan.Golden
+	candidate, err := d.plan.Change.Over(&t, like, request)
 	if err != nil {
 		return request, err
 	}
-	return candidates[0].Request, d.run.takeUp(candidates[0])
+	return candidate.Request, d.run.takeUp(candidate)
 }
 
 func (d *director) add(s corpus.Step, recorded bool) corpus.Response {

@@ -96,15 +96,21 @@ func (v *Version) doubts(t *corpus.Trace, requests []change.Observation, refused
 	return doubts, nil
 }
 
-// Unseen says why a step's request is unknown, in the light of how far the agent was played.
+// Unseen says why a step's request is unknown, in the light of how far the agent was played. A request
+// may be inferred if the agent could not be played on, and not if it left the recording by itself.
 func (o Observed) Unseen(s *change.Step) error {
 	switch {
 	case o.Stopped == nil || !s.Inferred:
 		return s.Unknown
 	case AgentFailed(o.Stopped):
 		return o.Stopped
-	case change.Unreached(s.Unknown):
+	case change.Unreached(s.Unknown), s.Unknown == nil && !unplayable(o.Stopped):
 		return fmt.Errorf("the agent could not be played as far as this step: %w", o.Stopped)
 	}
 	return s.Unknown
+}
+
+func unplayable(stopped error) bool {
+	_, unhooked := errors.AsType[*agent.Unhooked](stopped)
+	return unhooked || errors.Is(stopped, agent.ErrNoHooks) || errors.Is(stopped, errOtherAPI) || errors.Is(stopped, errHidden)
 }

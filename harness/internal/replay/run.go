@@ -70,7 +70,7 @@ func (ask Ask) step(ctx context.Context, request corpus.Request, like corpus.Ste
 	sent, _ := translate.Fit(request)
 	s = corpus.Step{Agent: like.Agent, Request: sent, Started: time.Now().UTC().Truncate(time.Millisecond)}
 	if request.Prompt() == like.Request.Prompt() {
-		s.Template, s.Vars = like.Template, like.Vars
+		s.Template, s.Vars, s.PromptFile = like.Template, like.Vars, like.PromptFile
 	}
 	s.Response, err = ask(ctx, request)
 	s.Duration = time.Since(s.Started).Round(time.Millisecond)

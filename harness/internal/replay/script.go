@@ -173,7 +173,7 @@ func (s *script) extend() error {
 		}
 		told[k] = *result
 	}
-	next := corpus.Step{Agent: last.Agent, Request: last.Request, Template: last.Template, Vars: last.Vars}
+	next := corpus.Step{Agent: last.Agent, Request: last.Request, Template: last.Template, Vars: last.Vars, PromptFile: last.PromptFile}
 	next.Request.Messages = slices.Concat(last.Request.Messages, last.Response.Messages, last.Request.API.ResultMessages(calls, told))
 	s.Steps[i].Trailing = nil
 	s.Steps, s.thread = append(s.Steps, next), []int{i + 1}

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -99,7 +100,9 @@ func (w *watchedRun) whyIncomplete(ending error) error {
 		return ending
 	}
 	if name := play.HiddenSteps(w.trace)[unused[0]]; name != "" {
-		return fmt.Errorf("step %d is made inside %s, which is answered from the tape and does not run", unused[0]+1, name)
+		return fmt.Errorf("step %d is made inside %s, %w", unused[0]+1, name, errHidden)
 	}
 	return fmt.Errorf("the agent ended without making step %d", unused[0]+1)
 }
+
+var errHidden = errors.New("which is answered from the tape and does not run")

@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"errors"
+	"os"
+	"reflect"
+	"strings"
+	"unicode"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/internal/config"
+)
+
+var errRanChange = errors.New("its request has words from the change's own edits, so it seems to load an installed copy of the change's code")
+
+// largestSource is the size from which a file is taken for data.
+const largestSource = 1 << 20
+
+// editedWords returns the words of the lines that the change adds to its files, and of those that it removes.
+func (b *Base) editedWords(c *config.Config) (added, removed map[string]bool) {
+	added, removed = map[string]bool{}, map[string]bool{}
+	for _, file := range b.Touched {
+		if _, golden := under(c.Path(c.Corpus), c.Path(file)); golden {
+			continue
+		}
+		was, now := linesOf(b.own.Path(file)), linesOf(c.Path(file))
+		for line := range now {
+			if !was[line] {
+				addWords(added, line)
+			}
+		}
+		for line := range was {
+			if !now[line] {
+				addWords(removed, line)
+			}
+		}
+	}
+	return added, removed
+}
+
+func linesOf(file string) map[string]bool {
+	lines := map[string]bool{}
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() < largestSource {
+		text, _ := os.ReadFile(file) // one that cannot be read has no lines
+		for line := range strings.Lines(string(text)) {
+			lines[strings.TrimSpace(line)] = true
+		}
+	}
+	return lines
+}
+
+func addWords(words map[string]bool, text string) map[string]bool {
+	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(text, `\n`, " "), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		words[word] = true
+	}
+	return words
+}
+
+// ranChange reports whether the base's agent asks just what the change's does, and departs from the
+// recording in words that the change has edited. Taken for the baseline, that would hide the edit.
+func (b *baselines) ranChange(trace *corpus.Trace, t *Trace) bool {
+	if b.edited == nil || !reflect.DeepEqual(t.baseObserved, t.Seen.Requests) {
+		return false
+	}
+	for _, o := range t.baseObserved {
+		if o.Request.API == "" {
+			continue
+		}
+		added, removed := b.edited()
+		was, now := addWords(map[string]bool{}, string(trace.Steps[o.Index].Request.Body())), addWords(map[string]bool{}, string(o.Request.Body()))
+		for word := range now {
+			if !was[word] && added[word] && !removed[word] {
+				return true
+			}
+		}
+		for word := range was {
+			if !now[word] && removed[word] && !added[word] {
+				return true
+			}
+		}
+	}
+	return false
+}
