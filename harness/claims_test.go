@@ -118,6 +118,24 @@ var _ = Describe("A text step", func() {
 		Expect(r.Spent.Calls).To(BeNumerically("<=", 6*5))
 	})
 
+	DescribeTable("counts as guarded by a rule only if that is about its text", func(rule string, exit int) {
+		p := talking(2, "expect: "+rule, stories, func(standin.Call, int) string { return story() })
+		Expect(p.check(defaults).Exit).To(Equal(exit))
+	}, Entry(nil, "{must_not_call: delete_account}", harness.ExitInconclusive), Entry(nil, `{matches: '\.$'}`, harness.ExitPass))
+
+	It("is not guarded by a judge that is never asked", func() {
+		p := talking(2, "judge: {model: judge}", stories, func(standin.Call, int) string { return story() })
+		p.write("prompt.md", promptFile)
+		Expect(p.check(harness.CheckOptions{All: true}).Exit).To(Equal(harness.ExitInconclusive))
+	})
+
+	It("is not passed from the samples of a run whose budget ended while it learned", func() {
+		p := talking(1, "", fact, func(_ standin.Call, n int) string { return chatty(fact(n) + " " + story()) })
+		r := p.check(harness.CheckOptions{MaxCalls: 3})
+		Expect(r.Exit).To(Equal(harness.ExitInconclusive))
+		Expect(p.check(harness.CheckOptions{Samples: r.Journal}).Exit).To(Equal(harness.ExitInconclusive))
+	})
+
 	Describe("with a stand-in judge", func() {
 		var verdicts int
 		judging := func(config string, harmful bool) *project {

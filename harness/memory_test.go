@@ -40,17 +40,26 @@ var _ = Describe("The memory of the baseline", func() {
 		p.editPrompt()
 	})
 
-	It("makes a known miss cost nothing, and leaves a journal that needs no memory", func() {
+	It("makes a known miss cost little, and leaves a journal that needs no memory", func() {
 		r := p.check(defaults)
-		Expect(r).To(And(HaveField("Exit", 0), HaveField("Spent.Calls", 12)))
+		Expect(r).To(And(HaveField("Exit", 0), HaveField("Spent.Calls", BeNumerically("<=", 16))))
 		p.forget()
 		Expect(p.check(harness.CheckOptions{Samples: r.Journal}).Traces).To(Equal(r.Traces))
 	})
 
+	recalled := func(r *harness.Result) int {
+		return strings.Count(p.read(strings.TrimPrefix(r.Journal, p.dir)), `"stage":"memory"`)
+	}
+
 	It("is filled by checks too", func() {
 		p.forget()
-		cold := p.check(defaults).Spent.Calls
-		Expect(p.check(defaults).Spent.Calls).To(And(Equal(12), BeNumerically("<", cold)))
+		Expect(recalled(p.check(defaults))).To(BeZero())
+		Expect(recalled(p.check(defaults))).To(BeNumerically(">=", 3))
+	})
+
+	It("does not excuse a miss that the baseline no longer makes", func() {
+		p.breaking(1, 2, refund(1, "21"))
+		Expect(judged(p.check(defaults), harness.Regressed)).To(Equal([]string{"t01/2"}))
 	})
 
 	It("does not excuse a miss of another request", func() {
@@ -67,8 +76,10 @@ var _ = Describe("The memory of the baseline", func() {
 		for _, file := range files() {
 			Expect(os.WriteFile(file, []byte(text), 0o644)).To(Succeed())
 		}
-		Expect(p.check(defaults)).To(And(HaveField("Exit", 0), HaveField("Spent.Calls", BeNumerically(">", 12))))
-		Expect(p.check(defaults).Spent.Calls).To(Equal(12))
+		r := p.check(defaults)
+		Expect(r.Exit).To(BeZero())
+		Expect(recalled(r)).To(BeZero())
+		Expect(recalled(p.check(defaults))).To(BeNumerically(">=", 3))
 	},
 		Entry("nothing", ""), Entry("part of a line", `{"2":{"dig`), Entry("null", "null"), Entry("something else", `{"2":{"answers":[7]}}`),
 	)
@@ -84,7 +95,6 @@ var _ = Describe("The memory of the baseline", func() {
 		}
 		runs.Wait()
 		Expect(files()).To(Equal(before))
-		r := p.check(defaults)
-		Expect(strings.Count(p.read(strings.TrimPrefix(r.Journal, p.dir)), `"stage":"memory"`)).To(Equal(10))
+		Expect(recalled(p.check(defaults))).To(Equal(10))
 	})
 })

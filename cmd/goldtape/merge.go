@@ -11,7 +11,7 @@ func (a *app) mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge PATH...",
 		Short: "Give the verdict on a check that ran in shards",
-		Long: `Merge joins the results of check --shard I/N --json, and decides the sweep and the limits
+		Long: `Merge joins the results of check --shard I/N --json, and decides on the corpus and the limits
 on the whole run. A PATH is such a file, or a folder that is searched for them.
 A shard that is missing, repeated or of another run is an error. No model is called.
 

@@ -87,8 +87,8 @@ func (b *bisection) confirm(ctx context.Context, good, bad *revision) ([]*sympto
 func (b *bisection) screen(ctx context.Context, good, bad *revision, changed, same []int, round int) (symptoms []*symptom, matched []int, open error) {
 	steps := slices.Concat(changed, same)
 	g := b.endsGate(ctx, good, bad, changed, strconv.Itoa(round))
-	// Each screen gets its part of the bound, and only the last spends its sweep's half.
-	g.FalseAlarm /= (screenings + 1) / 2
+	// The screens share the bound, and only the last spends its sweep's part.
+	g.FalseAlarm /= 1 + (screenings-1)*gate.UnsweptShare
 	g.NoSweep, g.Watch = round < screenings, round == screenings
 	report := g.RunOn(steps)
 	findings := report.Findings

@@ -112,7 +112,7 @@ func (c *calibration) listClaims(ctx context.Context, into *result.CalibratedSte
 	}
 	claims, err := c.plan.Grader.Claims(ctx, s)
 	into.Claims = claims.Texts()
-	if len(s.Golden().Output().Calls) == 0 && s.Rules == nil {
+	if len(s.Golden().Output().Calls) == 0 && !s.Rules.HoldText(s.Index) {
 		into.Unguarded = claims.Unguarded()
 	}
 	return c.sampler.Scored(ctx, err)

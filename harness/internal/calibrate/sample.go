@@ -12,7 +12,6 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/grade"
 	"github.com/goldtape/goldtape/harness/internal/propose"
-	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/config"
@@ -158,5 +157,5 @@ func (s sampledStep) Known(grade.Step) (replies []grade.Reply) {
 
 // Ask has no more to give.
 func (sampledStep) Ask(context.Context, grade.Step, int) (grade.Reply, error) {
-	return grade.Reply{}, sample.NotSaved
+	return grade.Reply{}, grade.ErrNoMore
 }

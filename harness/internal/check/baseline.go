@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/grade"
@@ -17,7 +18,11 @@ func (t *Trial) Known(s grade.Step) []grade.Reply { return t.unit.known(s) }
 
 // Ask returns the samples that triage reads, so that learning claims from them costs it nothing.
 func (t *Trial) Ask(ctx context.Context, s grade.Step, n int) (grade.Reply, error) {
-	return t.unit.sample(ctx, s, gate.Draw{Side: gate.Baseline, Stage: gate.Triage, N: n})
+	got, err := t.unit.sample(ctx, s, gate.Draw{Side: gate.Baseline, Stage: gate.Triage, N: n})
+	if errors.Is(err, sample.NotSaved) && t.sampler.Journal.ScreenedInPairs && n >= 2 {
+		err = grade.ErrNoMore // such a run learned no claims, and saved only what triage wanted
+	}
+	return got, err
 }
 
 // recall grades the remembered answers of a step. One that cannot be graded is left out.

@@ -130,6 +130,9 @@ func (r *checkRun) evidence(f *gate.Finding[grade.Reply], changed change.Parts) 
 func (r *checkRun) whyUnguarded(ctx context.Context, n int, f *gate.Finding[grade.Reply], evidence string) string {
 	if s, err := r.trial.step(n); err == nil && 2*f.Baseline.Misses <= f.Baseline.Samples {
 		if claims, err := r.Plan.Grader.Claims(ctx, s); err == nil && claims.Unguarded() != "" {
+			if r.Plan.Grader.HasJudge() {
+				return claims.Unguarded() + ", and the judge compares only steps whose request changed; add a claim or an expect rule"
+			}
 			return claims.Unguarded() + "; set judge.model, or add a claim or an expect rule"
 		}
 	}

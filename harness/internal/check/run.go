@@ -33,7 +33,7 @@ type checkRun struct {
 func (c *Check) Run(ctx context.Context, s *sample.Sampler) *result.Result {
 	r := &checkRun{Check: c, trial: newTrial(c.Plan, s, c.options), limits: c.policy.Limits}
 	r.report = c.runGate(c.tune(r.trial.Gate(ctx)))
-	if errors.Is(r.report.Sweep.Err, sample.NotSaved) {
+	if errors.Is(r.report.Sweep.Err, sample.NotSaved) && s.Journal.ScreenedInPairs {
 		r.sweepScreened(ctx)
 	}
 	r.followUp(ctx)

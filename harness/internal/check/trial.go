@@ -130,6 +130,7 @@ func (t *Trial) Draw(ctx context.Context, d gate.Draw) (answer gate.Answer[grade
 	answer.Value.Name = t.nameOf(s, d)
 	answer, blind, err := t.plan.Grader.Grade(ctx, s, answer.Value)
 	if err == nil && blind && t.plan.Grader.HasJudge() && (t.plan.Asked[d.Step].Changed() != 0 || !t.remembers) {
+		answer.Unguarded = false
 		answer.Value.Lost, err = t.lost(ctx, s, d, answer.Value)
 		if answer.Value.Lost != "" {
 			answer.Missed |= grade.Bit(scorers.Judged)

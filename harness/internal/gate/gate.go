@@ -7,6 +7,7 @@
 package gate
 
 import (
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 )
@@ -185,6 +186,9 @@ func (g Gate[A]) Run() Report[A] {
 	share := g.FalseAlarm / float64(max(1, g.Shards))
 	r.screen()
 	missed := r.where((*inquiry[A]).screenMissed)
+	for _, i := range rand.New(rand.NewPCG(g.Seed, 1)).Perm(len(missed))[:min(len(missed), refreshed)] {
+		missed[i].refreshes = true
+	}
 	r.each(Triage, missed, (*inquiry[A]).glance)
 	r.groups(missed, groupsShare*share)
 	left := r.test(r.where((*inquiry[A]).untested), stepsShare*share)
@@ -203,6 +207,9 @@ func (g Gate[A]) Run() Report[A] {
 	}
 	return r.report
 }
+
+// UnsweptShare is the part of FalseAlarm that a run with NoSweep spends.
+const UnsweptShare = groupsShare + stepsShare
 
 // The parts of FalseAlarm that each way to a red run gets.
 const groupsShare, stepsShare, sweepShare = 0.05, 0.5, 0.45

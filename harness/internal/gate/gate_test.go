@@ -110,10 +110,23 @@ var _ = Describe("the gate", func() {
 		Expect(g.Run().Findings[30].Verdict).To(Equal(gate.Regressed))
 	})
 
-	It("is not misled by a memory of drift that has since mended", func() {
-		w.remembered = slices.Repeat([]habit{{1, 1}}, 50)
+	DescribeTable("is not misled by a memory of faults that have since mended", func(was habit) {
+		w.remembered = slices.Repeat([]habit{was}, 50)
 		w.candidate[7].rate = 1
 		Expect(judged(w.gate().Run(), gate.Regressed)).To(Equal([]int{7}))
+	}, Entry("drift", habit{1, 1}), Entry("the same miss", habit{0.6, 1}), Entry("misses of all kinds", habit{0.6, scattered}))
+
+	It("counts a step as unguarded if it gives up on it", func() {
+		g := w.gate()
+		g.Draw = func(d gate.Draw) (gate.Answer[int], error) {
+			if d.Step != 7 || d.Side == gate.Baseline && d.N%3 != 0 && d.N != 7 {
+				return gate.Answer[int]{}, nil
+			}
+			return gate.Answer[int]{Value: len(d.Side)*100 + d.N, Missed: 1}, nil
+		}
+		report := g.Run()
+		Expect(report.Findings[7].Unguarded).To(BeTrue())
+		Expect(report.Guarded).To(Equal(gate.Tally{Samples: 50, Misses: 1}))
 	})
 
 	It("does not let a difference that is no harm hide one that is", func() {

@@ -5,9 +5,10 @@ import (
 	"math"
 )
 
-// unguarded reports whether the step's content is held to nothing, or its baseline mostly misses.
+// unguarded reports whether the step's content is held to nothing, or its baseline mostly misses or
+// wanders too much to be tested.
 func (q *inquiry[A]) unguarded() bool {
-	return q.blind() || q.mostlyMisses()
+	return q.blind() || q.mostlyMisses() || q.untestable&q.Guarding != 0 && !q.ahead(q.step)
 }
 
 func (q *inquiry[A]) blind() bool {

@@ -10,6 +10,8 @@ type inquiry[A any] struct {
 	candidate, baseline []*seen[A]
 	// recalled counts the first of the baseline's answers, which are from memory.
 	recalled int
+	// refreshes means that memory alone may not excuse a miss.
+	refreshes bool
 	// triaged counts each side's samples of that stage.
 	triaged struct{ candidates, baselines int }
 	// steady holds the aspects in which nothing has yet spoken against a plain break.
@@ -20,6 +22,8 @@ type inquiry[A any] struct {
 	accepted []acceptedAnswer[A]
 	// suspect is the aspects that triage sent on to confirmation.
 	suspect Aspects
+	// untestable holds those in which the candidate missed, and triage gave up.
+	untestable Aspects
 	// trials counts the tests that confirmation has begun.
 	trials int
 	// proven is a verdict that a test reached. Without one, the step gets a label.

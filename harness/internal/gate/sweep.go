@@ -32,11 +32,7 @@ func (r *run[A]) sweep(level float64) (missed []*inquiry[A]) {
 	s := &sweeper[A]{run: r, wager: newWager(level, min(0.5, max(r.ThinHarm, thinSteps/float64(len(steps))))), noisy: map[int]bool{}}
 	if s.hinted(steps) {
 		for pass := 0; pass < maxPasses && !s.done(); pass++ {
-			for batch := range slices.Chunk(s.quiet(steps), sweepBatch) {
-				if !s.done() {
-					s.draw(batch, pass)
-				}
-			}
+			s.pass(steps, pass)
 		}
 		r.progress(Sweep, maxPairs, maxPairs)
 	}
@@ -104,14 +100,6 @@ func (s *sweeper[A]) quietOnly(steps []int) []int {
 	return slices.DeleteFunc(slices.Clone(steps), func(step int) bool { return s.noisy[step] })
 }
 
-// quiet returns the steps of a pass. Which they are depends only on earlier samples.
-func (s *sweeper[A]) quiet(steps []int) []int {
-	if quiet := s.quietOnly(steps); 2*len(quiet) > len(steps) {
-		return quiet
-	}
-	return steps
-}
-
 // draw reads a batch's pairs in the order of the steps, whichever comes first.
 func (s *sweeper[A]) draw(steps []int, pass int) {
 	candidates, baselines := make([]*sample[A], len(steps)), make([]*sample[A], len(steps))
@@ -161,4 +149,32 @@ func (s *sweeper[A]) keepWorst() {
 	s.reopened = slices.DeleteFunc(s.reopened[:min(len(s.reopened), mostNamed)], func(q *inquiry[A]) bool {
 		return misses(q) < 2 || 2*misses(q) < len(q.candidate)
 	})
+}
+
+// pass goes once through the quiet steps, or all if those are few. Which they are depends only on
+// earlier samples and on the memory.
+func (s *sweeper[A]) pass(steps []int, n int) {
+	quiet := s.quietOnly(steps)
+	choosy := 2*len(quiet) > len(steps)
+	if choosy {
+		steps = quiet
+	}
+	var batch []int
+	for i := 0; i < len(steps) && !s.done(); i++ {
+		if !choosy || n > 0 || !s.recallsNoise(steps[i]) {
+			batch = append(batch, steps[i])
+		}
+		if len(batch) == sweepBatch || i == len(steps)-1 {
+			s.draw(batch, n)
+			batch = nil
+		}
+	}
+}
+
+// recallsNoise looks up a step that matched, which has had no need of its memory so far.
+func (s *sweeper[A]) recallsNoise(step int) bool {
+	if s.Recall != nil && s.cases[step] == s.matched {
+		s.noisy[step] = slices.ContainsFunc(s.Recall(step), func(a Answer[A]) bool { return a.Missed&s.Swept != 0 })
+	}
+	return s.noisy[step]
 }

@@ -1,5 +1,7 @@
 package gate
 
+import "slices"
+
 const (
 	// A candidate that missed gets this many more samples to miss again.
 	triageCandidates = 2
@@ -12,6 +14,8 @@ const (
 	hopeless = 3
 	// driftSamples is the fewest baseline samples, all misses, that are labelled drift.
 	driftSamples = 3
+	// refreshed is how many steps that missed, taken at random, have their memory put to the test in a run.
+	refreshed = 8
 )
 
 func (q *inquiry[A]) untested() bool { return q.screenMissed() && q.proven == nil && !q.unsettled }
@@ -22,14 +26,15 @@ func (q *inquiry[A]) screenMissed() bool { return len(q.candidate) > 0 && q.cand
 // with answers that are not the baseline's own. Its samples are no evidence.
 func (q *inquiry[A]) triage() error {
 	for {
-		open := novelIn(q.candidate, 1) &^ (novelIn(q.baseline, hopeless) &^ q.Paired)
+		open := novelIn(q.candidate, 1) &^ q.hopeless()
 		open &^= novelIn(q.baseline, 1) & q.mild() // which could not be shown steady, and is no harm
 		twice := novelIn(q.candidate, 2) & open
 		if q.triaged.candidates >= triageCandidates {
 			open = twice
 		}
 		wanted := open&^q.Paired != 0 && (len(q.baseline) < triageBaselines ||
-			len(q.baseline) < patientBaselines && novelIn(q.baseline, 1)&open == open)
+			len(q.baseline) < patientBaselines && novelIn(q.baseline, 1)&open == open ||
+			len(q.baseline)-q.recalled < triageBaselines && novelIn(q.baseline, hopeless)&open == open)
 		var err error
 		switch {
 		case open == 0 && q.alwaysMisses() && len(q.baseline) < driftSamples,
@@ -42,7 +47,7 @@ func (q *inquiry[A]) triage() error {
 		case open != twice:
 			err = q.drawToTriage(Candidate)
 		default:
-			q.suspect = twice
+			q.suspect, q.untestable = twice, novelIn(q.candidate, 1)&q.hopeless()
 			return nil
 		}
 		if err != nil {
@@ -65,13 +70,17 @@ func (q *inquiry[A]) glance() error {
 	if novelIn(q.candidate, 1)&^novelIn(q.baseline, 1)&^q.Paired == 0 {
 		return nil
 	}
-	err := q.drawToTriage(Candidate)
+	var err error
+	if q.triaged.candidates == 0 {
+		err = q.drawToTriage(Candidate)
+	}
 	q.steady = novelIn(q.candidate, 2) &^ q.noisy() &^ q.Paired
 	return err
 }
 
-// recall starts from the baseline's remembered answers. If those would excuse the candidate's
-// miss as drift, a fresh one must agree, since the provider may have mended.
+// recall starts from the baseline's remembered answers. If those excuse the candidate's miss, the
+// provider may since have mended: a step that has drifted, or whose turn it is, is asked afresh, and
+// loses its memory if that tells the sides apart.
 func (q *inquiry[A]) recall() error {
 	if q.Recall == nil {
 		return nil
@@ -80,16 +89,30 @@ func (q *inquiry[A]) recall() error {
 		q.baseline = append(q.baseline, &seen[A]{answer, answer.Missed})
 	}
 	q.recalled = len(q.baseline)
-	if q.alwaysMisses() {
-		q.triaged.baselines++
-		if err := q.draw(Baseline, Triage, 0); err != nil {
-			return err
-		}
-		if !q.alwaysMisses() {
-			q.baseline, q.recalled = q.baseline[q.recalled:], 0
-		}
+	drifted := q.alwaysMisses()
+	if err := q.learn(everyAspect); err != nil {
+		return err
 	}
-	return q.learn(everyAspect)
+	excused := q.first().Missed & q.noisy() &^ q.mild()
+	if excused == 0 || !drifted && !q.refreshes {
+		return nil
+	}
+	if err := q.drawToTriage(Baseline); err != nil || last(q.baseline).Missed&excused != 0 {
+		return err
+	}
+	if err := q.drawToTriage(Candidate); err != nil || last(q.candidate).Missed&excused == 0 {
+		return err
+	}
+	q.baseline, q.recalled, q.accepted = q.baseline[q.recalled:], 0, nil
+	for _, answer := range slices.Concat(q.candidate, q.baseline) {
+		answer.novel = answer.Missed
+	}
+	return nil
+}
+
+// hopeless returns the aspects in which fresh answers of the baseline wander too much to be tested.
+func (q *inquiry[A]) hopeless() Aspects {
+	return novelIn(q.baseline[q.recalled:], hopeless) &^ q.Paired
 }
 
 // noisy returns the aspects in which the baseline has missed.

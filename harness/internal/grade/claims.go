@@ -13,7 +13,6 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/gate"
 	"github.com/goldtape/goldtape/harness/internal/project"
-	"github.com/goldtape/goldtape/harness/internal/sample"
 	"github.com/goldtape/goldtape/harness/internal/verdict"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/scorers"
@@ -137,7 +136,7 @@ func (g *Grader) learn(ctx context.Context, s Step) (scorers.Claims, error) {
 			}
 		}
 		got, err := s.Samples.Ask(ctx, s, n)
-		if errors.Is(err, sample.NotSaved) && len(answers) >= 2 {
+		if errors.Is(err, ErrNoMore) {
 			break
 		} else if err != nil {
 			return scorers.Claims{}, err

@@ -191,7 +191,7 @@ func (g *Grader) nearest(ctx context.Context, s Step, got Reply, in gate.Aspects
 func (g *Grader) Grade(ctx context.Context, s Step, got Reply) (_ gate.Answer[Reply], blind bool, _ error) {
 	graded, err := g.nearest(ctx, s, got, ^gate.Aspects(0))
 	blind = graded.unguarded != ""
-	unguarded := blind && !g.HasJudge() && len(graded.want.Calls) == 0 && s.Rules == nil
+	unguarded := blind && len(graded.want.Calls) == 0 && !s.Rules.HoldText(s.Index)
 	return gate.Answer[Reply]{Value: got, Missed: Bits(graded.misses) | got.Broken, Loss: graded.loss, Unguarded: unguarded}, blind, err
 }
 

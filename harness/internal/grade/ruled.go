@@ -65,3 +65,10 @@ func (r *TraceRules) brokenBy(index int, out corpus.Output, usage wire.Usage) []
 		return sofar
 	})
 }
+
+// HoldText reports whether some rule says what a step's text must be.
+func (r *TraceRules) HoldText(index int) bool {
+	return r != nil && slices.ContainsFunc(r.Of(r.trace), func(rule Expectation) bool {
+		return rule.Eventual() && rule.Kind != "must_call" && (rule.Step == index+1 || rule.Step == 0 && index == len(r.trace.Steps)-1)
+	})
+}

@@ -2,6 +2,7 @@ package grade
 
 import (
 	"context"
+	"errors"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/change"
@@ -64,3 +65,6 @@ func (s Step) Request(side gate.Side) corpus.Request { return s.Side(side).Steps
 
 // Changed returns the candidate's request, with how it differs from the baseline's.
 func (s Step) Changed() *change.Step { return &s.Candidate.Steps[s.Index] }
+
+// ErrNoMore is from a Baseline whose answers so far are all that claims are to be learned from.
+var ErrNoMore = errors.New("the baseline has no more answers")

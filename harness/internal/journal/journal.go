@@ -30,6 +30,8 @@ type header struct {
 	Version int       `json:"goldtape_samples"`
 	Seed    uint64    `json:"seed"`
 	Started time.Time `json:"started"`
+	// ScreenedAlone is absent from the journals of runs that screened both sides.
+	ScreenedAlone bool `json:"screened_alone,omitzero"`
 }
 
 func (h *header) read(line []byte) error {
@@ -63,6 +65,8 @@ type entry struct {
 type Journal struct {
 	Path string
 	Seed uint64
+	// ScreenedInPairs means that its run screened the baseline beside the candidate, and had no other sweep.
+	ScreenedInPairs bool
 	// saved holds the samples that the file had when it was read.
 	saved map[Key]wire.Response
 	// whole is the length of the file's complete lines; a killed run may have left part
@@ -88,7 +92,7 @@ func New(path string, seed uint64) (*Journal, error) {
 			return nil, fmt.Errorf("%s is not a sample journal, and would be written over; name another file with --journal", path)
 		}
 	}
-	lead := append(jsonx.Marshal(header{version, seed, time.Now().UTC().Truncate(time.Second)}), '\n')
+	lead := append(jsonx.Marshal(header{version, seed, time.Now().UTC().Truncate(time.Second), true}), '\n')
 	return &Journal{Path: path, Seed: seed, lead: lead}, nil
 }
 
@@ -118,7 +122,9 @@ func Read(path string) (*Journal, error) {
 		if j.saved == nil {
 			return nil, fmt.Errorf("%s: %w", path, errNotJournal)
 		}
-		j.renameScreened()
+		if j.ScreenedInPairs {
+			j.renameScreened()
+		}
 		j.size, err = file.Seek(0, io.SeekEnd)
 		j.whole = j.size
 		if bad != nil {
@@ -139,7 +145,7 @@ func (j *Journal) readLine(line []byte) error {
 		if err := h.read(line); err != nil {
 			return err
 		}
-		j.Seed, j.saved = h.Seed, map[Key]wire.Response{}
+		j.Seed, j.ScreenedInPairs, j.saved = h.Seed, !h.ScreenedAlone, map[Key]wire.Response{}
 		return nil
 	}
 	if bytes.HasPrefix(line, offersPrefix) && jsontext.Value(line).IsValid(jsonx.Lenient) {

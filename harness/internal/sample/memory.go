@@ -33,7 +33,7 @@ func Remembered(p *project.Project, trace *corpus.Trace, step int, request corpu
 }
 
 func memoryStep(p *project.Project, trace *corpus.Trace, step int, request corpus.Request) memory.Step {
-	golden := sha256.Sum256(jsonx.Array(trace.Steps[step-1].Response.Messages))
+	golden := sha256.Sum256(append(jsonx.Array(trace.Steps[step-1].Response.Messages), p.Config.Provider.BaseURL...))
 	return memory.Step{Trace: trace.ID, Number: step, Digest: fmt.Sprintf("%s-%.8x", Digest(p.Config, gate.Baseline, request), golden)}
 }
 

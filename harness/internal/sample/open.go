@@ -93,6 +93,3 @@ func (s *Sampler) Close() (notes []string) {
 
 // Live reports whether a model may be asked, and the journal written to.
 func (s *Sampler) Live() bool { return s.clients != nil }
-
-// Repeats reports whether the journal is that of a finished run with the same inputs.
-func (s *Sampler) Repeats() bool { return s.reuse != nil && s.reuse.finished }

@@ -21,8 +21,8 @@ const keptForReuse = 8
 // inputs. The run works on a copy, so two at once cannot spoil the kept one.
 type reuse struct {
 	dir, digest string
-	// found means that an earlier run left samples, and finished that it lacked none.
-	found, finished bool
+	// found means that an earlier run left samples.
+	found bool
 }
 
 func (r *reuse) path(finished bool) string {
@@ -76,7 +76,7 @@ func (s *Sampler) openReused(digest string) (err error) {
 		if err := copyJournal(kept, s.Journal.Path); err != nil {
 			return fmt.Errorf("cannot save samples: %w; name another file with --journal", err)
 		}
-		s.reuse.found, s.reuse.finished = true, finished
+		s.reuse.found = true
 		s.Journal, err = journal.Read(s.Journal.Path)
 		return err
 	}
