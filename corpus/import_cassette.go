@@ -11,6 +11,7 @@ import (
 	"github.com/goldtape/goldtape/corpus/internal/cassette"
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/plain"
+	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/internal/wire"
 )
 
@@ -39,7 +40,7 @@ func cassetteTrace(id string, text io.Reader) (*Trace, error) {
 		gaps      []string
 		firstCall int
 	)
-	secrets := new(Redactor)
+	secrets := redact.OnlyKnown()
 	for _, i := range interactions {
 		secrets.Learn(i.Header, i.URL.Query())
 		secrets.Learn(i.ReplyHeader, nil)

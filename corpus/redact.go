@@ -20,6 +20,24 @@ type Redactor = redact.Redactor
 // Redact replaces the secrets in every part of the trace. It writes into nothing that
 // the trace shares, and steps that shared their history still do.
 func (t *Trace) Redact(r *Redactor) {
+	noting := r.Noting()
+	t.redact(noting)
+	if again := noting.Spreading(t.instructs); again != nil {
+		t.redact(again)
+	}
+}
+
+// instructs reports whether a system prompt or a tool's definition holds a text.
+func (t *Trace) instructs(text string) bool {
+	var last Request
+	return slices.ContainsFunc(t.Steps, func(s Step) bool {
+		same := bytes.Equal(s.Request.System, last.System) && bytes.Equal(s.Request.Tools, last.Tools)
+		last = s.Request
+		return !same && (bytes.Contains(last.System, []byte(text)) || bytes.Contains(last.Tools, []byte(text)))
+	})
+}
+
+func (t *Trace) redact(r *Redactor) {
 	c := cleaner{Redactor: r, values: map[valueID]jsontext.Value{}, templates: map[string]string{}}
 	t.ID, t.Tags, t.Gaps = r.Text(t.ID), c.texts(t.Tags), c.texts(t.Gaps)
 	t.Metadata, t.UserTemplate = r.JSON(t.Metadata), r.Text(t.UserTemplate)

@@ -55,6 +55,16 @@ var _ = Describe("Redact", func() {
 		Expect(t.Tags).To(ConsistOf(HavePrefix("[redacted-")))
 	})
 
+	It("removes a password from the message that gave it, unless the prompt has the word", func() {
+		t := refund("plain", 1)
+		s := &t.Steps[0]
+		s.Request.System, s.Request.Messages = say("system", "Be a guest."), list(say("user", "Use letmein, not guest or letmeinto."))
+		s.Response.Messages = list(say("assistant", `{"password":"letmein","old_password":"guest","letmein":1}`))
+		t.Redact(new(corpus.Redactor))
+		Expect(string(t.Steps[0].Request.Messages[0])).To(MatchRegexp(`Use \[redacted-\S+\], not guest or letmeinto`))
+		Expect(strings.Count(string(t.Steps[0].Response.Messages[0]), "[redacted-")).To(Equal(2))
+	})
+
 	It("keeps history shared", func() {
 		t := refund("long", 500)
 		t.Redact(redactor("damaged"))

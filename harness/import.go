@@ -38,6 +38,7 @@ func Import(files []string, o ImportOptions) (result.Imported, error) {
 		}
 	}
 	secrets := redact.New(c, os.Environ())
+	personal := secrets.Count()
 	if tell := o.Unanswered; tell != nil {
 		// A provider's error may quote the key that it refused.
 		o.Unanswered = func(id, why string) { tell(secrets.Text(id), secrets.Text(why)) }
@@ -61,6 +62,7 @@ func Import(files []string, o ImportOptions) (result.Imported, error) {
 	if err != nil && clash != "" {
 		err = fmt.Errorf("%s: %w", clash, err)
 	}
+	done.Personal = personal.Counts()
 	return done, err
 }
 

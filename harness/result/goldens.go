@@ -19,6 +19,8 @@ type Imported struct {
 	Gaps map[string][]string
 	// Toolless counts the traces that call tools but hold no definition of any.
 	Toolless int
+	// Personal counts, by kind, the distinct personal values that were stored as they are.
+	Personal map[string]int
 }
 
 // A Recording says what became of one run, case or conversation.

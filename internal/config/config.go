@@ -33,7 +33,9 @@ type Config struct {
 	Agent  Agent
 	// Masks name what varies by itself in requests, and Redact what is never written.
 	Masks, Redact []Pattern
-	Signatures    Signatures
+	// ReplacePersonal has personal data replaced too, which is otherwise only counted.
+	ReplacePersonal bool `json:",omitzero"`
+	Signatures      Signatures
 	// Expect has an entry for each rule, in the file's order.
 	Expect []Expectation
 	Claims []ClaimEdit `json:",omitempty"`

@@ -8,23 +8,24 @@ import (
 const version = 1
 
 var configKeys = newSection(topLevel, section[Config]{
-	"version":     func(value, *Config) {}, // read before the others
-	"corpus":      func(v value, c *Config) { c.Corpus = v.text("the path of a folder") },
-	"provider":    func(v value, c *Config) { providerKeys.read(v, &c.Provider) },
-	"candidate":   func(v value, c *Config) { candidateKeys.read(v, &c.Candidate) },
-	"text":        func(v value, c *Config) { readText(v, &c.Text) },
-	"semantic":    func(v value, c *Config) { readSemantic(v, &c.Semantic) },
-	"judge":       func(v value, c *Config) { judgeKeys.read(v, &c.Judge) },
-	"expect":      func(v value, c *Config) { c.Expect = readExpect(v) },
-	"claims":      func(v value, c *Config) { c.Claims = readClaims(v) },
-	"tool_errors": func(v value, c *Config) { c.ToolErrors = v.pattern() },
-	"tools":       func(v value, c *Config) { c.Tools = readTools(v) },
-	"output":      func(v value, c *Config) { c.Output = readRules(v) },
-	"gate":        func(v value, c *Config) { readGate(v, &c.Gate) },
-	"agent":       func(v value, c *Config) { agentKeys.read(v, &c.Agent) },
-	"masks":       func(v value, c *Config) { c.Masks = readPatterns(v, "mask") },
-	"redact":      func(v value, c *Config) { c.Redact = readPatterns(v, "pattern") },
-	"signatures":  func(v value, c *Config) { signatureKeys.read(v, &c.Signatures) },
+	"version":       func(value, *Config) {}, // read before the others
+	"corpus":        func(v value, c *Config) { c.Corpus = v.text("the path of a folder") },
+	"provider":      func(v value, c *Config) { providerKeys.read(v, &c.Provider) },
+	"candidate":     func(v value, c *Config) { candidateKeys.read(v, &c.Candidate) },
+	"text":          func(v value, c *Config) { readText(v, &c.Text) },
+	"semantic":      func(v value, c *Config) { readSemantic(v, &c.Semantic) },
+	"judge":         func(v value, c *Config) { judgeKeys.read(v, &c.Judge) },
+	"expect":        func(v value, c *Config) { c.Expect = readExpect(v) },
+	"claims":        func(v value, c *Config) { c.Claims = readClaims(v) },
+	"tool_errors":   func(v value, c *Config) { c.ToolErrors = v.pattern() },
+	"tools":         func(v value, c *Config) { c.Tools = readTools(v) },
+	"output":        func(v value, c *Config) { c.Output = readRules(v) },
+	"gate":          func(v value, c *Config) { readGate(v, &c.Gate) },
+	"agent":         func(v value, c *Config) { agentKeys.read(v, &c.Agent) },
+	"masks":         func(v value, c *Config) { c.Masks = readPatterns(v, "mask") },
+	"redact":        func(v value, c *Config) { c.Redact = readPatterns(v, "pattern") },
+	"personal_data": func(v value, c *Config) { c.ReplacePersonal = v.choice("keep", "replace") == "replace" },
+	"signatures":    func(v value, c *Config) { signatureKeys.read(v, &c.Signatures) },
 })
 
 func readConfig(root value, c *Config) {

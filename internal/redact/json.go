@@ -67,9 +67,12 @@ func (r *Redactor) tokens(s string) (out []byte) {
 			}
 			continue
 		}
-		clean := r.token(name, s[start:i], text)
+		var clean jsontext.Value
+		if r.spread == nil || s[start] == '"' && !strings.HasPrefix(strings.TrimLeft(s[i:], " "), ":") {
+			clean = r.token(name, s[start:i], text)
+		}
 		if clean == nil && len(across) > 0 {
-			clean = within(across, s, start, i)
+			clean = r.within(across, s, start, i)
 		}
 		if clean != nil {
 			out, done = append(append(out, s[done:start]...), clean...), i
@@ -93,13 +96,13 @@ func (r *Redactor) token(name, spelled, text string) jsontext.Value {
 		text = view(*buffer)
 	}
 	clean := text
-	if isOpaque(name, text) {
-		clean = replace(text, r.findKnown(nil, text))
-	} else {
-		if len(text) >= shortest && isSecretName(name) {
-			clean = replace(text, findCredential(text))
-		}
-		clean = r.Text(clean)
+	switch {
+	case isOpaque(name, text):
+		clean = r.replace(name, text, r.findKnown(nil, text))
+	case spelled[0] != '"' && isCounter(name):
+		clean = r.replace(name, text, r.find(text))
+	default:
+		clean = r.value(name, text)
 	}
 	if clean == text {
 		return nil
@@ -108,7 +111,7 @@ func (r *Redactor) token(name, spelled, text string) jsontext.Value {
 }
 
 // within applies to one token the matches that needed the JSON around it, such as a name.
-func within(across []span, s string, start, end int) jsontext.Value {
+func (r *Redactor) within(across []span, s string, start, end int) jsontext.Value {
 	var inside []span
 	if s[start] == '"' {
 		start, end = start+1, max(start+1, end-1)
@@ -116,17 +119,22 @@ func within(across []span, s string, start, end int) jsontext.Value {
 	text := s[start:end]
 	for _, at := range across {
 		if at.start >= start && at.end <= end {
-			inside = append(inside, span{at.start - start, at.end - start, at.secret})
+			inside = append(inside, span{at.start - start, at.end - start, at.secret, credential})
 		}
 	}
-	clean := replace(text, inside)
+	clean := r.replace("", text, inside)
 	if clean == text {
 		return nil
 	}
 	if quoted := `"` + clean + `"`; isValid(quoted) {
 		return jsontext.Value(quoted)
 	}
-	return jsonx.Quote(placeholder(text)) // the match cut an escape
+	return jsonx.Quote(r.mark(span{secret: text})) // the match cut an escape
+}
+
+// isCounter reports whether a number by this name is no card's, whatever its digits.
+func isCounter(name string) bool {
+	return name == "seed" || endsIn(name, "id") && fieldOf(name).kind == credential && !endsIn(name, "cardid")
 }
 
 var sealedNames = []string{"signature", "thoughtSignature", "thought_signature", "encrypted_content", "encrypted_index"}

@@ -16,8 +16,8 @@ import (
 // A spelling is one way in which text may hold a secret whose value is known.
 type spelling struct{ text, secret string }
 
-func (r *Redactor) spellings() []spelling {
-	if known := r.known.Load(); known != nil {
+func (r *Redactor) knownSpellings() []spelling {
+	if known := r.root().known.Load(); known != nil {
 		return *known
 	}
 	return nil
@@ -27,14 +27,14 @@ func (r *Redactor) findKnown(spans []span, s string) []span {
 	if len(s) < shortest {
 		return spans
 	}
-	for _, known := range r.spellings() {
+	for _, known := range r.knownSpellings() {
 		for at := 0; ; {
 			n := strings.Index(s[at:], known.text)
 			if n < 0 {
 				break
 			}
 			at += n + len(known.text)
-			spans = append(spans, span{at - len(known.text), at, known.secret})
+			spans = append(spans, span{at - len(known.text), at, known.secret, credential})
 		}
 	}
 	return spans
@@ -45,9 +45,10 @@ func (r *Redactor) add(secret string, least int) {
 	if secret = strings.TrimSpace(secret); !isOdd(secret, least) {
 		return
 	}
+	r = r.root()
 	r.learning.Lock()
 	defer r.learning.Unlock()
-	known, quoted := r.spellings(), jsonx.Quote(secret)
+	known, quoted := r.knownSpellings(), jsonx.Quote(secret)
 	for _, text := range []string{secret, url.QueryEscape(secret), string(quoted[1 : len(quoted)-1])} {
 		if s := (spelling{text, secret}); !slices.Contains(known, s) {
 			known = append(known, s)
@@ -102,6 +103,7 @@ func (r *Redactor) learnSettings(c *config.Config, environ []string) {
 			r.add(value, 12)
 		}
 	}
+	r.secretKey = []byte(strings.TrimSpace(variables[keyVariable]))
 	for _, name := range append([]string{c.Signatures.SecretEnv}, usualVariables...) {
 		r.add(variables[name], shortest)
 	}

@@ -57,19 +57,17 @@ func findCredential(value string) []span {
 	start := schemeLength(value)
 	secret := value[start:]
 	if isOdd(secret, shortest) || strings.HasPrefix(value, "Basic ") && strings.HasSuffix(secret, "=") {
-		return []span{{start, len(value), secret}}
+		return []span{{start, len(value), secret, credential}}
 	}
 	return nil
 }
 
 // assigned finds the value of NAME=VALUE or NAME: VALUE in text, given the sign's offset.
 func assigned(s string, sign int) span {
-	end := len(strings.TrimRight(s[:sign], `"' `))
-	from := end
-	for from > 0 && is(s[from-1], word) {
-		from--
-	}
-	name, inQuery := s[from:end], from > 0 && s[sign] == '=' && (s[from-1] == '?' || s[from-1] == '&')
+	before := strings.TrimRight(s[:sign], `"' `)
+	name := wordBefore(before)
+	from := len(before) - len(name)
+	inQuery := from > 0 && s[sign] == '=' && (s[from-1] == '?' || s[from-1] == '&')
 	if name == "" || inQuery && !isSecretParameter(name) || !inQuery && !isSecretName(name) {
 		return span{}
 	}
@@ -82,9 +80,9 @@ func assigned(s string, sign int) span {
 	value := strings.TrimRight(s[start:n], ".")
 	switch {
 	case inQuery && isOdd(value, shortest):
-		return span{start, start + len(value), unescaped(value)}
+		return span{start, start + len(value), unescaped(value), credential}
 	case len(value) >= shortest && has(value, letter) && has(value, digit): // else it may be code, as in api_key=settings.openai_api_key
-		return span{start, start + len(value), value}
+		return span{start, start + len(value), value, credential}
 	}
 	return span{}
 }
@@ -94,10 +92,11 @@ func assigned(s string, sign int) span {
 func (r *Redactor) Arguments(command []string) []string {
 	out := slices.Clone(command)
 	for i, argument := range command {
-		if i > 0 && strings.HasPrefix(command[i-1], "-") && isSecretName(command[i-1]) && !strings.HasPrefix(argument, "-") {
-			argument = replace(argument, findCredential(argument))
+		name := ""
+		if i > 0 && strings.HasPrefix(command[i-1], "-") && !strings.HasPrefix(argument, "-") {
+			name = command[i-1]
 		}
-		out[i] = r.Text(argument)
+		out[i] = r.value(name, argument)
 	}
 	return out
 }

@@ -1,11 +1,11 @@
-// Package redact replaces secrets with placeholders that depend on the secret alone, so
-// that redacted texts still compare. What holds no secret comes back as it is, with no
-// allocation. It imports config, jsonx and wire.
+// Package redact replaces secrets with placeholders that depend on the secret alone, or on that
+// and the project's key, so that redacted texts still compare. What holds no secret comes back as
+// it is. It imports config, jsonx and wire.
 package redact
 
 import (
 	"cmp"
-	"crypto/sha256"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,20 +19,49 @@ import (
 )
 
 // A Redactor is safe for concurrent use. The zero value knows secrets by their shapes and
-// names alone.
+// names alone, and has a key of its own.
 type Redactor struct {
-	patterns []*regexp.Regexp
-	// quoting holds those patterns that may reach across the tokens of JSON.
-	quoting []*regexp.Regexp
+	settings
+	// parent, if set, has what follows it here.
+	parent *Redactor
 	// known is only appended to, under learning.
 	known    atomic.Pointer[[]spelling]
 	learning sync.Mutex
+
+	keyFolder string
+	keying    sync.Once
+	secretKey []byte
 }
+
+// settings are what a derived redactor starts from.
+type settings struct {
+	patterns []*regexp.Regexp
+	// quoting holds those patterns that may reach across the tokens of JSON.
+	quoting             []*regexp.Regexp
+	personal, onlyKnown bool
+	tally               *Tally
+	// golden is the trace to agree with. A redactor that is reading one changes nothing.
+	golden, reading *spellings
+	// noted maps values to their marks, and spread holds those by their first four bytes.
+	noted  map[string]string
+	spread map[string][]spreadValue
+}
+
+func (r *Redactor) root() *Redactor { return cmp.Or(r.parent, r) }
+
+func (r *Redactor) derive() *Redactor { return &Redactor{settings: r.settings, parent: r.root()} }
+
+// OnlyKnown returns a redactor for nothing but what it learns. It has no key, so all that could be
+// guessed get one placeholder.
+func OnlyKnown() *Redactor { return &Redactor{settings: settings{onlyKnown: true}} }
 
 // New returns a redactor for well-known keys, the config's patterns, and the secrets in
 // environ, which is as os.Environ gives it. The patterns must compile, as loaded ones do.
 func New(c *config.Config, environ []string) *Redactor {
-	r := &Redactor{}
+	r := &Redactor{settings: settings{personal: c.ReplacePersonal}}
+	if c.Dir != "" {
+		r.keyFolder = filepath.Join(c.Dir, ".goldtape", "redaction")
+	}
 	for _, p := range c.Redact {
 		pattern := regexp.MustCompile(p.Expression)
 		r.patterns = append(r.patterns, pattern)
@@ -45,22 +74,61 @@ func New(c *config.Config, environ []string) *Redactor {
 }
 
 // Text returns s without its secrets. If s is JSON or JSON Lines, so is the result.
-func (r *Redactor) Text(s string) string {
-	if isJSON(s) {
+func (r *Redactor) Text(s string) string { return r.value("", s) }
+
+// value is Text for the value of a member or a flag.
+func (r *Redactor) value(name, s string) string {
+	if r.spread == nil && !r.onlyKnown && len(s) >= shortest && isSecretName(name) {
+		s = r.replace(name, s, findCredential(s))
+	}
+	switch {
+	case isJSON(s):
 		if out := r.tokens(s); out != nil {
 			return string(out)
 		}
 		return s
+	case r.spread != nil:
+		return r.spreadOver(s)
+	case r.onlyKnown:
+		return r.replace(name, s, r.findKnown(nil, s))
+	case r.reading != nil:
+		r.reading.read(name, s, r.findMore(name, s))
+		return s
+	case r.golden != nil && r.golden.byPlace:
+		s = r.rebind(name, s)
 	}
-	// A placeholder makes new word boundaries, so only a fixed point is idempotent.
+	// A placeholder makes new word boundaries, so only a fixed point is idempotent. Credentials
+	// and patterns go first, so that they cover the same text as in older goldens.
 	for {
-		out := replace(s, r.find(s))
+		out := r.replace(name, s, r.find(s))
+		if out == s {
+			out = r.replace(name, s, r.findMore(name, s))
+		}
 		if out == s {
 			return s
 		}
 		s = out
 	}
 }
+
+// A kind says how a secret was found.
+type kind uint8
+
+const (
+	// A credential is known by its shape, name or source, or by the config's pattern.
+	credential kind = iota
+	token
+	password
+	card
+	nationalID
+	// The rest is personal data.
+	email
+	phone
+	iban
+	personName
+	birthDate
+	street
+)
 
 // Request returns a request without its secrets.
 func (r *Redactor) Request(q wire.Request) wire.Request {
@@ -92,6 +160,70 @@ func (r *Redactor) each(values []jsontext.Value) []jsontext.Value {
 type span struct {
 	start, end int
 	secret     string
+	kind       kind
+}
+
+// findMore finds all kinds but credential.
+func (r *Redactor) findMore(name, s string) []span {
+	personal := r.personal || r.tally != nil
+	if f := fieldOf(name); f.holds(s) && (f.kind < email || r.personal) {
+		return []span{f.span(s, 0, len(s))}
+	} else if personal && f.holds(s) {
+		return findPrivate(findTokens([]span{f.span(s, 0, len(s))}, name, s), s, personal)
+	}
+	return findPrivate(findTokens(nil, name, s), s, personal)
+}
+
+// leaves reports whether a secret stays in the clear, and counts it if it is personal.
+func (r *Redactor) leaves(at span) bool {
+	if at.kind >= email && !r.personal {
+		r.tally.seen.Store(tallied{at.kind, strings.Clone(at.secret)}, nil)
+		return true
+	}
+	return at.kind != credential && r.golden != nil && r.readGolden().clear[at.secret]
+}
+
+// replace joins spans that overlap, so that no part of either is left.
+func (r *Redactor) replace(name, s string, spans []span) string {
+	if len(spans) == 0 || r.reading != nil {
+		return s
+	}
+	spans = slices.DeleteFunc(spareMarks(s, spans), r.leaves)
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var out strings.Builder
+	done := 0
+	for i := 0; i < len(spans); {
+		at := spans[i]
+		for i++; i < len(spans) && spans[i].start < at.end; i++ {
+			if end := spans[i].end; end > at.end {
+				at.end, at.secret = end, s[at.start:end]
+			}
+		}
+		out.WriteString(s[done:at.start])
+		mark := r.mark(at)
+		if r.golden != nil {
+			mark = r.readGolden().choose(mark, at.secret, placeOf(name, out.String(), at.end == len(s)))
+		}
+		r.note(at, s[at.start:at.end], mark)
+		out.WriteString(mark)
+		done = at.end
+	}
+	return out.String() + s[done:]
+}
+
+// spareMarks drops the spans that cut a mark, or hold nothing else.
+func spareMarks(s string, spans []span) []span {
+	if !hasMark(s) {
+		return spans
+	}
+	old := marks().FindAllStringIndex(s, -1)
+	cuts := func(at int) bool {
+		i, _ := slices.BinarySearchFunc(old, at, func(p []int, at int) int { return p[0] - at })
+		return i > 0 && at < old[i-1][1]
+	}
+	return slices.DeleteFunc(spans, func(at span) bool {
+		return cuts(at.start) || cuts(at.end) || marks().ReplaceAllLiteralString(s[at.start:at.end], "") == ""
+	})
 }
 
 func (r *Redactor) find(s string) []span {
@@ -108,68 +240,9 @@ func findPatterns(spans []span, s string, patterns []*regexp.Regexp) []span {
 				at = at[2:]
 			}
 			if at[0] < at[1] {
-				spans = append(spans, span{at[0], at[1], s[at[0]:at[1]]})
+				spans = append(spans, span{at[0], at[1], s[at[0]:at[1]], credential})
 			}
 		}
 	}
 	return spans
 }
-
-const (
-	opening = "[redacted-"
-	// A hash is spelt in letters, which patterns for numbers and hex ids pass by.
-	hashLetters = "bcdfghjkmnpqrstv"
-	hashLength  = 12
-)
-
-var placeholders = regexp.MustCompile(regexp.QuoteMeta(opening) + "[" + hashLetters + `]{12}\]`)
-
-func placeholder(secret string) string {
-	sum := sha256.Sum256([]byte("goldtape redaction\n" + secret))
-	out := []byte(opening)
-	for _, b := range sum[:hashLength/2] {
-		out = append(out, hashLetters[b>>4], hashLetters[b&15])
-	}
-	return string(append(out, ']'))
-}
-
-// replace joins spans that overlap, so that no part of either is left.
-func replace(s string, spans []span) string {
-	if len(spans) == 0 {
-		return s
-	}
-	spans = sparePlaceholders(s, spans)
-	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
-	var out strings.Builder
-	done := 0
-	for i := 0; i < len(spans); {
-		at := spans[i]
-		for i++; i < len(spans) && spans[i].start < at.end; i++ {
-			if end := spans[i].end; end > at.end {
-				at.end, at.secret = end, s[at.start:end]
-			}
-		}
-		out.WriteString(s[done:at.start])
-		out.WriteString(placeholder(at.secret))
-		done = at.end
-	}
-	return out.String() + s[done:]
-}
-
-// sparePlaceholders drops the spans that cut a placeholder, or hold nothing else.
-func sparePlaceholders(s string, spans []span) []span {
-	if !strings.Contains(s, opening) {
-		return spans
-	}
-	old := placeholders.FindAllStringIndex(s, -1)
-	cuts := func(at int) bool {
-		i, _ := slices.BinarySearchFunc(old, at, func(p []int, at int) int { return p[0] - at })
-		return i > 0 && at < old[i-1][1]
-	}
-	return slices.DeleteFunc(spans, func(at span) bool {
-		return cuts(at.start) || cuts(at.end) || placeholders.ReplaceAllLiteralString(s[at.start:at.end], "") == ""
-	})
-}
-
-// Holds reports whether a text has a placeholder in it.
-func Holds(text string) bool { return strings.Contains(text, opening) }

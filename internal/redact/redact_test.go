@@ -24,12 +24,14 @@ func TestRedact(t *testing.T) {
 	RunSpecs(t, "redact")
 }
 
+const teamKey = "GOLDTAPE_REDACTION_KEY=the team's made-up key"
+
 func with(expressions ...string) *redact.Redactor {
-	c := config.Default(".")
+	c := config.Default("")
 	for _, e := range expressions {
 		c.Redact = append(c.Redact, config.Pattern{Expression: e})
 	}
-	return redact.New(c, nil)
+	return redact.New(c, []string{teamKey})
 }
 
 // mark is the placeholder that a secret gets when a pattern finds it.
@@ -43,7 +45,9 @@ var (
 )
 
 var _ = Describe("Text", func() {
-	It("has a placeholder that never changes", func() { Expect(mark("secret")).To(Equal("[redacted-ctfrkqtgjkct]")) })
+	It("has a placeholder for a random key that is the same everywhere", func() {
+		Expect(new(redact.Redactor).Text("Bearer " + body)).To(Equal("Bearer [redacted-sqvcgbmjddkf]"))
+	})
 
 	DescribeTable("replaces only the secret, and alike however it was found", func(before, secret, after string) {
 		Expect(with().Text(before + secret + after)).To(Equal(before + mark(secret) + after))
@@ -79,7 +83,7 @@ var _ = Describe("Text", func() {
 	It("knows the values of variables, but not dummies", func() {
 		c := config.Default(".")
 		c.Provider.Vendors = map[string]config.Provider{"gemini": {APIKeyEnv: "MINE"}}
-		r := redact.New(c, []string{"MINE=abc12345", "DB_PASSWORD=x/9" + body, "OPENAI_API_KEY=ollama", "A_TOKEN=test", "SSH_KEY=/home/ann/id_ed25519", "BUILD=" + body})
+		r := redact.New(c, []string{teamKey, "MINE=abc12345", "DB_PASSWORD=x/9" + body, "OPENAI_API_KEY=ollama", "A_TOKEN=test", "SSH_KEY=/home/ann/id_ed25519", "BUILD=" + body})
 		Expect(r.Text("abc12345 x%2F9" + body)).To(Equal(mark("abc12345") + " " + mark("x/9"+body)))
 		ordinary := "ollama test /home/ann/id_ed25519 " + body
 		Expect(r.Text(ordinary)).To(Equal(ordinary))
@@ -93,7 +97,7 @@ semantic: {embeddings: {model: m, base_url: "http://127.0.0.1:2/v1", headers: {X
 `), 0o666)).To(Succeed())
 		c, err := config.Load(file)
 		Expect(err).NotTo(HaveOccurred())
-		r := redact.New(c, []string{"JUDGE_LOGIN=abc12345", "VECTORS=xyz67890"})
+		r := redact.New(c, []string{teamKey, "JUDGE_LOGIN=abc12345", "VECTORS=xyz67890"})
 		Expect(r.Text("abc12345 xyz67890")).To(Equal(mark("abc12345") + " " + mark("xyz67890")))
 	})
 
@@ -121,10 +125,10 @@ var _ = Describe("JSON", func() {
 
 	It("is valid and idempotent for any text", func() {
 		r := with(`\d{3}`, `x=(\S+)`, `\bred\w+`, `"k":"(\w+)"`)
-		piece := rapid.SampledFrom([]string{"sk-" + body, "Bearer ", body, "x=", "123", " ", `"`, `\`, "\n", "a://u:", "@h", "?key=", "password: ", `{"k":"v","n":1234}`, "[", "]", "red", mark("old")})
+		piece := rapid.SampledFrom([]string{"sk-" + body, "Bearer ", body, "x=", "123", " ", `"`, `\`, "\n", "a://u:", "@h", "?key=", "password: ", "4111 1111 1111 1111", "npm_" + random[:36], "'", "pin is ", `{"k":"v","n":1234}`, "[", "]", "red", mark("old")})
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
 			text := strings.Join(rapid.SliceOfN(piece, 0, 8).Draw(t, "pieces"), "")
-			once := r.JSON(jsonx.Marshal(map[string]string{rapid.SampledFrom([]string{"k", "secret", "text"}).Draw(t, "name"): text}))
+			once := r.JSON(jsonx.Marshal(map[string]string{rapid.SampledFrom([]string{"k", "secret", "text", "password"}).Draw(t, "name"): text}))
 			if twice := r.JSON(once); !once.IsValid() || string(twice) != string(once) {
 				t.Fatalf("once %s\ntwice %s", once, twice)
 			}

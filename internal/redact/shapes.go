@@ -107,14 +107,14 @@ func opensWord(s string, i int) bool {
 
 func key(s string, i int) span {
 	if n := keyLength(s[i:]); n > 0 {
-		return span{i, i + n, s[i : i+n]}
+		return span{i, i + n, s[i : i+n], credential}
 	}
 	if start := i + schemeLength(s[i:]); start > i {
 		token := strings.TrimRight(s[start:start+run(s[start:], tokenChar)], ".")
 		// "Basic" opens sentences too, so it needs the header's name before it.
 		isBasic := s[i+1] == 'a'
 		if isBasic && strings.HasSuffix(strings.TrimRight(s[:i], `:= "'`), "uthorization") && len(token) >= shortest || !isBasic && isOdd(token, 12) {
-			return span{start, start + len(token), token}
+			return span{start, start + len(token), token, credential}
 		}
 	}
 	return span{}
@@ -201,11 +201,11 @@ func userinfo(s string, start int) span {
 	user, password, _ := strings.Cut(authority[:end], ":")
 	switch {
 	case keyLength(user) > 0 && password != "":
-		return span{start, start + end, authority[:end]}
+		return span{start, start + end, authority[:end], credential}
 	case password != "":
-		return span{start + len(user) + 1, start + end, unescaped(password)}
+		return span{start + len(user) + 1, start + end, unescaped(password), credential}
 	case isOdd(user, 16):
-		return span{start, start + len(user), unescaped(user)}
+		return span{start, start + len(user), unescaped(user), credential}
 	}
 	return span{}
 }

@@ -24,6 +24,13 @@ func (c *Console) Imported(done result.Imported, skipped int) {
 	if done.Toolless > 0 {
 		c.Warn("note: %d of the runs call tools but hold no tool definitions, so a model could not call them in a check. Import with --tools FILE --replace to add them.", done.Toolless)
 	}
+	var personal []string
+	for _, kind := range slices.Sorted(maps.Keys(done.Personal)) {
+		personal = append(personal, plain.Count(done.Personal[kind], kind))
+	}
+	if len(personal) > 0 {
+		c.Warn("note: the runs hold personal data: %s. To store stand-ins, set `personal_data: replace` in the config and import again with --replace.", strings.Join(personal, ", "))
+	}
 	c.Say("Imported into %s: %d new, %d replaced, %d there already, %d left out.", done.Folder, done.New, done.Replaced, done.Same, skipped+len(done.Gaps))
 	c.Placed(done)
 }

@@ -14,7 +14,7 @@ import (
 // model answers a model call, if the guard lets it.
 func (s *session) model(r *http.Request) (answer, error) {
 	defer s.direct()()
-	s.Redactor.Learn(r.Header, r.URL.Query())
+	s.redactor.Learn(r.Header, r.URL.Query())
 	sent, err := readCall(r)
 	if err != nil {
 		return nil, &Failure{fmt.Sprintf("sent a request that cannot be read: %v", err)}
@@ -22,7 +22,7 @@ func (s *session) model(r *http.Request) (answer, error) {
 	var whole corpus.Request
 	var agent string
 	s.locked(func() {
-		whole, agent = s.Redactor.Request(s.served.Whole(sent)), proxy.AgentOf(r, s.agent)
+		whole, agent = s.redactor.Request(s.served.Whole(sent)), proxy.AgentOf(r, s.agent)
 		if len(s.requests) < s.openers {
 			s.requests = append(s.requests, whole)
 		}
@@ -36,7 +36,7 @@ func (s *session) model(r *http.Request) (answer, error) {
 		})
 		return nil, nil
 	}
-	response, err := s.director.Model(s.ctx, whole, s.Redactor.Text(agent))
+	response, err := s.director.Model(s.ctx, whole, s.redactor.Text(agent))
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (s *session) hook(r *http.Request) (answer, error) {
 	defer s.direct()()
 	switch r.URL.Path {
 	case proxy.CallPath:
-		m.Arguments = s.Redactor.JSON(m.Arguments)
+		m.Arguments = s.redactor.JSON(m.Arguments)
 		reply, err = s.call(m.Call)
 	case proxy.ResultPath:
 		s.ran(m.ID, m.Result)
@@ -112,15 +112,15 @@ func (s *session) ran(id int, result play.Result) {
 	if !known {
 		return
 	}
-	result.Value = s.Redactor.JSON(result.Value)
+	result.Value = s.redactor.JSON(result.Value)
 	if result.Error != nil {
-		result.Error.Message = s.Redactor.Text(result.Error.Message)
+		result.Error.Message = s.redactor.Text(result.Error.Message)
 	}
 	s.director.Ran(call, result)
 }
 
 func (s *session) mark(e corpus.Event) (jsontext.Value, error) {
-	e.Name, e.Data = s.Redactor.Text(e.Name), s.Redactor.JSON(e.Data)
+	e.Name, e.Data = s.redactor.Text(e.Name), s.redactor.JSON(e.Data)
 	s.locked(func() {
 		e.Agent = s.agent
 		if e.Kind == corpus.EventHandoff {

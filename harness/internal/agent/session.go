@@ -14,6 +14,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/internal/capture"
+	"github.com/goldtape/goldtape/internal/redact"
 )
 
 // A session is goldtape's side of one run. Its context ends with the reason why the run
@@ -24,6 +25,8 @@ type session struct {
 	ctx      context.Context
 	stop     context.CancelCauseFunc
 	guard    *guard
+	// redactor spells secrets as the trace does.
+	redactor *redact.Redactor
 	// openers is how many first requests are kept.
 	openers int
 	// stirred has a token when the program has been heard from.
@@ -53,7 +56,7 @@ var (
 func newSession(ctx context.Context, p *Program, t *corpus.Trace, d play.Director, o PlayOptions, openers int) *session {
 	s := &session{Program: p, director: d, openers: openers, stirred: make(chan struct{}, 1), running: map[int]play.Call{}}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
-	s.guard = newGuard(t, p, o.Live)
+	s.guard, s.redactor = newGuard(t, p, o.Live), p.Redactor.Beside(new(*t))
 	return s
 }
 

@@ -29,7 +29,7 @@ func (a *approval) note(format string, args ...any) {
 
 // apply changes one trace, and reports whether there was anything left to change.
 func (a *approval) apply(t *corpus.Trace, offer journal.TraceOffer) (changed bool, _ error) {
-	a.redact(&offer)
+	redactOffer(&offer, a.redactor.For(new(*t)))
 	if what := changedSince(t, offer); what != "" {
 		return false, fmt.Errorf("%s has changed since that run, so nothing was approved; check out the commit that was checked, or run the check again and approve from that", what)
 	}
@@ -45,18 +45,18 @@ func (a *approval) apply(t *corpus.Trace, offer journal.TraceOffer) (changed boo
 	return changed, nil
 }
 
-// redact goes over what the run saved with this machine's secrets, which the run may not have known.
-func (a *approval) redact(offer *journal.TraceOffer) {
+// redactOffer goes over what the run saved with this machine's secrets, which the run may not have known.
+func redactOffer(offer *journal.TraceOffer, redactor *redact.Redactor) {
 	offer.Heads, offer.Steps = slices.Clone(offer.Heads), slices.Clone(offer.Steps)
 	for i, h := range offer.Heads {
 		t := corpus.Trace{Steps: []corpus.Step{withHead(corpus.Step{}, h)}}
-		t.Redact(a.redactor)
+		t.Redact(redactor)
 		offer.Heads[i] = headOf(t.Steps[0])
 	}
 	for i, s := range offer.Steps {
 		if s.Answer != nil {
 			answer := *s.Answer
-			answer.Response = a.redactor.Response(answer.Response)
+			answer.Response = redactor.Response(answer.Response)
 			offer.Steps[i].Answer = &answer
 		}
 	}

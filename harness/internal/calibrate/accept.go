@@ -111,7 +111,7 @@ func (c *calibration) accept(r *result.Calibration, names []string) error {
 				return fmt.Errorf("trace %s was replaced during the run, so nothing was accepted; calibrate again", t.ID)
 			}
 			answer := corpus.Response{Messages: c.sampled[a.asked].answers[a.sample].messages}
-			t.Steps[a.Step-1].Accept(c.plan.Project.Redactor.Response(answer).Messages)
+			t.Steps[a.Step-1].Accept(c.plan.Project.Redactor.For(new(*t)).Response(answer).Messages)
 		}
 		return nil
 	})

@@ -148,7 +148,7 @@ func (t *Trial) samples(side gate.Side) bool { return side == gate.Candidate || 
 // ask returns the answer to one of the requests of a draw at a step.
 func (t *Trial) ask(ctx context.Context, s grade.Step, d gate.Draw, r corpus.Request) (corpus.Response, error) {
 	d.Side = s.Side(d.Side).Via
-	return t.sampler.Sample(ctx, s.Trace.ID, s.Index+1, d, r)
+	return t.sampler.Sample(ctx, s.Trace, s.Index+1, d, r)
 }
 
 // askOn is ask for the requests of a run that goes on from a step, which the plan has not seen.

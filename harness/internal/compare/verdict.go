@@ -22,7 +22,7 @@ func (c *comparison) judge(ctx context.Context, goodTrace, badTrace *corpus.Trac
 	// A golden has had its secrets removed, so a raw run must too, to be like it.
 	good, bad := *goodTrace, *badTrace
 	good.Redact(c.project.Redactor)
-	bad.Redact(c.project.Redactor)
+	bad.Redact(c.project.Redactor.Beside(new(good)))
 	c.note(&good, "good", &c.result.Models.Recorded)
 	c.note(&bad, "bad", &c.result.Models.Candidate)
 

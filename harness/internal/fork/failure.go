@@ -40,7 +40,7 @@ func findFailure(ctx context.Context, p *project.Project, trace, good *corpus.Tr
 	f := &failure{runs: g.Outcomes, expect: g.Expect, trace: trace, good: good}
 	trace.Redact(p.Redactor)
 	if good != nil {
-		good.Redact(p.Redactor)
+		good.Redact(p.Redactor.Beside(new(*trace)))
 	}
 	if err := f.locate(ctx); err != nil {
 		return nil, err

@@ -129,5 +129,5 @@ func (f *Forker) ask(ctx context.Context, request corpus.Request) (corpus.Respon
 	if err != nil && ctx.Err() != nil {
 		err = errors.Join(context.Canceled, err)
 	}
-	return f.project.Redactor.Response(response), err
+	return f.project.Redactor.For(new(*f.result.Parent)).Response(response), err
 }

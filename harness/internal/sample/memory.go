@@ -39,7 +39,7 @@ func memoryStep(p *project.Project, trace *corpus.Trace, step int, request corpu
 
 // Baseline is Sample for the baseline's own request at a step, whose fresh answers are remembered.
 func (s *Sampler) Baseline(ctx context.Context, trace *corpus.Trace, step int, d gate.Draw, request corpus.Request) (corpus.Response, error) {
-	return s.sample(ctx, s.key(trace.ID, step, d, request), request, func(fresh corpus.Response) { s.memory.Add(memoryStep(s.project, trace, step, request), fresh) })
+	return s.sample(ctx, trace, s.key(trace.ID, step, d, request), request, func(fresh corpus.Response) { s.memory.Add(memoryStep(s.project, trace, step, request), fresh) })
 }
 
 // Recall returns the baseline's remembered answers at a step. They go into the journal, and a run
@@ -56,7 +56,7 @@ func (s *Sampler) Recall(trace *corpus.Trace, step int, request corpus.Request) 
 	once, _ := s.recalled.LoadOrStore(key, sync.OnceValue(func() []corpus.Response {
 		answers := s.memory.Recall(memoryStep(s.project, trace, step, request))
 		for n := range answers {
-			key.N, answers[n] = n, s.project.Redactor.Response(answers[n])
+			key.N, answers[n] = n, s.project.Redactor.For(new(*trace)).Response(answers[n])
 			_ = s.stop(s.Journal.Add(key, answers[n]))
 		}
 		return answers

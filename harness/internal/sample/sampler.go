@@ -57,8 +57,8 @@ type Sampler struct {
 }
 
 // Sample returns the answer to a request, which a trace's step, from 1, and a draw name.
-func (s *Sampler) Sample(ctx context.Context, trace string, step int, d gate.Draw, request corpus.Request) (corpus.Response, error) {
-	return s.sample(ctx, s.key(trace, step, d, request), request, func(corpus.Response) {})
+func (s *Sampler) Sample(ctx context.Context, trace *corpus.Trace, step int, d gate.Draw, request corpus.Request) (corpus.Response, error) {
+	return s.sample(ctx, trace, s.key(trace.ID, step, d, request), request, func(corpus.Response) {})
 }
 
 // judgeSide names, in a journal, the judge's verdicts on pairs.
@@ -71,13 +71,13 @@ func (s *Sampler) Judge(ctx context.Context, trace string, step int, d gate.Draw
 		return "", err
 	}
 	d.Side = judgeSide
-	response, err := s.Sample(ctx, trace, step, d, request)
+	response, err := s.Sample(ctx, &corpus.Trace{ID: trace}, step, d, request)
 	return request.API.Output(response.Messages).Text, err
 }
 
 // sample asks once for each key. Claims are learned from the baseline's samples that triage reads
 // too, and a judge reads a sample's partner. All others are wanted once, and so not held.
-func (s *Sampler) sample(ctx context.Context, key journal.Key, request corpus.Request, fresh func(corpus.Response)) (corpus.Response, error) {
+func (s *Sampler) sample(ctx context.Context, trace *corpus.Trace, key journal.Key, request corpus.Request, fresh func(corpus.Response)) (corpus.Response, error) {
 	get := func() (corpus.Response, error) {
 		side := gate.Side(key.Side)
 		request := s.adapt(request, side)
@@ -85,7 +85,7 @@ func (s *Sampler) sample(ctx context.Context, key journal.Key, request corpus.Re
 		var err error
 		if saved {
 			s.project.Budget.Reuse()
-		} else if response, err = s.ask(ctx, key, request); err == nil {
+		} else if response, err = s.ask(ctx, trace, key, request); err == nil {
 			fresh(response)
 		}
 		s.noteCut(request, response)
@@ -121,7 +121,7 @@ func (s *Sampler) Scored(ctx context.Context, err error) error {
 	return err
 }
 
-func (s *Sampler) ask(ctx context.Context, key journal.Key, request corpus.Request) (corpus.Response, error) {
+func (s *Sampler) ask(ctx context.Context, trace *corpus.Trace, key journal.Key, request corpus.Request) (corpus.Response, error) {
 	if s.clients == nil {
 		return corpus.Response{}, NotSaved
 	}
@@ -140,7 +140,7 @@ func (s *Sampler) ask(ctx context.Context, key journal.Key, request corpus.Reque
 		return corpus.Response{}, s.Scored(ctx, err)
 	}
 	response.Extra = nil // ids and timings, which no verdict needs
-	response = s.project.Redactor.Response(response)
+	response = s.project.Redactor.For(new(*trace)).Response(response)
 	err = s.Journal.Add(key, response)
 	_ = s.stop(err)
 	return response, err
