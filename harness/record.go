@@ -55,3 +55,7 @@ type RecordOptions struct {
 func Record(ctx context.Context, o RecordOptions) (result.Recorded, error) {
 	return record.Run(ctx, record.Options(o))
 }
+
+// RecoverRecordings keeps, for Import, the calls of each recording that was killed in the project at
+// dir. It returns one Recording for all the traces of each, with the id of the first, and only once.
+func RecoverRecordings(dir string) ([]result.Recording, error) { return record.Recover(dir) }

@@ -88,6 +88,7 @@ Exit status: 0 pass, 1 regressed or tampered, 2 error, 3 inconclusive.`,
 					return err
 				}
 			}
+			a.offerKilled(cmd)
 			return cmp.Or(a.refuseSubfolder(cmd), a.refuseOverlap(cmd, args))
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -104,4 +105,19 @@ func (a *app) importCommandLine(cmd *cobra.Command, r result.Recording, replace 
 		words = append(words, "--replace")
 	}
 	return plain.Shell(words...)
+}
+
+// offerKilled tells of the calls that a killed recording saved. Nobody reads what a completion prints.
+func (a *app) offerKilled(cmd *cobra.Command) {
+	if cmd.Name() == cobra.ShellCompRequestCmd || strings.Contains(cmd.CommandPath(), "completion") {
+		return
+	}
+	saved, err := harness.RecoverRecordings(filepath.Dir(a.config))
+	for _, r := range saved {
+		a.print.Warn("note: a recording was killed, and what it saved is kept (%s). To accept it as it is:\n  %s",
+			plain.Count(r.Steps, "answered call"), a.importCommandLine(cmd, r, false))
+	}
+	if err != nil {
+		a.print.Warn("note: the calls of a killed recording cannot be recovered: %v.", err)
+	}
 }

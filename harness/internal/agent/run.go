@@ -1,6 +1,6 @@
 // Package agent runs the user's program so that it cannot act on the world. One with hooks
 // is answered by a play.Director; any other gets no reply, and only shows its first
-// requests. It imports corpus, play, the proxy's protocol and the module's internal packages.
+// requests. It imports corpus, play, program, the proxy's protocol and the module's internal packages.
 package agent
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/play"
+	"github.com/goldtape/goldtape/harness/internal/program"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
 )
@@ -113,7 +114,7 @@ func (p *Program) Open(ctx context.Context, t *corpus.Trace, d play.Director, o 
 	ended := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(ended) }()
 	s.wait(ended)
-	killAll(cmd, InputVariable+"="+inputFile)
+	program.KillAll(cmd.Process.Pid, InputVariable+"="+inputFile)
 	<-ended
 	opening, err := s.finish(cmd.ProcessState)
 	opening.Refused = trap.refusals()

@@ -28,3 +28,5 @@ func tether(cmd *exec.Cmd) (release func()) {
 	}
 	return func() { _, _ = syscall.Close(ends[0]), syscall.Close(ends[1]) }
 }
+
+func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }

@@ -1,10 +1,11 @@
 // Package program runs a user's program for real, as a shell would have: in goldtape's
-// own process group, with its output passed on and its input kept. It imports nothing
-// from this module.
+// own process group, with its output passed on and its input kept. It does not
+// outlive goldtape. The package imports nothing from this module.
 package program
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,9 @@ import (
 
 // patience bounds the wait for output that a program's own children hold open.
 const patience = 2 * time.Second
+
+// runVariable marks the processes of one run.
+const runVariable = "GOLDTAPE_RUN"
 
 // ErrInterrupted is the error for a program that was not started because a signal had come.
 var ErrInterrupted = errors.New("interrupted before the program started")
@@ -102,7 +106,8 @@ func (g *Group) signal(signal os.Signal) {
 func (g *Group) Run(p Program) (Ending, error) {
 	cmd := exec.Command(p.Command[0], p.Command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.Dir, p.Stdout, p.Stderr, patience
-	cmd.Env = append(cmd.Environ(), p.Env...)
+	mark := runVariable + "=" + rand.Text()
+	cmd.Env = append(append(cmd.Environ(), p.Env...), mark)
 	in, err := openInput(p.Stdin)
 	if err != nil {
 		return Ending{}, fmt.Errorf("cannot pass on standard input: %w", err)
@@ -111,9 +116,15 @@ func (g *Group) Run(p Program) (Ending, error) {
 	if in.file != nil {
 		cmd.Stdin = in.file
 	}
+	dog, err := startWatchdog()
+	if err != nil {
+		return Ending{}, fmt.Errorf("cannot start the process that would end the program if goldtape were killed: %w", err)
+	}
+	defer dog.dismiss()
 	if err := g.start(cmd); err != nil {
 		return Ending{}, err
 	}
+	dog.watch(cmd.Process.Pid, mark)
 	go in.feed()
 	var end Ending
 	if err := cmd.Wait(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {

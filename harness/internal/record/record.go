@@ -14,9 +14,11 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/cases"
+	"github.com/goldtape/goldtape/harness/internal/journal"
 	"github.com/goldtape/goldtape/harness/internal/program"
 	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
+	"github.com/goldtape/goldtape/harness/internal/spool"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
@@ -43,6 +45,8 @@ func Run(ctx context.Context, o Options) (result.Recorded, error) {
 	if _, err := project.Store(c, r.redactor, project.TraceSeq(), project.StoreOptions{}); err != nil {
 		return result.Recorded{}, err
 	}
+	r.spool = spool.New(journal.FolderOf(c.Dir), uniqueStamp(), r.redactor)
+	defer r.spool.Close()
 	var release func()
 	r.group, release = program.NewGroup(ctx, o.Signals)
 	defer release()
@@ -81,6 +85,7 @@ type recorder struct {
 	config   *config.Config
 	redactor *redact.Redactor
 	group    *program.Group
+	spool    *spool.Spool
 	keys     provider.KeyGuard
 	// dir is where the command runs.
 	dir string

@@ -20,6 +20,7 @@ import (
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/jsonx"
+	"github.com/goldtape/goldtape/internal/lists"
 	"github.com/goldtape/goldtape/internal/spans"
 )
 
@@ -75,7 +76,11 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 	var calls capture.Assembler
 	var exported spans.Set
 	var spansMu sync.Mutex
-	server, env, err := r.startProxy(func(e capture.Exchange) { calls.Add(e) }, func(contentType string, body []byte) error {
+	spooled := r.spool.File(c.ID, lists.Union(nil, slices.Concat(c.Tags, r.Tags)))
+	server, env, err := r.startProxy(func(e capture.Exchange) {
+		r.save(spooled, e)
+		calls.Add(e)
+	}, func(contentType string, body []byte) error {
 		spansMu.Lock()
 		defer spansMu.Unlock()
 		return exported.AddOTLP(contentType, body)
@@ -116,7 +121,7 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 	if unread := server.Unread(); unread != nil {
 		t.Gaps = append(t.Gaps, "the program used "+unread.Way+", whose calls were not recorded")
 	}
-	r.file(t, end.Failure, r.Replace)
+	r.file(t, spooled, end.Failure, r.Replace)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
+	"github.com/goldtape/goldtape/harness/internal/spool"
 	"github.com/goldtape/goldtape/harness/internal/standing"
 	"github.com/goldtape/goldtape/internal/capture"
 )
@@ -23,13 +24,17 @@ type stand struct {
 	server  atomic.Pointer[proxy.Server]
 	sorting sync.Mutex
 	sorter  standing.Sorter
-	filing  sync.Mutex
+	// open holds each conversation's file, under sorting, and due that of each trace that awaits filing.
+	open   map[int]*spool.File
+	due    sync.Map
+	filing sync.Mutex
 	// own holds, under Replace, the ids that this recording has stored and must not replace.
 	own map[string]bool
 }
 
 func (r *recorder) stand() error {
-	s := &stand{recorder: r, own: map[string]bool{}}
+	s := &stand{recorder: r, own: map[string]bool{}, open: map[int]*spool.File{}}
+	s.sorter.Joined, s.sorter.Taken = s.joined, s.left
 	server, env, err := r.startProxy(s.exchange, s.otlp)
 	if err != nil {
 		return err
@@ -98,6 +103,20 @@ func (s *stand) exchange(e capture.Exchange) {
 	s.fileAll(due, nil)
 }
 
+func (s *stand) joined(thread int, e capture.Exchange) {
+	if s.open[thread] == nil {
+		s.open[thread] = s.spool.File(e.Conversation, s.Tags)
+	}
+	s.save(s.open[thread], e)
+}
+
+func (s *stand) left(thread int, t *corpus.Trace) {
+	if t != nil {
+		s.due.Store(t, s.open[thread])
+	}
+	delete(s.open, thread)
+}
+
 func (s *stand) otlp(contentType string, body []byte) error {
 	s.sorting.Lock()
 	due, err := s.sorter.AddOTLP(contentType, body)
@@ -115,7 +134,9 @@ func (s *stand) fileAll(traces []*corpus.Trace, problem error) {
 		if server := s.server.Load(); server != nil && len(server.Hooks()) > 0 {
 			t.Run = &corpus.Run{Hooks: server.Hooks()}
 		}
-		s.file(t, errors.Join(problem, err), replace)
+		saved, _ := s.due.LoadAndDelete(t)
+		spooled, _ := saved.(*spool.File) // a trace of spans has none
+		s.file(t, spooled, errors.Join(problem, err), replace)
 		s.filing.Unlock()
 	}
 }

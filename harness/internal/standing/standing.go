@@ -22,6 +22,10 @@ const (
 // A Sorter holds the conversations that are still open. The zero value is ready; it is
 // not safe for concurrent use.
 type Sorter struct {
+	// Joined and Taken, if set, are told of each call's conversation, and of its trace, which may be nil.
+	Joined func(thread int, e capture.Exchange)
+	Taken  func(thread int, t *corpus.Trace)
+
 	calls   capture.Assembler
 	threads map[int]*thread
 	bytes   int
@@ -41,6 +45,9 @@ func (s *Sorter) Add(e capture.Exchange, now time.Time) []*corpus.Trace {
 		return nil
 	}
 	s.proxied.add(e)
+	if s.Joined != nil {
+		s.Joined(id, e)
+	}
 	if s.threads == nil {
 		s.threads = map[int]*thread{}
 	}
@@ -85,7 +92,11 @@ func (s *Sorter) takeWhile(due func(*thread) bool) (traces []*corpus.Trace) {
 		}
 		s.bytes -= s.threads[id].bytes
 		delete(s.threads, id)
-		if t := recorded.Trace(s.calls.Take(id)); t != nil {
+		t := recorded.Trace(s.calls.Take(id))
+		if s.Taken != nil {
+			s.Taken(id, t)
+		}
+		if t != nil {
 			traces = append(traces, t)
 		}
 	}

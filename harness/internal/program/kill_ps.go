@@ -1,12 +1,11 @@
 //go:build unix && !linux
 
-package agent
+package program
 
 import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"syscall"
 )
 
 // processes lists those that ps shows. It cannot tell which are marked.
@@ -20,6 +19,3 @@ func processes(string) (all []process) {
 	}
 	return all
 }
-
-// Only Linux can end a process when its parent dies.
-func dieWithParent(*syscall.SysProcAttr) {}

@@ -1,10 +1,9 @@
-package agent
+package program
 
 import (
 	"bytes"
 	"os"
 	"strconv"
-	"syscall"
 )
 
 // processes lists those that /proc shows. One is marked if its environment holds the entry.
@@ -27,5 +26,3 @@ func processes(entry string) (all []process) {
 	}
 	return all
 }
-
-func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }
