@@ -45,7 +45,7 @@ func options(upstream string, env map[string]string) proxy.Options {
 	base := map[string]string{"OPENAI_BASE_URL": upstream + "/o/v1", "ANTHROPIC_BASE_URL": upstream + "/a", "GOOGLE_GEMINI_BASE_URL": upstream + "/g"}
 	return proxy.Options{
 		Provider: config.Provider{BaseURL: strings.ReplaceAll(env["base_url"], "UPSTREAM", upstream)},
-		Redactor: redact.New(config.Default("."), nil),
+		Redactor: redact.New(config.Default(""), nil),
 		Getenv: func(name string) string {
 			if value, ok := env[name]; ok {
 				return strings.ReplaceAll(value, "UPSTREAM", upstream)
