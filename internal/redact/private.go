@@ -8,11 +8,22 @@ import (
 
 // findPrivate finds passwords, cards and ids in text, and if asked other personal data.
 func findPrivate(spans []span, s string, personal bool) []span {
+	for from := 0; ; {
+		n := strings.Index(s[from:], " is ")
+		if n < 0 {
+			break
+		}
+		if at := told(s, from+n); at.end > 0 {
+			spans = append(spans, at)
+		}
+		from += n + 1
+	}
 	for i := 0; i < len(s); i++ {
+		if !triggers[s[i]] {
+			continue
+		}
 		var at span
 		switch c := s[i]; {
-		case is(c, letter):
-			continue
 		case is(c, digit):
 			n := run(s[i:], digit)
 			at = number(s, i, n)
@@ -26,8 +37,6 @@ func findPrivate(spans []span, s string, personal bool) []span {
 			at = address(s, i)
 		case c == '+' && personal:
 			at = international(s, i)
-		case c == ' ' && strings.HasPrefix(s[i:], " is "):
-			at = told(s, i)
 		}
 		if at.end > at.start && (personal || at.kind < email) {
 			spans, i = append(spans, at), max(i, at.end-1)
@@ -86,3 +95,11 @@ func account(s string, i int) span {
 	}
 	return span{}
 }
+
+// triggers holds the bytes at which findPrivate looks closer.
+var triggers = func() (triggers [256]bool) {
+	for _, c := range []byte("0123456789:=@+") {
+		triggers[c] = true
+	}
+	return triggers
+}()

@@ -164,14 +164,18 @@ type span struct {
 }
 
 // findMore finds all kinds but credential.
-func (r *Redactor) findMore(name, s string) []span {
+func (r *Redactor) findMore(name, s string) (spans []span) {
 	personal := r.personal || r.tally != nil
-	if f := fieldOf(name); f.holds(s) && (f.kind < email || r.personal) {
-		return []span{f.span(s, 0, len(s))}
-	} else if personal && f.holds(s) {
-		return findPrivate(findTokens([]span{f.span(s, 0, len(s))}, name, s), s, personal)
+	if f := fieldOf(name); (personal || f.kind < email) && f.holds(s) {
+		spans = append(spans, f.span(s, 0, len(s)))
+		if f.kind < email || r.personal {
+			return spans
+		}
 	}
-	return findPrivate(findTokens(nil, name, s), s, personal)
+	if len(s) < len("pin=1") {
+		return spans
+	}
+	return findPrivate(findTokens(spans, name, s), s, personal)
 }
 
 // leaves reports whether a secret stays in the clear, and counts it if it is personal.

@@ -14,8 +14,8 @@ import (
 const (
 	// shortestToken is the least length of what the rules are asked about.
 	shortestToken = 14
-	// reach is how far before a token a rule may look, for a name or the start of a URL.
-	reach = 200
+	// A rule may look before a token for the start of its URL, and before that for a name.
+	urlReach, nameReach = 200, 48
 )
 
 // A rule is one of gitleaks's. Its own detector compiles all of them at the start, and reads
@@ -37,52 +37,68 @@ type keyword struct {
 	rule *rule
 }
 
-// keywords holds the rules by the first two bytes of their keywords, which are in lower case.
-var keywords = sync.OnceValue(func() map[uint16][]keyword {
+// keywords holds the rules by the slot of their keywords, which are in lower case.
+var keywords = sync.OnceValue(func() *[slots][]keyword {
 	var file struct{ Rules []*rule }
 	if err := toml.Unmarshal([]byte(gitleaks.DefaultConfig), &file); err != nil {
 		panic(err) // the text is built in, and a spec reads it
 	}
-	byPair := map[uint16][]keyword{}
+	var bySlot [slots][]keyword
 	for _, r := range file.Rules {
 		// The generic rule takes any page_token for a secret, and a client's id is public.
 		if r.Path != "" || r.ID == "generic-api-key" || strings.HasSuffix(r.ID, "-client-id") {
 			continue
 		}
 		for _, text := range r.Keywords {
-			byPair[pair(text, 0)] = append(byPair[pair(text, 0)], keyword{text, r})
+			bySlot[slot(text)] = append(bySlot[slot(text)], keyword{text, r})
 		}
 	}
-	return byPair
+	return &bySlot
 })
+
+const slots = 1 << 10
+
+// slot goes by the first two bytes, in either case.
+func slot(s string) int { return int(s[0]&31)<<5 | int(s[1]&31) }
 
 // findTokens tries the rules on each run of characters that is unlike a word. name is that of
 // the JSON member that s is the value of, or "".
 func findTokens(spans []span, name, s string) []span {
-	for i := 0; i+shortestToken <= len(s); i++ {
-		if !is(s[i], tokenChar) {
+	for start := 0; start+shortestToken <= len(s); {
+		// Read backwards from where the shortest token would end, most words are passed over unseen.
+		i := start + shortestToken
+		for i > start && is(s[i-1], tokenChar) {
+			i--
+		}
+		if i > start {
+			start = i
 			continue
 		}
-		n := run(s[i:], tokenChar)
-		if token := strings.TrimRight(s[i:i+n], "."); len(token) >= shortestToken && (has(token, digit) || len(token) >= 2*shortestToken) {
-			spans = findToken(spans, name, s, i, i+len(token))
+		n := run(s[start:], tokenChar)
+		if token := strings.TrimRight(s[start:start+n], "."); has(token, digit) || len(token) >= 2*shortestToken {
+			spans = findToken(spans, name, s, start, start+len(token))
 		}
-		i += n
+		start += n
 	}
 	return spans
 }
 
 // findToken ends the rules' text with the token, since most want a space or a quote after it.
 func findToken(spans []span, name, s string, start, end int) []span {
-	offset := max(0, start-reach)
+	offset := start
+	for offset > max(0, start-urlReach) && s[offset-1] > ' ' {
+		offset--
+	}
+	offset = max(0, offset-nameReach)
 	text := s[offset:end]
 	if start == 0 && name != "" {
 		text, offset = name+"="+text, -len(name)-1
 	}
 	var tried []*rule
+	bySlot := keywords()
 	for i := 0; i+1 < len(text); i++ {
-		for _, k := range keywords()[uint16(lower(text[i]))<<8|uint16(lower(text[i+1]))] {
-			if !strings.EqualFold(text[i:min(i+len(k.text), len(text))], k.text) || slices.Contains(tried, k.rule) {
+		for _, k := range bySlot[slot(text[i:])] {
+			if last := i + len(k.text) - 1; last >= len(text) || text[last]|0x20 != k.text[last-i]|0x20 || !strings.EqualFold(text[i:last+1], k.text) || slices.Contains(tried, k.rule) {
 				continue
 			}
 			// A keyword as short as "s." opens its token, and is in most prose.
@@ -98,13 +114,6 @@ func findToken(spans []span, name, s string, start, end int) []span {
 		}
 	}
 	return spans
-}
-
-func lower(c byte) byte {
-	if is(c, letter) {
-		return c | 0x20
-	}
-	return c
 }
 
 // find returns the start and end of each secret: the rule's group, or else its first, or the match.
