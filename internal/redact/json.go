@@ -95,7 +95,7 @@ func (r *Redactor) token(name, spelled, text string) jsontext.Value {
 		*buffer, _ = jsontext.AppendUnquote((*buffer)[:0], spelled) // broken UTF-8 is replaced
 		text = view(*buffer)
 	}
-	clean := text
+	var clean string
 	switch {
 	case isOpaque(name, text):
 		clean = r.replace(name, text, r.findKnown(nil, text))
