@@ -31,6 +31,7 @@ type Step struct {
 // Apply returns the candidate for each step of a trace. It starts from what the agent
 // was observed to ask, if that is not nil, and lays the config's candidate over it.
 func (ch *Change) Apply(t *corpus.Trace, observed []Observation) ([]Step, error) {
+	ch = ch.beside(t)
 	starts := recordedSteps(t)
 	for i := 0; observed != nil && i < len(starts); i++ {
 		starts[i] = ch.infer(t, i, observed)
@@ -49,7 +50,7 @@ func (ch *Change) Apply(t *corpus.Trace, observed []Observation) ([]Step, error)
 
 // Over lays the config's candidate over a running program's request, which takes the place of a step of t.
 func (ch *Change) Over(t *corpus.Trace, like corpus.Step, request corpus.Request) (Step, error) {
-	l := ch.newLayer(t, recordedSteps(t), true)
+	l := ch.beside(t).newLayer(t, recordedSteps(t), true)
 	l.prompts.forking = true
 	return l.over(Step{Request: request}, &like)
 }

@@ -52,8 +52,8 @@ type Change struct {
 	vars    map[string]string
 	model   string
 	params  jsonx.Object
-	// tools is nil to keep the recorded ones.
-	tools []jsontext.Value
+	// tools is nil to keep the recorded ones, and readTools is the same with its secrets.
+	tools, readTools []jsontext.Value
 	// renames maps a tool's old name to its new one.
 	renames map[string]string
 	// elsewhere means that the candidate is asked of another provider.
@@ -62,16 +62,17 @@ type Change struct {
 	api      wire.API
 	masks    mask.Masks
 	redactor *redact.Redactor
+	// hasSecrets is whether any file has.
+	hasSecrets bool
 	// versions holds each version of a prompt file that was met, by its versionKey.
-	versions sync.Map
+	versions *sync.Map
 }
 
-// Load reads the files that the config's candidate names. Prompts are redacted as the
-// goldens were, or a secret in one would count as an edit.
+// Load reads the files that the config's candidate names.
 func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 	ch := &Change{
 		vars: c.Candidate.Vars, model: c.Candidate.Model, params: jsonx.Members(c.Candidate.Params),
-		renames: c.Renames(), masks: mask.New(c.Masks), redactor: redactor,
+		renames: c.Renames(), masks: mask.New(c.Masks), redactor: redactor, versions: new(sync.Map),
 	}
 	if other := c.Candidate.Provider; other != nil {
 		ch.api, ch.elsewhere = wire.API(other.API), !SamePlace(*other, c.Provider)
@@ -89,19 +90,17 @@ func Load(c *config.Config, redactor *redact.Redactor) (*Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if ch.user.parts != nil {
+		if ch.user.read.Parts != nil {
 			return nil, fmt.Errorf("candidate.user: %s is a structured prompt file, which gives its user messages itself; name it under candidate.prompt", c.Candidate.User)
 		}
 	}
 	if c.Candidate.Tools != "" {
-		ch.tools, err = ReadTools(c.Path(c.Candidate.Tools))
+		ch.readTools, err = ReadTools(c.Path(c.Candidate.Tools))
 		if err != nil {
 			return nil, err
 		}
-		for i, tool := range ch.tools {
-			ch.tools[i] = redactor.JSON(tool)
-		}
 	}
+	ch.hasSecrets = ch.redact(redactor)
 	return ch, nil
 }
 

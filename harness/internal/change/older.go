@@ -100,7 +100,7 @@ func (e *promptEditor) replace(s *Step, golden *corpus.Step, done edit) error {
 	messages := done.now.Messages
 	system, user := opening(s.Request)
 	switch {
-	case done.now.structure == nil && done.file.data && !done.file.sentAsItIs(golden.Request):
+	case done.now.structure == nil && done.file.read.Data && !done.file.sentAsItIs(golden.Request):
 		return fmt.Errorf("the request does not hold the whole file; name the key of the prompt in it, as in %s#support.system", done.file.File)
 	case len(messages) == 0, !slices.Contains([]string{"", wire.RoleSystem}, messages[0].Role), slices.ContainsFunc(done.now.texts[1:], (*prompt.Text).Worded):
 		return unplaced("the request does not hold its messages")

@@ -141,7 +141,7 @@ func reworded(s *Step, golden *corpus.Step) bool {
 
 // follows reports whether two versions are of one kind of file. Whole YAML is no edit of a prompt's text.
 func (p *promptFile) follows(was, now *version) bool {
-	if was.structure != nil || now.structure != nil || !p.data {
+	if was.structure != nil || now.structure != nil || !p.read.Data {
 		return (was.structure == nil) == (now.structure == nil)
 	}
 	lines := strings.Split(now.template, "\n")

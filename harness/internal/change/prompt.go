@@ -20,8 +20,8 @@ type promptFile struct {
 	config.Prompt
 	// plain is the file as one text, and parts is nil unless it is structured.
 	plain, parts *version
-	data         bool
-	used         atomic.Bool
+	read         prompt.File
+	used         *atomic.Bool
 }
 
 // A version is a prompt file as it is or was. A plain one has a single message with no role.
@@ -74,17 +74,12 @@ func (ch *Change) readPrompt(c *config.Config, p config.Prompt) (*promptFile, er
 	if strings.TrimSpace(read.Text) == "" {
 		ch.Notes = append(ch.Notes, p.File+" is empty.")
 	}
-	// The newline keeps an empty file apart from none.
-	file := &promptFile{Prompt: p, data: read.Data, plain: ch.version(ch.redactor.Text(read.Text)+"\n", nil)}
-	if read.Parts != nil {
-		file.parts = ch.version("", ch.redactor.JSON(jsonx.Marshal(read.Parts)))
-	}
-	return file, nil
+	return &promptFile{Prompt: p, read: read, used: new(atomic.Bool)}, nil
 }
 
 // in returns the file in the form that a request would hold it, since some programs send even YAML as it is.
 func (p *promptFile) in(r corpus.Request) *version {
-	if p.parts == nil || (p.data || strings.HasPrefix(p.plain.template, "---")) && p.sentAsItIs(r) {
+	if p.parts == nil || (p.read.Data || strings.HasPrefix(p.plain.template, "---")) && p.sentAsItIs(r) {
 		return p.plain
 	}
 	return p.parts
