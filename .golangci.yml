@@ -5,6 +5,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    misspell:
+      ignore-rules: [prompty]
     # Imports go one way: internal, corpus, scorers, harness, reporters, and last cmd and matchers.
     depguard:
       rules:

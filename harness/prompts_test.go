@@ -291,7 +291,11 @@ var _ = DescribeTable("ids that a program makes",
 		d := newDesk(api, "p.md", "", "")
 		d.configure("")
 		d.store(strings.ReplaceAll(body, "ID", "0b1c2d3e-1111-4111-8111-000000000001"))
-		Expect(d.sends(strings.ReplaceAll(body, "ID", "9f8e7d6c-2222-4222-8222-000000000002"))[0] != asRecorded).To(Equal(change))
+		want := Equal(asRecorded)
+		if change {
+			want = ContainSubstring("9f8e7d6c")
+		}
+		Expect(d.sends(strings.ReplaceAll(body, "ID", "9f8e7d6c-2222-4222-8222-000000000002"))).To(ConsistOf(want))
 	},
 	Entry("are no change in Anthropic's calls and metadata", wire.Anthropic, `{"model":"m","metadata":{"user_id":"ID"},"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"ID","name":"f","input":{}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"ID"}]}]}`, false),
 	Entry("or in Responses' items and cache key", wire.Responses, `{"model":"m","prompt_cache_key":"ID","input":[{"type":"function_call","id":"fc_ID","call_id":"ID","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"ID","output":""}]}`, false),

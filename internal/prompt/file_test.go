@@ -45,7 +45,7 @@ var _ = Describe("a key", func() {
 	})
 
 	It("must be there, and hold a prompt", func() {
-		Expect(read("a.yaml#support.sytem", "support: {system: Hi}")).Error().To(MatchError(ContainSubstring(`no key "sytem"; name one of system`)))
+		Expect(read("a.yaml#support.rules", "support: {system: Hi}")).Error().To(MatchError(ContainSubstring(`no key "rules"; name one of system`)))
 		Expect(read("a.yaml#n", "n: 7")).Error().To(MatchError(prompt.ErrContent))
 		Expect(read("a.prompt.yml", "messages: [")).Error().To(MatchError(ContainSubstring("line 1")))
 	})

@@ -35,7 +35,7 @@ func NewText(source string, masks Masks) *Text {
 }
 
 func (t *Text) syntaxes() (all []syntax) {
-	all = append(all, syntax{marks: tags})
+	all = append(all, syntax{marks: tags, trimming: keepSpace})
 	if slices.ContainsFunc(tags.scan(t.source), func(m mark) bool { return m.kind >= comment }) {
 		all = append(all, syntax{trimming: dropLine}, syntax{trimming: dropNewline}, syntax{trimming: dropBoth})
 	}
