@@ -96,7 +96,11 @@ func (c *carrier) over(r corpus.Request) corpus.Request {
 	}
 	c.recorded = r
 	if c.changed {
-		r.System, r.Messages = c.edited.System, slices.Clip(c.edited.Messages)
+		r.System = c.edited.System
+	}
+	// Messages that are as recorded stay shared with the golden, which saves memory.
+	if c.changed && (len(c.edited.Messages) != len(r.Messages) || !continues(c.edited.Messages, r.Messages)) {
+		r.Messages = slices.Clip(c.edited.Messages)
 	}
 	return r
 }
