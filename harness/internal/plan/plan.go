@@ -95,7 +95,8 @@ func New(ctx context.Context, proj *project.Project, v *replay.Version, o Option
 	if o.Base != nil {
 		p.baselines, p.baseNotes = o.Base.learn(proj, v, o.LiveWrites)
 	}
-	if !o.All && v.Change.Empty() && v.Agent == nil {
+	// A trusted base says more, at each step: that the change deletes the file which it tests.
+	if !o.All && v.Change.Empty() && v.Agent == nil && (p.baselines == nil || p.baselines.tested == nil) {
 		return nil, errNoCandidate
 	}
 	if err := p.survey(ctx, files); err != nil {
