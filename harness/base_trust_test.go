@@ -30,7 +30,11 @@ var _ = Describe("A trusted base", func() {
 			Expect(os.Remove(r.path("prompt.md"))).To(Succeed())
 		}
 		r.configure(config)
-		Expect(r.check(onMain).Exit).To(BeZero())
+		if config == "" {
+			Expect(r.try(onMain)).Error().To(MatchError(ContainSubstring("nothing to test")))
+		} else {
+			Expect(r.check(onMain).Exit).To(BeZero())
+		}
 		Expect(judged(r.check(trusted), harness.Unchecked)).To(HaveLen(unchecked))
 	},
 		Entry("behind a copy", "candidate: {prompt: copy.md}", true, 6),
