@@ -31,10 +31,12 @@ type traceBody struct {
 
 // A runBody has Stdin for text, and Binary for anything that a JSON string would change.
 type runBody struct {
-	Command []string       `json:"command,omitempty"`
-	Stdin   jsontext.Value `json:"stdin,omitzero"`
-	Binary  jsontext.Value `json:"stdin_base64,omitzero"`
-	Hooks   []string       `json:"hooks,omitempty"`
+	Command      []string       `json:"command,omitempty"`
+	Stdin        jsontext.Value `json:"stdin,omitzero"`
+	Binary       jsontext.Value `json:"stdin_base64,omitzero"`
+	Hooks        []string       `json:"hooks,omitempty"`
+	HTTP         bool           `json:"http,omitzero"`
+	ServesItself bool           `json:"serves_itself,omitzero"`
 }
 
 // A stepBody is a step as it differs from the earlier step From. The members from API

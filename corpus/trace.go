@@ -67,6 +67,10 @@ type Run struct {
 	Stdin   []byte
 	// Hooks names the hooks that the program announced, clock and random aside.
 	Hooks []string
+	// HTTP means that the program's other HTTP calls were taped, if it made any.
+	HTTP bool
+	// ServesItself means that it called a loopback server of its own, which is not on the tape.
+	ServesItself bool
 }
 
 // A Step is one model call. Steps are numbered from 1.

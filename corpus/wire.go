@@ -20,6 +20,7 @@ type API = wire.API
 //	Tools     jsontext.Value   // the list of tool definitions, or nil
 //	Params    jsontext.Value   // an object of the body's other members, or nil
 //	Transport jsontext.Value   // what shaped the call from outside its body, such as a beta header
+//	Swap      *Swap            // set by a check on a request for another model; never stored or sent
 //
 //	Prompt() string    // the system prompt's text
 //	Functions() []Tool // the tools that the program defines

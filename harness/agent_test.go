@@ -18,14 +18,14 @@ import (
 	"github.com/goldtape/goldtape/internal/standin"
 )
 
-var _ = Describe("Check with an agent that has no hooks", func() {
+var _ = Describe("Check with an agent that has no hooks, no HTTP tape and no sandbox", func() {
 	var (
 		p    *project
 		code agentCode
 		self string
 	)
 	configure := func(agent, more string) {
-		p.configure(fmt.Sprintf("agent: {command: [%q, %s], %s}\n%s", self, agentRole, agent, more))
+		p.configure(fmt.Sprintf("agent: {sandbox: false, command: [%q, %s], %s}\n%s", self, agentRole, agent, more))
 	}
 	save := func() { p.write("agent.json", string(jsonx.Marshal(code))) }
 	// record gives the program half of its input as arguments and half on standard input.
@@ -38,6 +38,7 @@ var _ = Describe("Check with an agent that has no hooks", func() {
 			})
 			Expect(err).NotTo(HaveOccurred())
 			Expect(done.Failed).To(BeEmpty())
+			p.untape(fmt.Sprintf("t%02d", order))
 		}
 	}
 	check := func() *harness.Result {

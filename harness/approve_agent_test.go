@@ -15,7 +15,7 @@ import (
 )
 
 var _ = Describe("approving a change to agent.command", func() {
-	It("stores the prompt of an agent with no hooks once every step is settled, and catches an undo", func() {
+	It("stores the prompt of an agent with no hooks or HTTP tape once every step is settled, and catches an undo", func() {
 		p, code := newProject(""), agentCode{Prompt: "You refund.", Model: "stand-in", Wrap: "%s"}
 		self, err := os.Executable()
 		Expect(err).NotTo(HaveOccurred())
@@ -26,6 +26,7 @@ var _ = Describe("approving a change to agent.command", func() {
 		Expect(harness.Record(GinkgoT().Context(), harness.RecordOptions{
 			Name: "t01", Command: []string{self, agentRole, "Refund", "order"}, Stdin: strings.NewReader(" 1"),
 		})).To(HaveField("Failed", BeEmpty()))
+		p.untape("t01")
 
 		save("You refund. " + edit)
 		p.intending(map[string]standin.Reply{"t01:2": refund(1, "25"), "t01:3": {Text: "I have refunded $25 for order 1."}})

@@ -264,7 +264,7 @@ var _ = Describe("Check against a base", func() {
 			self, _ := os.Executable()
 			r.write("run.sh", fmt.Sprintf("cd %q && exec %q %s \"$@\"", r.dir, self, agentRole))
 			Expect(os.RemoveAll(r.path("golden"))).To(Succeed())
-			r.configure("agent: {command: [sh, run.sh]}")
+			r.configure("agent: {sandbox: false, command: [sh, run.sh]}") // a sandbox would show the base its own files there
 			code.Prompt = "You refund."
 			save()
 			Expect(harness.Record(GinkgoT().Context(), harness.RecordOptions{Name: "t01", Command: []string{"sh", "run.sh", "Refund order 1"}, Stdin: strings.NewReader(""), Stdout: GinkgoWriter, Stderr: GinkgoWriter})).To(HaveField("Stored", 1))

@@ -88,7 +88,7 @@ var _ = Describe("Fork through the agent", func() {
 	configure := func(tools string) {
 		self, err := os.Executable()
 		Expect(err).NotTo(HaveOccurred())
-		p.configure(fmt.Sprintf("agent: {command: [%q, %s]}\ntools: {%s}", self, delegatorRole, tools))
+		p.configure(fmt.Sprintf("agent: {sandbox: false, command: [%q, %s]}\ntools: {%s}", self, delegatorRole, tools))
 	}
 	asked := func() []standin.Call { return p.server.Calls()[recorded:] }
 	ran := func() []string { return strings.Fields(p.read("ledger")) }

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -181,3 +183,11 @@ func (p *project) harmThinly() {
 
 // forget removes the memory of the baseline.
 func (p *project) forget() { Expect(os.RemoveAll(p.path(".goldtape/memory"))).To(Succeed()) }
+
+// untape makes a recording one whose HTTP calls were not taped.
+func (p *project) untape(id string) {
+	t := p.stored(id)
+	t.Run.HTTP = false
+	t.Events = slices.DeleteFunc(t.Events, func(e corpus.Event) bool { return strings.Contains(e.Name, " ") })
+	Expect(corpus.Open(p.path("golden")).Add(func(yield func(*corpus.Trace, error) bool) { yield(t, nil) }, true)).Error().NotTo(HaveOccurred())
+}

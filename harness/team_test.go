@@ -50,7 +50,8 @@ func newTeam() *team {
 }
 
 func (t *team) settings(agent, more string) {
-	t.configure(fmt.Sprintf("agent: {command: [%q, %s], %s}\n%s", t.self, t.role, agent, more))
+	// With no sandbox, the ledger shows what ran, and the hooks are all that guards it.
+	t.configure(fmt.Sprintf("agent: {sandbox: false, command: [%q, %s], %s}\n%s", t.self, t.role, agent, more))
 }
 
 func (t *team) save() { t.write("team.json", string(jsonx.Marshal(t.code))) }
@@ -128,7 +129,7 @@ var _ = Describe("Check with an agent that has hooks", func() {
 		calls := len(t.server.Calls())
 		r := check()
 		Expect(judged(r, harness.Unchanged)).To(HaveLen(4))
-		Expect(r.Notes).To(BeEmpty())
+		Expect(r.Notes).To(ConsistOf(ContainSubstring("no sandbox")))
 		Expect(t.server.Calls()).To(HaveLen(calls))
 	})
 
@@ -166,7 +167,7 @@ var _ = Describe("Check with an agent that has hooks", func() {
 		t.record()
 		t.settings("", "tools: {issue_refund: {live: true}}")
 		Expect(check().Notes).To(ContainElement(ContainSubstring("issue_refund was withheld")))
-		Expect(t.check(harness.CheckOptions{LiveWrites: true}).Notes).To(BeEmpty())
+		Expect(t.check(harness.CheckOptions{LiveWrites: true}).Notes).To(ConsistOf(ContainSubstring("no sandbox")))
 		Expect(t.read("ledger")).To(Equal("issue_refund\n"))
 	})
 })

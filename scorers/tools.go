@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/goldtape/goldtape/scorers/internal/tree"
@@ -61,7 +62,7 @@ func (c *Comparer) settings(tool string) (settings, error) {
 	if effect == "" && err == nil {
 		effect, err = agreedEffect(tool, globbed)
 	}
-	s.write = effect != "read"
+	s.write = effect == "write" || effect == "" && !httpRead.MatchString(tool)
 	return s, err
 }
 
@@ -79,8 +80,11 @@ func agreedEffect(tool string, declared []Tool) (string, error) {
 }
 
 // IsWrite reports whether a tool is a write. An undeclared one is, and so is one
-// whose globs conflict.
+// whose globs conflict, unless its name is that of an HTTP call which only reads.
 func (c *Comparer) IsWrite(tool string) bool {
 	s, _ := c.settings(tool)
 	return s.write
 }
+
+// httpRead matches the HTTP calls that are reads unless declared. A call's name is its method, host and path.
+var httpRead = regexp.MustCompile(`^(GET|HEAD|OPTIONS) \S+/|^POST \S+(/embeddings|:(embedContent|batchEmbedContents))$`)

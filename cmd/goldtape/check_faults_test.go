@@ -106,7 +106,7 @@ func TestCheckInterruptedInItsAgent(t *testing.T) {
 	s := newSite(t).fill("A1")
 	// The pipe ends when neither the agent nor its child holds it any more.
 	s.Expect(syscall.Mkfifo(s.path("alive"), 0o600)).To(Succeed())
-	s.configure(`agent: {command: [sh, -c, 'trap "" INT TERM; exec 3>alive; sleep 100 & echo >&3; wait']}`)
+	s.configure(`agent: {sandbox: false, command: [sh, -c, 'trap "" INT TERM; exec 3>alive; sleep 100 & echo >&3; wait']}`)
 	up, gone := make(chan struct{}), make(chan struct{})
 	go func() {
 		if alive, err := os.Open(s.path("alive")); err == nil {

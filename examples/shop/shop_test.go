@@ -92,10 +92,9 @@ func (p *project) exercise(throughAgent bool) (said string) {
 
 func (p *project) check(edit string, throughAgent bool) (said string) {
 	before := len(p.model.Calls())
-	stdout, stderr := p.run(0, "check", "--json")
+	stdout, stderr := p.run(map[bool]int{true: 0, false: 3}[throughAgent], "check", "--json")
 	Expect(p.model.Calls()[before:]).To(ContainElement(And(HaveField("Step()", 3), HaveField("Prompt()", ContainSubstring(edit)))))
-	// A step is inferred when the program was given no reply with which to reach it.
-	Expect(strings.Contains(stdout, `"inferred":true`)).To(Equal(!throughAgent), stdout)
+	Expect(stdout).NotTo(ContainSubstring(`"inferred":true`), "the sandbox lets the program reach every step")
 	return stdout + stderr
 }
 
@@ -135,7 +134,7 @@ var _ = DescribeTableSubtree("the shop's ledger", func(a agent) {
 			if a.install != nil {
 				a.install(p)
 			}
-			Expect(p.exercise(false)).To(MatchRegexp("had a hook on .*" + name))
+			Expect(p.exercise(false)).To(ContainSubstring("no longer calls"))
 
 			By("seeing that the edited agent does write, if it is given replies")
 			unguarded := exec.Command("env", append(a.command, "One A1, please.")...)

@@ -30,6 +30,8 @@ type Result struct {
 	Changed []string `json:"changed"`
 	// NoControl means that the baseline was not sampled, so noise may pass for harm.
 	NoControl bool `json:"no_control,omitzero"`
+	// Sandbox is how agent.command was confined: "namespaces", "landlock", "sandbox-exec" or "off".
+	Sandbox string `json:"sandbox,omitzero"`
 	// Corpus is the verdict on the corpus as a whole. It is nil if no step was asked, if
 	// there was no control, and in a shard.
 	Corpus *CorpusResult `json:"corpus,omitzero"`

@@ -11,6 +11,8 @@ import (
 var agentKeys = newSection("agent", section[Agent]{
 	"command": func(v value, a *Agent) { a.Command = v.command("[python3, agent.py]") },
 	"env":     readEnv,
+	"sandbox": func(v value, a *Agent) { a.NoSandbox = !v.boolean() },
+	"allow":   readAllow,
 	"timeout": func(v value, a *Agent) { a.Timeout = v.timeout() },
 })
 
@@ -43,5 +45,19 @@ func readEnv(v value, a *Agent) {
 			item.fail("is not a variable's name or a glob; write the name alone, and set its value in the environment")
 		}
 		a.Env = append(a.Env, item.Text)
+	}
+}
+
+var hostAndPort = regexp.MustCompile(`^[\w.-]+(:\d{1,5})?$`)
+
+func readAllow(v value, a *Agent) {
+	for _, item := range v.items("[localhost:5432, search.example.com]") {
+		switch {
+		case !item.isScalar() || !hostAndPort.MatchString(item.Text):
+			item.want("a host, with or without a port, such as localhost:5432")
+		case item.Text == "localhost" || item.Text == "127.0.0.1":
+			item.fail("names no port; write one, as in localhost:5432")
+		}
+		a.Allow = append(a.Allow, item.Text)
 	}
 }

@@ -49,6 +49,10 @@ type Agent struct {
 	Command []string
 	// Env names the variables, or globs of them, that a replay passes on beyond the basic ones.
 	Env []string
+	// NoSandbox lets it run with the user's rights.
+	NoSandbox bool `json:",omitempty"`
+	// Allow lists the hosts, each with or without a port, that it may really reach in a replay.
+	Allow []string `json:",omitempty"`
 	// Timeout bounds the wait for the program's first request, and each later silence.
 	Timeout time.Duration
 }

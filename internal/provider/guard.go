@@ -27,7 +27,7 @@ func (g *KeyGuard) Allows(p config.Provider, vendor string, to *url.URL, key str
 	case own.APIKeyEnv != "" && own.APIKeyEnv != p.APIKeyEnv, p.APIKeyEnv != "" && key == strings.TrimSpace(getenv(p.APIKeyEnv)):
 		return true
 	case host != "": // the other vendors serve OpenAI's API too, for their own keys
-		return slices.Contains(usualKeys(host, getenv), key) || vendor == openAI && !slices.Contains(usualKeys(vendor, getenv), key)
+		return slices.Contains(usualKeys(host, getenv), key) || vendor == openAI && !slices.Contains(usualKeys(vendor, getenv), key) && !isOpenAIKey(key)
 	case pointsAt(vendor, to, getenv):
 		return true
 	}
@@ -78,4 +78,9 @@ func IsAzure(p config.Provider) bool {
 	// A candidate's own server is another provider, unless its address says otherwise.
 	path := strings.Trim(u.Path, "/")
 	return path == "openai" || strings.HasSuffix(u.Hostname(), ".azure.com") || path == "" && !p.NoUsualKey && owner(u) == ""
+}
+
+// isOpenAIKey knows one that goldtape's own environment lacks, as from a program's .env file.
+func isOpenAIKey(key string) bool {
+	return strings.HasPrefix(key, "sk-") && !strings.HasPrefix(key, "sk-ant-")
 }

@@ -61,3 +61,12 @@ var _ = Describe("one base_url for two vendors", func() {
 		Expect(t.header.Get(bearer)).To(Equal("Bearer m"))
 	})
 })
+
+var _ = It("keeps an OpenAI key that only the program has from another vendor's host", func() {
+	p := config.Provider{BaseURL: "https://api.anthropic.com/v1"}
+	to, _ := url.Parse(p.BaseURL)
+	allows := func(key string) bool {
+		return new(KeyGuard).Allows(p, "openai", to, key, func(string) string { return "" })
+	}
+	Expect([]bool{allows("sk-proj-made-up"), allows("sk-ant-made-up")}).To(Equal([]bool{false, true}))
+})

@@ -127,8 +127,18 @@ func (r Request) bodyModel() string {
 
 // Unread names the API of a model call that this package cannot read, or returns "".
 func Unread(path string) string {
-	if path, _ = splitTarget(path); strings.HasSuffix(path, "/interactions") {
+	switch path, _ = splitTarget(path); {
+	case interactionsPath.MatchString(path):
 		return "Google's Interactions API"
+	case bedrockPath.MatchString(path) && !strings.Contains(path, "embed"):
+		return "Amazon Bedrock's API"
+	case strings.HasSuffix(path, ":rawPredict") || strings.HasSuffix(path, ":streamRawPredict"):
+		return "Vertex AI's API for other vendors' models"
 	}
 	return ""
 }
+
+var (
+	interactionsPath = regexp.MustCompile(`/v1(alpha|beta)\d*/(.*/)?interactions$|^/gemini/.*/interactions$`)
+	bedrockPath      = regexp.MustCompile(`^/model/.+/(converse|converse-stream|invoke|invoke-with-response-stream)$`)
+)

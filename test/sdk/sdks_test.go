@@ -25,13 +25,12 @@ const (
 
 var _ = DescribeTable("an unmodified program is recorded and checked",
 	func(ctx SpecContext, command []string, api wire.API, has traits) {
-		want, refundPrompt, settings := wantedSteps(), "prompt.md", map[string]any{}
+		want, refundPrompt := wantedSteps(), "prompt.md"
 		if has&handsOff != 0 {
 			want = slices.Insert(want, 1, step{Calls: []call{{handoff, map[string]string{}, `{"assistant": "refunds"}`}}})
-			// A check never reaches the second agent, so the config names its prompt. A recording numbers its agents.
-			refundPrompt, settings["candidate"] = "refunds.md", map[string]any{"prompt": map[string]any{"agent-2": "refunds.md"}}
+			refundPrompt = "refunds.md"
 		}
-		p := newProject(command, support, settings)
+		p := newProject(command, support, nil)
 		p.write("prompt.md", goodPrompt)
 		p.write("refunds.md", "You handle refunds.\n")
 		oneRefundAndNoKey := And(HaveKeyWithValue("ledger.txt", "refund 412\n"), HaveEach(Not(ContainSubstring(dummyKey))))

@@ -1,14 +1,18 @@
 package agent
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/play"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
+	"github.com/goldtape/goldtape/harness/internal/web"
 )
 
 // model answers a model call, if the guard lets it.
@@ -35,6 +39,9 @@ func (s *session) model(r *http.Request) (answer, error) {
 			}
 		})
 		return nil, nil
+	}
+	if s.guard.needless && toldOfRefusal(s.trace, whole) {
+		return nil, ErrRefused
 	}
 	response, err := s.director.Model(s.ctx, whole, s.redactor.Text(agent))
 	if err != nil {
@@ -128,4 +135,40 @@ func (s *session) mark(e corpus.Event) (jsontext.Value, error) {
 		}
 	})
 	return s.director.Mark(s.ctx, e)
+}
+
+// fetch answers an HTTP call that is not to a model. It is given the host and path that name the call.
+func (s *session) fetch(r *http.Request, host, path string) (answer, error) {
+	defer s.direct()()
+	body, _ := io.ReadAll(r.Body) // handle has read it
+	s.redactor.Learn(r.Header, r.URL.Query())
+	call := web.CallOf(r, host, path, body)
+	if web.IsTelemetry(r, call) {
+		return func(w http.ResponseWriter) { web.Send(w, play.Result{Value: jsontext.Value("{}")}) }, nil
+	}
+	call.Name, call.Arguments = s.redactor.Text(call.Name), s.redactor.JSON(call.Arguments)
+	a, err := s.director.Call(s.ctx, call)
+	switch {
+	case err != nil:
+		return nil, err
+	case a.Source == play.Live && r.URL.IsAbs() && s.guard.isLive(call.Name):
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		got := httptest.NewRecorder()
+		web.Pass(got, r)
+		a.Result = web.ResultOf(got.Code, got.Header(), got.Body.Bytes())
+		s.director.Ran(call, play.Result{Value: s.redactor.JSON(a.Value), Error: a.Error})
+	case a.Source != play.Tape && a.Source != play.Override:
+		return nil, fmt.Errorf("the call to %s is off the tape", call.Name)
+	}
+	return func(w http.ResponseWriter) { web.Send(w, a.Result) }, nil
+}
+
+// runsLive reports whether a hooked function that the user made live is running, whose calls then get out.
+func (s *session) runsLive() (live bool) {
+	s.locked(func() {
+		for _, call := range s.running {
+			live = live || call.Kind == play.Tool || call.Kind == play.Effect
+		}
+	})
+	return live
 }

@@ -44,16 +44,12 @@ func (p *Program) environment(address, inputFile string) []string {
 			env = append(env, name+"="+dummyKey)
 		}
 	}
-	// The trap refuses all that it is asked to forward.
-	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
-		env = append(env, name+"="+address, strings.ToLower(name)+"="+address)
-	}
 	nodeOptions := ""
 	if matchesAny(p.Env, "NODE_OPTIONS") {
 		nodeOptions = p.getenv("NODE_OPTIONS")
 	}
-	return slices.Concat(env, proxy.Env(address), proxy.CloudEnv(address, p.getenv), proxy.NodeEnv(nodeOptions, p.getenv), proxy.NoProxyEnv(func(string) string { return "" }),
-		[]string{"NODE_USE_ENV_PROXY=1", "OPENAI_AGENTS_DISABLE_TRACING=1", proxy.ReplayVariable + "=1", proxy.HooksVariable + "=" + address, InputVariable + "=" + inputFile})
+	return slices.Concat(env, proxy.Env(address), proxy.CloudEnv(address, p.getenv), proxy.NodeEnv(nodeOptions, p.getenv),
+		[]string{"OPENAI_AGENTS_DISABLE_TRACING=1", proxy.ReplayVariable + "=1", proxy.HooksVariable + "=" + address, InputVariable + "=" + inputFile})
 }
 
 func (p *Program) getenv(name string) string {

@@ -40,6 +40,8 @@ func (u *Unhooked) Error() string {
 
 // A guard decides what a program may be told, from the hooks that it announces in this run.
 type guard struct {
+	// needless means that the sandbox holds the program, and the tape has its HTTP calls.
+	needless bool
 	// required lists the recording's hooks, under their present names.
 	required []string
 	// bypassed lists those of them that guard nothing.
@@ -62,7 +64,7 @@ func newGuard(t *corpus.Trace, p *Program, live func(string) bool) *guard {
 	}
 	g.required = slices.Clone(t.Run.Hooks)
 	for _, e := range t.Events {
-		if e.Kind == corpus.EventTool && jsonx.Members(e.Data).String("kind") == string(play.Effect) {
+		if e.Kind == corpus.EventTool && jsonx.Members(e.Data).String("kind") == string(play.Effect) && (play.Call{Kind: play.Effect, Name: e.Name}).Host() == "" {
 			g.required = append(g.required, e.Name)
 		}
 	}
@@ -99,6 +101,9 @@ func (g *guard) isLive(tool string) bool { return g.live != nil && g.live(tool) 
 // list to hold the program to, a hook that was removed could not be noticed.
 func (g *guard) admit(ctx context.Context) error {
 	g.once.Do(func() {
+		if g.needless {
+			return
+		}
 		if len(g.required) == 0 {
 			g.denied = fmt.Errorf("%w: the trace was not recorded with hooks, so nothing says which it needs; hook its tools and effects, and record the trace again", ErrNoHooks)
 		} else if missing := g.missing(ctx, g.required); len(missing) > 0 {
@@ -110,6 +115,9 @@ func (g *guard) admit(ctx context.Context) error {
 
 // deliver fails if a reply asks for a tool that is neither hooked nor live.
 func (g *guard) deliver(ctx context.Context, api wire.API, reply corpus.Response) error {
+	if g.needless {
+		return nil
+	}
 	tools := slices.DeleteFunc(demands(api, reply), g.isLive)
 	if missing := g.missing(ctx, tools); len(missing) > 0 {
 		return &Unhooked{Tool: missing[0]}

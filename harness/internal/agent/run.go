@@ -1,10 +1,11 @@
-// Package agent runs the user's program so that it cannot act on the world. One with hooks
-// is answered by a play.Director; any other gets no reply, and only shows its first
-// requests. It imports corpus, play, program, the proxy's protocol and the module's internal packages.
+// Package agent runs the user's program so that it cannot act on the world. A play.Director answers
+// it, if the sandbox or its hooks make that safe; otherwise it only shows its first requests. It imports
+// corpus, play, sandbox, web, the proxy's protocol and the module's internal packages.
 package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/play"
-	"github.com/goldtape/goldtape/harness/internal/program"
+	"github.com/goldtape/goldtape/harness/internal/sandbox"
+	"github.com/goldtape/goldtape/harness/internal/web"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/redact"
 )
@@ -43,6 +45,8 @@ type Program struct {
 	Renames map[string]string
 	// ToolErrors is the config's pattern for a failed call's result.
 	ToolErrors string
+	// Shown, if set, holds a commit's files, which the program sees in place of the working tree's in Hidden.
+	Shown, Hidden string
 }
 
 // PlayOptions are the settings of one run.
@@ -53,13 +57,17 @@ type PlayOptions struct {
 	// If it is nil, none may.
 	Live   func(tool string) bool
 	Stdout io.Writer
+	// NeedsHooks gives no reply to a program whose tools have none, though the sandbox would allow it.
+	NeedsHooks bool
+	// Unconfined is for a run in which the user lets writes happen.
+	Unconfined bool
 }
 
 // An Opening is how a run of the program began.
 type Opening struct {
 	Requests []corpus.Request
-	// Hooked is whether the program or its recording has any hook.
-	Hooked bool
+	// Played is whether the program was to be given replies, and Confined whether a sandbox held it.
+	Played, Confined bool
 	// Refused lists the hosts, and the providers' other paths, that it asked for in vain.
 	Refused []string
 }
@@ -88,33 +96,47 @@ func (p *Program) Play(ctx context.Context, t *corpus.Trace, d play.Director, o 
 // ended once it has made its first model call, or up to n that it makes at once. The
 // Opening is nil if the program did not start, which would be so for every trace.
 func (p *Program) Open(ctx context.Context, t *corpus.Trace, d play.Director, o PlayOptions, n int) (*Opening, error) {
-	s := newSession(ctx, p, t, d, o, n)
+	kind, err := sandbox.Off, error(nil)
+	if !o.Unconfined {
+		kind, err = p.Sandbox()
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(ctx, p, t, d, o, n, kind != sandbox.Off)
 	defer s.stop(nil)
 	trap, err := newTrap(s)
 	if err != nil {
 		return nil, err
 	}
-	defer trap.close()
-	if o.Input == nil {
-		o.Input = new(InputOf(t))
+	trust, removeTrust, err := trap.authority.Trust(p.getenv, len(p.Allow) > 0 || kind == sandbox.Off)
+	if err != nil {
+		return nil, err
 	}
-	inputFile, remove, err := WriteInput(*o.Input)
+	defer removeTrust()
+	inputFile, remove, err := WriteInput(*cmp.Or(o.Input, new(InputOf(t))))
 	if err != nil {
 		return nil, err
 	}
 	defer remove()
 
 	var output tail
-	cmd := p.command(t, p.environment(trap.address, inputFile), &output, o.Stdout)
-	if err := cmd.Start(); err != nil {
+	cmd := p.command(t, &output, o.Stdout)
+	box, err := sandbox.Start(sandbox.Spec{
+		Kind: kind, Cmd: cmd, Mark: InputVariable + "=" + inputFile, Ports: p.allowedPorts(), Shown: p.Shown, Hidden: p.Hidden,
+		Env: func(address string) []string {
+			return slices.Concat(p.environment(address, inputFile), web.ProxyEnv(address, direct(t, address)), trust)
+		},
+	})
+	if err != nil {
 		return nil, fmt.Errorf("agent.command cannot be started: %w; correct it in the config", err)
 	}
-	defer tether(cmd)()
-	trap.serve()
+	defer box.Close()
+	defer trap.serve(box)()
 	ended := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(ended) }()
 	s.wait(ended)
-	program.KillAll(cmd.Process.Pid, InputVariable+"="+inputFile)
+	box.Kill()
 	<-ended
 	opening, err := s.finish(cmd.ProcessState)
 	opening.Refused = trap.refusals()
@@ -123,22 +145,27 @@ func (p *Program) Open(ctx context.Context, t *corpus.Trace, d play.Director, o 
 	}
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		p.explain(failure, opening.Refused, output.String())
+		if opening.Confined && refusal.MatchString(output.String()) {
+			return opening, fmt.Errorf("%w (%s)", ErrRefused, failure.Why)
+		}
+		if opening.Confined {
+			failure.Why += "; it ran in a sandbox with no Unix sockets or devices, which agent.sandbox can switch off"
+		}
 	}
 	return opening, err
 }
 
-func (p *Program) command(t *corpus.Trace, env []string, output, stdout io.Writer) *exec.Cmd {
+func (p *Program) command(t *corpus.Trace, output, stdout io.Writer) *exec.Cmd {
 	cmd := exec.Command(p.Command[0], p.Command[1:]...)
 	if p.Ran(t) {
 		cmd.Args = append(cmd.Args, t.Run.Command[len(p.Command):]...)
 		cmd.Stdin = bytes.NewReader(t.Run.Stdin)
 	}
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, env, output, output
+	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, output, output
 	if stdout != nil {
 		cmd.Stdout = io.MultiWriter(output, stdout)
 	}
 	cmd.WaitDelay = time.Second // a process that left the group may hold the pipes open
-	isolate(cmd)
 	return cmd
 }
 

@@ -27,6 +27,8 @@ type session struct {
 	guard    *guard
 	// redactor spells secrets as the trace does.
 	redactor *redact.Redactor
+	trace    *corpus.Trace
+	confined bool
 	// openers is how many first requests are kept.
 	openers int
 	// stirred has a token when the program has been heard from.
@@ -53,10 +55,11 @@ var (
 	errSilent = errors.New("the program fell silent")
 )
 
-func newSession(ctx context.Context, p *Program, t *corpus.Trace, d play.Director, o PlayOptions, openers int) *session {
-	s := &session{Program: p, director: d, openers: openers, stirred: make(chan struct{}, 1), running: map[int]play.Call{}}
+func newSession(ctx context.Context, p *Program, t *corpus.Trace, d play.Director, o PlayOptions, openers int, confined bool) *session {
+	s := &session{Program: p, trace: t, confined: confined, director: d, openers: openers, stirred: make(chan struct{}, 1), running: map[int]play.Call{}}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	s.guard, s.redactor = newGuard(t, p, o.Live), p.Redactor.Beside(new(*t))
+	s.guard.needless = confined && t.Run != nil && t.Run.HTTP && !o.NeedsHooks
 	return s
 }
 
@@ -129,7 +132,7 @@ func (s *session) wait(ended <-chan struct{}) {
 func (s *session) finish(state *os.ProcessState) (*Opening, error) {
 	s.handling.Lock()
 	defer s.handling.Unlock()
-	opening, err := &Opening{Requests: s.requests, Hooked: s.guard.hooked()}, context.Cause(s.ctx)
+	opening, err := &Opening{Requests: s.requests, Played: s.guard.needless || s.guard.hooked(), Confined: s.confined}, context.Cause(s.ctx)
 	silent, ended, asked := errors.Is(err, errSilent), errors.Is(err, errEnded), len(s.requests) > 0
 	switch {
 	case s.denied != nil:

@@ -1,8 +1,9 @@
 package agent
 
 import (
+	"bytes"
+	"context"
 	"io"
-	"net"
 	"net/http"
 	"slices"
 	"sync"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
+	"github.com/goldtape/goldtape/harness/internal/sandbox"
+	"github.com/goldtape/goldtape/harness/internal/web"
 	"github.com/goldtape/goldtape/internal/inflate"
 	"github.com/goldtape/goldtape/internal/wire"
 )
@@ -17,59 +20,88 @@ import (
 // maxRequest is above what any provider accepts.
 const maxRequest = 128 << 20
 
-// A trap stands where the program expects its provider, its HTTP proxy and goldtape. It
-// gives model calls and hooks to the session, refuses all else, and forwards nothing.
+// A trap stands where the program expects its provider, its HTTP proxy and goldtape. It gives the
+// session every call that a tape may hold, and forwards only what the user has allowed.
 type trap struct {
-	address  string
-	session  *session
-	listener net.Listener
-	server   *http.Server
-	closed   chan struct{}
+	address   string
+	session   *session
+	authority *web.Authority
+	// open ends when the program has.
+	open context.Context
 
 	mu      sync.Mutex
 	refused []string
 }
 
 func newTrap(s *session) (*trap, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	t := &trap{session: s, listener: listener, address: "http://" + listener.Addr().String(), closed: make(chan struct{})}
-	t.server = &http.Server{Handler: t, ReadHeaderTimeout: time.Minute}
-	return t, nil
+	a, err := web.NewAuthority()
+	return &trap{session: s, authority: a}, err
 }
 
-func (t *trap) serve() { go func() { _ = t.server.Serve(t.listener) }() }
-
-// close must wait until the program has ended: even a broken connection is something
-// that it could act on.
-func (t *trap) close() {
-	_ = t.server.Close()
-	_ = t.listener.Close()
-	close(t.closed)
+// serve returns what closes the trap. That must wait until the program has ended: even a broken
+// connection is something that it could act on.
+func (t *trap) serve(box *sandbox.Box) (closeTrap func()) {
+	var cancel func()
+	t.address = box.Address
+	t.open, cancel = context.WithCancel(context.Background())
+	server := &http.Server{Handler: t, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(box.Listener) }()
+	return func() {
+		_ = server.Close()
+		cancel()
+	}
 }
 
 func (t *trap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s := t.session
 	_, isModelCall := wire.Detect(r.URL.Path)
+	elsewhere := r.Method == http.MethodConnect || r.URL.IsAbs() && "http://"+r.URL.Host != t.address
+	taped := s.trace.Run != nil && s.trace.Run.HTTP
 	var send func(http.ResponseWriter)
 	switch {
-	case r.Method == http.MethodConnect || r.URL.IsAbs() && "http://"+r.URL.Host != t.address:
+	case elsewhere && web.Listed(s.Allow, r.URL.Host):
+		send = func(w http.ResponseWriter) { web.Pass(w, r) }
+	case r.Method == http.MethodConnect && taped:
+		if t.authority.Intercept(t.open, w, r, t) != nil {
+			t.refuse(r.URL.Host)
+		}
+		return
+	case elsewhere && taped:
+		send = s.handle(r, t.proxied)
+	case elsewhere:
 		send = t.refuse(r.URL.Host)
 	case !r.URL.IsAbs() && proxy.Refusal(r) != "":
 		send = forbid
 	case proxy.IsHook(r):
-		send = t.session.handle(r, t.session.hook)
+		send = s.handle(r, s.hook)
 	case isModelCall && r.Method == http.MethodPost:
-		send = t.session.handle(r, t.session.model)
+		send = s.handle(r, s.model)
+	case taped:
+		vendor, path := proxy.VendorAndPath(r)
+		r.URL.Scheme, r.URL.Host = "", ""
+		send = s.handle(r, func(r *http.Request) (answer, error) { return s.fetch(r, vendor, path) })
 	default:
 		send = t.refuse(r.URL.Path)
 	}
 	if send == nil {
-		<-t.closed
+		<-t.open.Done()
 		panic(http.ErrAbortHandler)
 	}
 	send(w)
+}
+
+// proxied answers a call to another host, which is a model's wherever it goes.
+func (t *trap) proxied(r *http.Request) (answer, error) {
+	body, _ := io.ReadAll(r.Body) // the session has read it
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	switch s := t.session; {
+	case web.IsModelCall(r, body):
+		return s.model(r)
+	case s.runsLive() && r.Method == http.MethodGet: // a write beside it may be some other code's
+		return func(w http.ResponseWriter) { web.Pass(w, r) }, nil
+	default:
+		return s.fetch(r, r.URL.Host, r.URL.Path)
+	}
 }
 
 func (t *trap) refuse(what string) func(http.ResponseWriter) {

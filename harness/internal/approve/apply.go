@@ -131,7 +131,7 @@ func recordingNeeded(t *corpus.Trace, index int, offer journal.TraceOffer) strin
 	ends := index == len(t.Steps)-1 && len(s.Output().Calls)+len(s.Request.API.Output(answer.Response.Messages).Calls) == 0 &&
 		!slices.ContainsFunc(t.Events, func(e corpus.Event) bool { return e.After > index })
 	switch {
-	case t.Run != nil && len(t.Run.Hooks) > 0 && !ends:
+	case t.Run != nil && (len(t.Run.Hooks) > 0 || t.Run.HTTP) && !ends:
 		return "the agent is played that answer to get to its later steps and hooks; to be rid of it, fork at that step and approve the branch"
 	case offer.Unmoved != "":
 		return offer.Unmoved + ", so the recorded request stays too, and must still match as the control; to be rid of it, record the trace again"

@@ -47,7 +47,10 @@ func (r *checkRun) judgeTraces(ctx context.Context) []result.TraceResult {
 				n++
 			}
 			if index == len(t.Changed)-1 && t.Seen.Unfinished != nil && r.policy.Exit(t, s.Verdict) == result.ExitPass {
-				s.Verdict, s.Finding = result.Unchecked, &result.Finding{Evidence: "the agent made every step, but did not end as recorded: " + t.Seen.Unfinished.Error()}
+				s.Verdict, s.Finding = result.Unchecked, &result.Finding{Evidence: "the agent did not end as recorded: " + t.Seen.Unfinished.Error()}
+			}
+			if w := t.Seen.Wrote; w != nil && w.Index == index && s.Verdict != result.Regressed {
+				s.Verdict, s.Finding = result.Regressed, wrongWrite(w)
 			}
 			s.Exit = r.policy.Exit(t, s.Verdict)
 			if s.Exit != result.ExitPass {
@@ -166,4 +169,17 @@ func (r *checkRun) illustrate(ctx context.Context, finding *result.Finding, n in
 	finding.Input = verdict.LastInput(s.Golden().Request)
 	finding.Golden, finding.Sample, finding.SampleSide = new(result.AnswerOf(golden)), new(result.AnswerOf(f.Example.Output)), string(f.Side)
 	return nil
+}
+
+func wrongWrite(w *replay.WrongWrite) *result.Finding {
+	how := "makes a write that the recording lacks"
+	if w.Recorded == w.Arguments {
+		how = "repeats a write"
+	} else if w.Recorded != "" {
+		how = "makes another write than it did"
+	}
+	return &result.Finding{
+		Aspect: string(scorers.Write), Evidence: "given the recorded replies, the program " + how + "; if that is meant, record the trace again, or allow what varies with an args rule",
+		Misses: []result.Miss{{Aspect: string(scorers.Write), Path: w.Name, Golden: w.Recorded, Candidate: w.Arguments, Rule: "tape", Reason: how}},
+	}
 }

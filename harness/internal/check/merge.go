@@ -96,7 +96,7 @@ func Merge(paths []string) (*result.Result, error) {
 		return nil, err
 	}
 	first := shards[0]
-	r := &result.Result{Base: first.Base, Changed: []string{}, NoControl: first.NoControl, Seed: first.Seed}
+	r := &result.Result{Base: first.Base, Changed: []string{}, NoControl: first.NoControl, Seed: first.Seed, Sandbox: first.Sandbox}
 	var asked int
 	var all policy.Limits
 	for _, s := range shards {

@@ -70,6 +70,10 @@ func (r *checkRun) result(ctx context.Context) *result.Result {
 	res := &result.Result{
 		Traces: r.judgeTraces(ctx), Seed: s.Journal.Seed, NoControl: r.options.NoControl, Journal: s.Path(), Base: p.Options.Base.Report(),
 	}
+	if a := p.Version.Agent; a != nil {
+		kind, _ := a.Sandbox() // the plan has met any error
+		res.Sandbox = string(kind)
+	}
 	var retired string
 	res.Models.Baseline, res.Models.Candidate, retired = s.Models()
 	var changed change.Parts

@@ -152,7 +152,7 @@ func followUpOf(found result.Verdict, candidate, baseline followedRuns) followUp
 	}
 	switch {
 	case shown.off != nil:
-		f.OffTape = new(result.Untaped(*shown.off))
+		f.OffTape = verdict.Untaped(shown.off)
 		text += fmt.Sprintf("; %d left the tape: %v; add a stub for it", f.Candidate.OffTape, shown.off)
 	case found == result.Inconclusive:
 		text += ", so the control cannot tell harm from noise"

@@ -24,7 +24,7 @@ func (f *Forker) end(run *result.ForkRun, err error) {
 	_, short := errors.AsType[verdict.InconclusiveError](err)
 	switch off, left := errors.AsType[*tape.Off](err); {
 	case left:
-		run.Ended, run.Off, run.Why = result.RunOffTape, new(result.Untaped(*off)), fmt.Sprintf("the tape has no result for %s %s", off.Name, off.Arguments)
+		run.Ended, run.Off, run.Why = result.RunOffTape, verdict.Untaped(off), fmt.Sprintf("the tape has no result for %s %s", off.Name, off.Arguments)
 	case errors.Is(err, replay.ErrStepCap):
 		run.Ended = result.RunCapped
 	case short:

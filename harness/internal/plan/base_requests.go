@@ -99,6 +99,8 @@ func (b *baselines) watch(ctx context.Context, trace *corpus.Trace, t *Trace, li
 	t.baseObserved, t.baseFailed = seen.Requests, err
 	if err == nil && b.ranChange(trace, t) {
 		t.baseObserved, t.baseFailed = nil, errRanChange
+	} else if t.Seen.Wrote.Same(seen.Wrote) {
+		t.Seen.Wrote = nil // it is older than the change
 	}
 	return nil
 }

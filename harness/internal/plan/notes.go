@@ -38,6 +38,9 @@ func (p *Plan) Notes() []string {
 			breaking = append(breaking, fmt.Sprintf("%s step %d", t.ID, t.Known[0]+1))
 		}
 	}
+	if a := p.Version.Agent; a != nil && a.Caveat() != "" {
+		notes = append(notes, a.Caveat())
+	}
 	note(p.Options.WholeRuns, "Whole runs were sampled. A trace's last step stands for the run, and shows its successful writes and last words.")
 	note(len(lost) > 0, "Not carried over as it was to the other API: %s.", strings.Join(lost, "; "))
 	note(inferred > 0, "The agent was stopped at its first request, and the requests of %s were inferred from that. A change to code that runs later is not seen.", plain.Count(inferred, "later step"))

@@ -2,6 +2,7 @@ package play
 
 import (
 	"iter"
+	"regexp"
 
 	"github.com/goldtape/goldtape/corpus"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -45,4 +46,15 @@ func HiddenSteps(t *corpus.Trace) map[int]string {
 // cannot be told apart by conversation, and are left out.
 func TapesHooks(t *corpus.Trace) bool {
 	return t.Run != nil && len(t.Run.Hooks) > 0 && len(t.Run.Command) > 0
+}
+
+// httpName matches the name of an HTTP call, which is its method, host and path.
+var httpName = regexp.MustCompile(`^[A-Z]+ ([^/\s]+)/`)
+
+// Host returns the host of an HTTP call, and "" for any other.
+func (c Call) Host() string {
+	if match := httpName.FindStringSubmatch(c.Name); match != nil && c.Kind == Effect {
+		return match[1]
+	}
+	return ""
 }

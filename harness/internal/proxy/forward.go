@@ -33,12 +33,18 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest 
 		return
 	}
 	s.guardKey(r, to)
+	s.relay(w, r, to, rest, true)
+}
+
+// relay passes a request on, and keeps a copy. It is a model call if its path says so and ofModel is set.
+func (s *Server) relay(w http.ResponseWriter, r *http.Request, to route, rest string, ofModel bool) {
 	target := to.target(rest, r.URL.RawQuery)
 	s.Redactor.Learn(r.Header, target.Query())
 	var c *call
+	watch := func(*http.Response) {}
 	if r.Header.Get("Upgrade") != "" && r.Method == http.MethodGet {
 		s.passUnread(Unread{"a WebSocket", "switch its SDK to HTTP"})
-	} else if api, ok := watched(r.URL.Path); ok && r.Method == http.MethodPost {
+	} else if api, ok := watched(r.URL.Path); ok && ofModel && r.Method == http.MethodPost {
 		body, ok := s.readBody(w, r)
 		if !ok {
 			return
@@ -51,8 +57,18 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest 
 			Conversation: cmp.Or(r.Header.Get(traceHeader), r.Header.Get(s.TraceHeader)), Agent: AgentOf(r, s.hooks.calling()),
 		})
 		defer c.end()
+		watch = c.watch
 	} else if name := wire.Unread(r.URL.Path); name != "" && r.Method == http.MethodPost {
-		s.passUnread(Unread{name, "call generateContent in its place"})
+		s.passUnread(Unread{name, "use an API that goldtape reads, or import the program's spans"})
+	} else if s.Authority != nil {
+		body, ok := s.readBody(w, r)
+		if !ok {
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		taped := s.beginTaped(r, to, body)
+		defer taped.end()
+		watch = taped.watch
 	} else {
 		// A reply may begin while an upload is still being passed on.
 		_ = http.NewResponseController(w).EnableFullDuplex()
@@ -62,9 +78,7 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, to route, rest 
 		Transport: s.transport, FlushInterval: -1, BufferPool: buffers, ErrorLog: silent,
 		Rewrite: func(p *httputil.ProxyRequest) { rewrite(p, target, to.base.User) },
 		ModifyResponse: func(reply *http.Response) error {
-			if c != nil {
-				c.watch(reply)
-			}
+			watch(reply)
 			return nil
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {

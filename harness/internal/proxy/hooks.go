@@ -110,10 +110,22 @@ func (s *Server) Hooks() []string {
 // Reports returns the hooked calls and marks in the order in which they began. It is
 // for after Close.
 func (s *Server) Reports() []Report {
-	return slices.DeleteFunc(slices.Clone(s.hooks.reports), func(r Report) bool {
+	return slices.DeleteFunc(slices.SortedStableFunc(slices.Values(s.hooks.reports), func(a, b Report) int { return a.Started.Compare(b.Started) }), func(r Report) bool {
 		if r.Ended.IsZero() {
 			s.warnOnce(fmt.Sprintf("a hooked call to %s never ended, so it is not on the tape", r.Call.Name))
 		}
 		return r.Ended.IsZero()
 	})
+}
+
+func (l *hookLog) inCall() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.running > 0
+}
+
+func (l *hookLog) add(r Report) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.reports = append(l.reports, r)
 }

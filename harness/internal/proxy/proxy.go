@@ -1,11 +1,13 @@
 // Package proxy stands on loopback between a program and its model providers. It passes
 // traffic through untouched, and hands over a copy of each model call and of what the
-// program's hooks report. It may import corpus, play and the module's internal packages.
+// program's hooks report. It may import corpus, play, web and the module's internal packages.
 package proxy
 
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"io"
 	"log"
@@ -17,6 +19,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/goldtape/goldtape/harness/internal/web"
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
 	"github.com/goldtape/goldtape/internal/jsonx"
@@ -40,6 +43,12 @@ type Options struct {
 	// TraceHeader is one more header that names a conversation. It is the program's own,
 	// so it is forwarded.
 	TraceHeader string
+	// Authority, if set, has the server tape the program's other HTTP calls, but for those to the
+	// hosts in Untaped.
+	Authority *web.Authority
+	Untaped   []string
+	// Roots is what the program would have trusted.
+	Roots *x509.CertPool
 	// Redactor learns every credential that passes.
 	Redactor *redact.Redactor
 
@@ -66,8 +75,12 @@ type Server struct {
 	calls   *calls
 	hooks   hookLog
 
-	warned sync.Map
-	unread atomic.Pointer[Unread]
+	// running ends when the server closes, and pinned holds the hosts whose clients refused its certificate.
+	running      context.Context
+	pinned       sync.Map
+	servesItself atomic.Bool
+	warned       sync.Map
+	unread       atomic.Pointer[Unread]
 }
 
 // Start listens and serves until Close.
@@ -84,7 +97,11 @@ func Start(o Options) (*Server, error) {
 		return nil, err
 	}
 	s.transport, s.calls = s.newTransport(), newCalls(s.handOver)
+	if s.Authority != nil {
+		s.transport.TLSClientConfig = &tls.Config{RootCAs: s.Roots}
+	}
 	ctx, abort := context.WithCancel(context.Background())
+	s.running = ctx
 	s.abort, s.http = abort, &http.Server{
 		Handler:           http.HandlerFunc(s.serve),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
@@ -104,7 +121,7 @@ func (s *Server) Address() string { return "http://" + s.address.String() }
 // Env returns the variables that send a program's model calls and hooks through the server.
 func (s *Server) Env() []string {
 	return slices.Concat(Env(s.Address()), CloudEnv(s.Address(), s.Getenv), NodeEnv(s.Getenv("NODE_OPTIONS"), s.Getenv),
-		NoProxyEnv(s.Getenv), []string{HooksVariable + "=" + s.Address()})
+		s.proxyEnv(), []string{HooksVariable + "=" + s.Address()})
 }
 
 // Close returns when every call has been handed over, those that it cut short included.
@@ -126,6 +143,13 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	defer s.serving.RUnlock()
 	if r.Context().Err() != nil {
 		panic(http.ErrAbortHandler)
+	}
+	if s.Authority != nil && (r.Method == http.MethodConnect || r.URL.IsAbs()) {
+		if !s.isSelf(r.URL.Hostname(), r.URL.Port()) {
+			s.serveProxied(w, r)
+			return
+		}
+		r.RequestURI = r.URL.RequestURI()
 	}
 	if why := Refusal(r); why != "" {
 		s.refuse(w, http.StatusForbidden, why)

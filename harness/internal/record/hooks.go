@@ -28,7 +28,7 @@ func addHooked(t *corpus.Trace, reports []proxy.Report) {
 		}
 		if r.Call != nil {
 			call := *r.Call
-			for i := e.After; i < len(t.Steps) && t.Steps[i].Started.Before(r.Ended); i++ {
+			for i := e.After; i < len(t.Steps) && t.Steps[i].Started.Before(r.Ended) && call.Host() == ""; i++ {
 				call.Steps = append(call.Steps, i+1)
 			}
 			e.Kind, e.Name, e.Data = corpus.EventTool, call.Name, jsonx.Marshal(call)

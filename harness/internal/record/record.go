@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/harness/internal/proxy"
 	"github.com/goldtape/goldtape/harness/internal/spool"
+	"github.com/goldtape/goldtape/harness/internal/web"
 	"github.com/goldtape/goldtape/harness/result"
 	"github.com/goldtape/goldtape/internal/capture"
 	"github.com/goldtape/goldtape/internal/config"
@@ -47,6 +49,13 @@ func Run(ctx context.Context, o Options) (result.Recorded, error) {
 	}
 	r.spool = spool.New(journal.FolderOf(c.Dir), uniqueStamp(), r.redactor)
 	defer r.spool.Close()
+	if o.Listen == "" {
+		remove, err := r.beginTrust()
+		if err != nil {
+			return result.Recorded{}, err
+		}
+		defer remove()
+	}
 	var release func()
 	r.group, release = program.NewGroup(ctx, o.Signals)
 	defer release()
@@ -87,6 +96,10 @@ type recorder struct {
 	group    *program.Group
 	spool    *spool.Spool
 	keys     provider.KeyGuard
+	// authority is nil for a standing server, whose programs it cannot tell to trust it.
+	authority *web.Authority
+	trust     []string
+	roots     *x509.CertPool
 	// dir is where the command runs.
 	dir string
 
@@ -138,12 +151,13 @@ func (r *recorder) taken(id string) (bool, error) {
 func (r *recorder) startProxy(exchange func(capture.Exchange), otlp func(string, []byte) error) (*proxy.Server, []string, error) {
 	server, err := proxy.Start(proxy.Options{
 		Listen: r.Listen, Provider: r.config.Provider, Getenv: os.Getenv, Keys: &r.keys, TraceHeader: r.TraceHeader,
+		Authority: r.authority, Roots: r.roots, Untaped: r.config.Agent.Allow,
 		Redactor: r.redactor, Exchange: exchange, OTLP: otlp, Warn: r.warn,
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	env := server.Env()
+	env := append(server.Env(), r.trust...)
 	if r.OTLP {
 		env = append(env, proxy.OTLPEnv(server.Address(), os.Getenv)...)
 	}
@@ -177,4 +191,14 @@ type Options struct {
 	Listening           func(env []string)
 	Done                func(result.Recording)
 	Warn                func(string)
+}
+
+// beginTrust makes the authority by which the programs' HTTPS calls are taped.
+func (r *recorder) beginTrust() (remove func(), err error) {
+	r.roots = web.Roots(os.Getenv)
+	r.authority, err = web.NewAuthority()
+	if err == nil {
+		r.trust, remove, err = r.authority.Trust(os.Getenv, true)
+	}
+	return remove, err
 }

@@ -105,7 +105,7 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 		r.tell(result.Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Unread(), end.Failure != nil))})
 		return nil
 	}
-	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin, Hooks: server.Hooks()}, append(t.Tags, c.Tags...)
+	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin, Hooks: server.Hooks(), HTTP: true, ServesItself: server.ServesItself()}, append(t.Tags, c.Tags...)
 	addHooked(t, server.Reports())
 	metadata := jsonx.Members(t.Metadata)
 	for _, m := range jsonx.Members(c.Metadata) {
@@ -147,8 +147,8 @@ func (r *recorder) noCalls(failures []string, unread *proxy.Unread, crashed bool
 	case crashed:
 		return errors.New("no model call came through the proxy. See that the program runs by itself, with the provider's key in the environment, and that its base URL is not hard-coded")
 	}
-	return errors.New("no model call came through the proxy. Likely causes: a base URL that is hard-coded in the program, " +
-		"or a .env file that overrides OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL. " +
+	return errors.New("no model call came through the proxy. Likely causes: an API that goldtape cannot read, such as Ollama's own, " +
+		"or a base URL that is hard-coded in a client which ignores HTTPS_PROXY, as Node's fetch does before version 24. " +
 		"Let the SDK read its variable, or try --otlp if the program has OpenTelemetry")
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/project"
+	"github.com/goldtape/goldtape/harness/internal/tape"
 	"github.com/goldtape/goldtape/internal/redact"
 )
 
@@ -33,15 +35,39 @@ type Observed struct {
 	// Stopped says why a program with hooks was not seen to make every step, and unfinished
 	// why one that made them all was not played to its end.
 	Stopped, Unfinished error
+	// Wrote is a write that the program now makes, given the recorded replies, and the recording lacks.
+	Wrote *WrongWrite
 	// Doubts lists what, other than the change, may have altered the requests.
 	Doubts []string
 }
 
-// Observe learns the requests that the program now makes for a trace: all of them if its
-// hooks let it be given the golden's replies, and otherwise those that it opens with.
-func (v *Version) Observe(ctx context.Context, t *corpus.Trace, liveWrites bool) (seen Observed, _ error) {
+// Observe learns the requests that the program now makes for a trace: all of them if it can be given
+// the golden's replies, and otherwise those that it opens with.
+func (v *Version) Observe(ctx context.Context, t *corpus.Trace, liveWrites bool) (Observed, error) {
+	seen, err := v.observe(ctx, t, liveWrites)
+	if seen.Wrote == nil {
+		return seen, err
+	}
+	// A write that differs from run to run holds the time or a random id, which is no fault of the change.
+	if again, _ := v.observe(ctx, t, false); !seen.Wrote.Same(again.Wrote) || seen.Wrote.onlyIncidental() {
+		seen.Unfinished = fmt.Errorf("its call to %s differs from run to run, or only in a time or a secret; add a mask or an args rule, or list the variable under agent.env: %s", seen.Wrote.Name, seen.Wrote.Arguments)
+		seen.Wrote = nil
+		if seen.Stopped != nil {
+			seen.Stopped = seen.Unfinished
+		}
+	}
+	return seen, err
+}
+
+func (v *Version) observe(ctx context.Context, t *corpus.Trace, liveWrites bool) (seen Observed, _ error) {
 	run := &watchedRun{recordedRun: newRecordedRun(t, v.Config, v.comparer, true), held: map[string]jsontext.Value{}}
 	opening, ending := v.Agent.Open(ctx, t, run, agent.PlayOptions{Live: LiveTools(v.Config, v.comparer, liveWrites)}, len(change.Openers(t)))
+	if off, left := errors.AsType[*tape.Off](ending); left && off.Write {
+		seen.Wrote = &WrongWrite{Off: off}
+		for _, o := range run.observed {
+			seen.Wrote.Index = o.Index
+		}
+	}
 	switch {
 	case opening == nil || ctx.Err() != nil || project.StopsRun(ending):
 		return seen, cmp.Or(ctx.Err(), ending)
@@ -55,17 +81,17 @@ func (v *Version) Observe(ctx context.Context, t *corpus.Trace, liveWrites bool)
 	}
 	v.Agent.worked.Store(true)
 	if !v.Agent.Ran(t) && !slices.ContainsFunc(opening.Requests, func(r corpus.Request) bool { return agent.Asks(r, t) }) {
-		return seen, errNotPlayed
+		return Observed{}, errNotPlayed
 	}
 	seen.Requests = run.observations()
 	if seen.Requests == nil {
 		seen.Requests = run.matcher.Opening(opening.Requests)
 	}
-	if opening.Hooked {
+	if opening.Played {
 		seen.Stopped = run.whyIncomplete(ending)
 	}
-	if opening.Hooked && seen.Stopped == nil {
-		grave, unheard := run.unheard(v.Agent.Renames, v.comparer.IsWrite)
+	if opening.Played && seen.Stopped == nil {
+		grave, unheard := run.unheard(v.Agent.Renames, v.comparer.IsWrite, opening.Confined)
 		if grave {
 			return seen, fmt.Errorf("in %s, %w. The check stops here, so that it does not happen for every trace; put the hook back, or record again", t.ID, unheard)
 		}
@@ -112,5 +138,23 @@ func (o Observed) Unseen(s *change.Step) error {
 
 func unplayable(stopped error) bool {
 	_, unhooked := errors.AsType[*agent.Unhooked](stopped)
-	return unhooked || errors.Is(stopped, agent.ErrNoHooks) || errors.Is(stopped, errOtherAPI) || errors.Is(stopped, errHidden)
+	return unhooked || errors.Is(stopped, agent.ErrNoHooks) || errors.Is(stopped, agent.ErrRefused) || errors.Is(stopped, errOtherAPI) || errors.Is(stopped, errHidden)
+}
+
+// A WrongWrite is new, repeated or different. Index is the last step before it, from 0.
+type WrongWrite struct {
+	Index int
+	*tape.Off
+}
+
+// Same reports whether two runs made the same one.
+func (w *WrongWrite) Same(other *WrongWrite) bool {
+	return w != nil && other != nil && w.Name == other.Name && w.Arguments == other.Arguments
+}
+
+// incidental matches dates, times, and secrets or their lack, which differ from a recording's with no change to the program.
+var incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d([T ][\d:.]+)?|\b1\d{9}(\d{3})?(\.\d+)?\b|"\[redacted[^"]*"|\bnull\b|""`)
+
+func (w *WrongWrite) onlyIncidental() bool {
+	return w.Recorded != w.Arguments && incidental.ReplaceAllString(w.Recorded, "") == incidental.ReplaceAllString(w.Arguments, "")
 }

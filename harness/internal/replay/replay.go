@@ -37,7 +37,7 @@ func (o Options) Reproduce(ctx context.Context, p *project.Project, t *corpus.Tr
 		return nil, err
 	}
 	run := newExactRun(newRecordedRun(t, c, comparer, false), c, o)
-	program := newAgent(c, p.Redactor)
+	program := newAgent(p, c)
 	opening, err := program.Open(ctx, t, run, agent.PlayOptions{Live: LiveTools(c, comparer, o.LiveWrites), Stdout: o.Stdout}, 1)
 	if err == nil {
 		err = run.omission()
@@ -49,7 +49,7 @@ func (o Options) Reproduce(ctx context.Context, p *project.Project, t *corpus.Tr
 	switch at, left := errors.AsType[*departed](err); {
 	case err == nil || errors.Is(err, errReachedUntil):
 		return &result.Replayed{ID: t.ID, Verdict: result.Reproduced}, nil
-	case unhooked || errors.Is(err, agent.ErrNoHooks):
+	case unhooked || errors.Is(err, agent.ErrNoHooks) || errors.Is(err, agent.ErrRefused):
 		return stopped(result.Refused, result.ExitInconclusive, run.depart(err.Error(), ""))
 	case left:
 		return stopped(result.Departed, result.ExitRegressed, at)

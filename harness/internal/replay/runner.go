@@ -64,7 +64,7 @@ func (f *Runner) reach(ctx context.Context) error {
 		return nil
 	}
 	replay := newRecordedRun(f.parent, f.version.Config, f.version.comparer, true)
-	_ = f.Agent.Play(ctx, f.parent, replay, agent.PlayOptions{}) // however it ends, the steps tell
+	_ = f.Agent.Play(ctx, f.parent, replay, agent.PlayOptions{NeedsHooks: true}) // however it ends, the steps tell
 	if slices.Contains(replay.matcher.Unused(), f.Branches.Cut.Step-1) {
 		return fmt.Errorf("step %d was made while the hooked %s ran, which the program enters only if it is live", f.Branches.Cut.Step, f.Branches.Around[at].Name)
 	}
@@ -74,6 +74,11 @@ func (f *Runner) reach(ctx context.Context) error {
 // Run makes one run. The error is one that every run would meet.
 func (f *Runner) Run(ctx context.Context, ask Ask) (run *Run, withAgent bool, err error) {
 	if f.Agent != nil {
+		if caveat := f.Agent.Caveat(); f.writesLive() {
+			f.note("The agent ran with no sandbox, so that its live writes could happen.")
+		} else if caveat != "" {
+			f.note(caveat)
+		}
 		f.probed.Do(func() { f.unreached = f.reach(ctx) })
 	}
 	if f.unreached != nil {
@@ -83,7 +88,7 @@ func (f *Runner) Run(ctx context.Context, ask Ask) (run *Run, withAgent bool, er
 	} else if f.Agent != nil {
 		director, input := f.Branches.direct(ctx, ask), agent.InputOf(f.parent)
 		input.ID, input.Turns = f.Branches.Golden, f.Branches.Said(input.Turns)
-		err := f.Agent.Play(ctx, f.parent, f.guarded(director), agent.PlayOptions{Input: &input, Live: func(tool string) bool {
+		err := f.Agent.Play(ctx, f.parent, f.guarded(director), agent.PlayOptions{Input: &input, NeedsHooks: !f.overridesHTTP(), Unconfined: f.writesLive(), Live: func(tool string) bool {
 			// A read with no hook has to run again for the program to reach the cut. A write never does.
 			around := slices.ContainsFunc(f.Branches.Around, func(c play.Call) bool { return c.Name == tool })
 			return f.runsLive(tool, !director.Past() && !around && f.version.comparer.IsWrite(tool))
@@ -230,3 +235,12 @@ func (f *Runner) Notes() []string {
 	}
 	return notes
 }
+
+// overridesHTTP reports whether an override is for an HTTP call, which only the program makes. Without
+// one, a tool with no hook is better served by the loop, where its result can be given.
+func (f *Runner) overridesHTTP() bool {
+	return slices.ContainsFunc(f.o.Overrides, func(o whatif.Override) bool { return play.Call{Kind: play.Effect, Name: o.Call}.Host() != "" })
+}
+
+// writesLive reports whether the user has asked, for this run, that some write really happen.
+func (f *Runner) writesLive() bool { return f.o.LiveWrites && len(f.o.LiveTools) > 0 }

@@ -3,13 +3,13 @@ package replay
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 
 	"github.com/goldtape/goldtape/harness/internal/agent"
 	"github.com/goldtape/goldtape/harness/internal/change"
 	"github.com/goldtape/goldtape/harness/internal/project"
 	"github.com/goldtape/goldtape/internal/config"
-	"github.com/goldtape/goldtape/internal/redact"
 	"github.com/goldtape/goldtape/scorers"
 )
 
@@ -24,11 +24,16 @@ type Agent struct {
 	worked   atomic.Bool
 }
 
-func newAgent(c *config.Config, r *redact.Redactor) *Agent {
+// newAgent takes the config of any version. What its program may reach is the project's to say.
+func newAgent(proj *project.Project, c *config.Config) *Agent {
 	if len(c.Agent.Command) == 0 {
 		return nil
 	}
-	o := &Agent{Program: agent.Program{Agent: c.Agent, Dir: c.Dir, Environ: os.Environ(), Redactor: r, Renames: c.Renames(), ToolErrors: c.ToolErrors}}
+	o := &Agent{Program: agent.Program{Agent: c.Agent, Dir: c.Dir, Environ: os.Environ(), Redactor: proj.Redactor, Renames: c.Renames(), ToolErrors: c.ToolErrors}}
+	o.NoSandbox, o.Allow = proj.Config.Agent.NoSandbox, proj.Config.Agent.Allow
+	if c.Dir != proj.Config.Dir {
+		o.Shown, o.Hidden = rootsOf(c.Dir, proj.Config.Dir)
+	}
 	for _, p := range []*config.Provider{&c.Provider, c.Candidate.Provider} {
 		if p != nil {
 			o.KeyVariables = append(o.KeyVariables, p.APIKeyEnv)
@@ -70,7 +75,7 @@ type Version struct {
 // NewVersion reads the files of a config's candidate. The config is the project's, or a copy with
 // another candidate, agent or tool names.
 func NewVersion(p *project.Project, c *config.Config) (_ *Version, err error) {
-	v := &Version{Config: c, comparer: p.Comparer, Agent: newAgent(c, p.Redactor)}
+	v := &Version{Config: c, comparer: p.Comparer, Agent: newAgent(p, c)}
 	if c != p.Config {
 		v.comparer, err = p.ComparerFor(c)
 		if err != nil {
@@ -87,4 +92,14 @@ func RecordedVersion(p *project.Project) (*Version, error) {
 	bare.Candidate, bare.Agent.Command = config.Candidate{}, nil
 	ch, err := change.Load(&bare, p.Redactor)
 	return &Version{Config: &bare, Change: ch, comparer: p.Comparer}, err
+}
+
+// rootsOf returns the roots of a commit's export and of the working tree, given the project's folder in each.
+func rootsOf(exported, working string) (string, string) {
+	exported, _ = filepath.Abs(exported)
+	working, _ = filepath.Abs(working)
+	for filepath.Base(exported) == filepath.Base(working) && filepath.Dir(working) != working {
+		exported, working = filepath.Dir(exported), filepath.Dir(working)
+	}
+	return exported, working
 }

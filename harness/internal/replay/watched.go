@@ -33,11 +33,18 @@ func (w *watchedRun) Call(ctx context.Context, call play.Call) (play.Answer, err
 
 // unheard names a hook that the recording called and this run did not, or is nil. The
 // program may have found a way around it, which shows only afterwards. That is likely, and
-// grave, if the model asked for the call and it writes.
-func (w *watchedRun) unheard(renames map[string]string, isWrite func(string) bool) (grave bool, err error) {
+// grave, if the model asked for the call, it writes, and no sandbox held the program.
+func (w *watchedRun) unheard(renames map[string]string, isWrite func(string) bool, confined bool) (grave bool, err error) {
 	for _, call := range play.Calls(w.trace) {
 		name := cmp.Or(renames[call.Name], call.Name)
-		if _, heard := w.heard.Load(name); !heard && !call.Inner && !call.IsMCPListing() {
+		if _, heard := w.heard.Load(name); heard || call.Inner || call.IsMCPListing() {
+			continue
+		}
+		switch {
+		case call.Host() != "" && !isWrite(name):
+		case confined || call.Host() != "":
+			err = fmt.Errorf("it no longer calls %s", name)
+		default:
 			err = fmt.Errorf("the hook on %s was never called; if the agent now gets there without it, that ran for real", name)
 			if call.Kind == play.Tool && isWrite(name) {
 				return true, err

@@ -72,7 +72,7 @@ func (l *ledger) take(entries []*entry, write bool) (*entry, refusal) {
 	case last == nil || refused.entry != nil:
 		return nil, refused
 	case write:
-		return nil, refusal{last, "this run has made that write already"}
+		return nil, refusal{last, repeated}
 	}
 	return nil, refusal{last, "this run has used it, and has written since"}
 }
@@ -172,3 +172,5 @@ func hasWord(text, word string) bool {
 		}
 	}
 }
+
+const repeated = "this run has made that write already"

@@ -24,6 +24,10 @@ type Off struct {
 	// Nearest is the entry most like the call, and why it was not given if it matches.
 	// It is empty if the tape has no entries.
 	Nearest string
+	// Write means a write that is new, repeated or different, and not only out of order. Recorded
+	// is the arguments of the nearest call to the same tool, or empty.
+	Write    bool
+	Recorded string
 	// Stub is YAML for the config that would answer the call.
 	Stub string
 }
@@ -45,6 +49,10 @@ func (t *Tape) off(in *track, r request, refused refusal) *Off {
 	if e != nil {
 		o.Nearest = fmt.Sprintf("%s %s (%s)", e.name, plain.Cut(e.arguments, shownRunes), e.label)
 	}
+	if e != nil && e.name == r.name {
+		o.Recorded = e.arguments
+	}
+	o.Write = t.isWrite(r) && (refused.why == "" || refused.why == repeated)
 	if refused.why != "" {
 		o.Nearest += ", but " + refused.why
 	}

@@ -1,11 +1,12 @@
 // Package verdict ranks verdicts and exit statuses, and turns scorers' misses into a result's.
-// Of the harness it imports only result.
+// Of the harness it imports only result and tape.
 package verdict
 
 import (
 	"errors"
 	"slices"
 
+	"github.com/goldtape/goldtape/harness/internal/tape"
 	"github.com/goldtape/goldtape/harness/result"
 )
 
@@ -80,3 +81,8 @@ func GraverThan(a, b result.Verdict) bool {
 
 // Outranks reports whether exit status a wins over b.
 func Outranks(a, b int) bool { return slices.Index(byRank, a) > slices.Index(byRank, b) }
+
+// Untaped returns a call that left the tape as a result shows it.
+func Untaped(off *tape.Off) *result.Untaped {
+	return &result.Untaped{Name: off.Name, Arguments: off.Arguments, Nearest: off.Nearest, Stub: off.Stub}
+}

@@ -131,7 +131,7 @@ func (d *Digest) Facts(r *result.Result, name, prose Escape) []Fact {
 			Fact{"Guarded", guarded(c.Guarded)},
 			Fact{"Reach", prose(c.Reach)})
 	}
-	facts = append(facts, Fact{"Models", models(r.Models, name)}, Fact{"Spent", spent(r.Spent)})
+	facts = append(facts, Fact{"Sandbox", prose(r.Sandbox)}, Fact{"Models", models(r.Models, name)}, Fact{"Spent", spent(r.Spent)})
 	if e := r.Explanation; e != nil {
 		facts = append(facts, Fact{"Explain", spent(e.Spent)})
 	}

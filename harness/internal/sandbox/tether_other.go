@@ -1,13 +1,13 @@
 //go:build !linux
 
-package agent
+package sandbox
 
 import (
 	"os/exec"
 	"syscall"
 )
 
-// Only Linux can end a group when goldtape dies. Elsewhere, hooks that fail closed are the guard.
+// Only Linux can end a group when goldtape dies.
 func tether(*exec.Cmd) (release func()) { return func() {} }
 
 func dieWithParent(*syscall.SysProcAttr) {}

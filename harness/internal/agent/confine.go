@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goldtape/goldtape/corpus"
+	"github.com/goldtape/goldtape/harness/internal/proxy"
+	"github.com/goldtape/goldtape/harness/internal/sandbox"
+)
+
+// Sandbox returns how the program is confined. With none to be had it does not run, unless the config says so.
+func (p *Program) Sandbox() (sandbox.Kind, error) {
+	if p.NoSandbox {
+		return sandbox.Off, nil
+	}
+	kind, err := sandbox.Best()
+	if err != nil {
+		return "", fmt.Errorf("agent.command was not run, since it could act for real: %w; allow user namespaces, or set agent.sandbox to false", err)
+	}
+	return kind, nil
+}
+
+// Caveat says what a weaker sandbox than the best lets through, or is empty.
+func (p *Program) Caveat() string {
+	switch kind, _ := p.Sandbox(); kind {
+	case sandbox.Off:
+		return "The agent ran with no sandbox, so only its hooks kept it from acting."
+	case sandbox.Landlock, sandbox.Seatbelt:
+		return fmt.Sprintf("The agent was confined by %s, in a copy of the project, since there are no user namespaces here. "+
+			"It could not write elsewhere or serve itself, and an editable install runs today's code at any commit.", kind)
+	}
+	return ""
+}
+
+// allowedPorts lists those of this machine that the program may reach.
+func (p *Program) allowedPorts() (ports []int) {
+	for _, address := range p.Allow {
+		host, port, _ := net.SplitHostPort(address)
+		if n, err := strconv.Atoi(port); err == nil && proxy.Loopback(host) {
+			ports = append(ports, n)
+		}
+	}
+	return ports
+}
+
+// direct lists the hosts that the program reaches with no proxy. Those on loopback may be its own servers.
+func direct(t *corpus.Trace, address string) []string {
+	if t.Run != nil && t.Run.HTTP && !t.Run.ServesItself {
+		return []string{strings.TrimPrefix(address, "http://")}
+	}
+	return []string{"127.0.0.1", "localhost", "::1"}
+}
+
+// refusal matches how Python, Node, Go and database drivers tell of a connection that the sandbox stopped.
+var refusal = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|name resolution|` +
+	`no such host|could not (connect|translate host)|connection error|fetch failed|urlopen error|connect: permission denied|read-only file system`)
+
+// ErrRefused means that the program could not go on as recorded, since the sandbox kept it from something.
+var ErrRefused = errors.New("the sandbox refused a connection or a write that is not on the tape; list its address under agent.allow, or hook the function")
+
+// toldOfRefusal reports whether a request ends in a tool's result that tells of one, as none in the recording does.
+func toldOfRefusal(t *corpus.Trace, r corpus.Request) bool {
+	tells := func(r corpus.Request) bool {
+		for _, raw := range slices.Backward(r.Messages) {
+			results := r.API.Read(raw).Results
+			if len(results) == 0 || slices.ContainsFunc(results, func(told corpus.ToolResult) bool { return refusal.MatchString(told.Content) }) {
+				return len(results) > 0
+			}
+		}
+		return false
+	}
+	return tells(r) && !slices.ContainsFunc(t.Steps, func(s corpus.Step) bool { return tells(s.Request) })
+}
