@@ -50,11 +50,7 @@ func Run(ctx context.Context, o Options) (result.Recorded, error) {
 	r.spool = spool.New(journal.FolderOf(c.Dir), uniqueStamp(), r.redactor)
 	defer r.spool.Close()
 	if o.Listen == "" {
-		remove, err := r.beginTrust()
-		if err != nil {
-			return result.Recorded{}, err
-		}
-		defer remove()
+		defer r.beginTrust()()
 	}
 	var release func()
 	r.group, release = program.NewGroup(ctx, o.Signals)
@@ -193,12 +189,17 @@ type Options struct {
 	Warn                func(string)
 }
 
-// beginTrust makes the authority by which the programs' HTTPS calls are taped.
-func (r *recorder) beginTrust() (remove func(), err error) {
-	r.roots = web.Roots(os.Getenv)
-	r.authority, err = web.NewAuthority()
+// beginTrust makes the authority by which the programs' HTTP calls are taped. Model calls can be
+// recorded without it.
+func (r *recorder) beginTrust() (remove func()) {
+	authority, err := web.NewAuthority()
 	if err == nil {
-		r.trust, remove, err = r.authority.Trust(os.Getenv, true)
+		r.trust, remove, err = authority.Trust(os.Getenv, true)
 	}
-	return remove, err
+	if err != nil {
+		r.warn("the program's other HTTP calls will not be taped: " + err.Error())
+		return func() {}
+	}
+	r.authority, r.roots = authority, web.Roots(os.Getenv)
+	return remove
 }

@@ -105,7 +105,7 @@ func (r *recorder) run(c cases.Case, stdin io.Reader) error {
 		r.tell(result.Recording{ID: c.ID, Problem: errors.Join(end.Failure, r.noCalls(calls.Failures(), server.Unread(), end.Failure != nil))})
 		return nil
 	}
-	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin, Hooks: server.Hooks(), HTTP: true, ServesItself: server.ServesItself()}, append(t.Tags, c.Tags...)
+	t.Run, t.Tags = &corpus.Run{Command: command, Stdin: end.Stdin, Hooks: server.Hooks(), HTTP: r.authority != nil, ServesItself: server.ServesItself()}, append(t.Tags, c.Tags...)
 	addHooked(t, server.Reports())
 	metadata := jsonx.Members(t.Metadata)
 	for _, m := range jsonx.Members(c.Metadata) {
