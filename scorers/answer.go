@@ -1,8 +1,10 @@
 package scorers
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/goldtape/goldtape/corpus"
@@ -25,6 +27,9 @@ func ReadAnswer(request corpus.Request, response corpus.Response) Answer {
 	a := Answer{Output: request.API.Output(response.Messages), Stopped: stopped(request, response)}
 	a.Text = shape.WithoutReasoning(a.Text)
 	for _, raw := range response.Messages {
+		if !slices.ContainsFunc(mediaWords, func(word []byte) bool { return bytes.Contains(raw, word) }) {
+			continue
+		}
 		message := jsonx.Members(raw)
 		a.readMedia(message)
 		for _, list := range []string{"content", "parts", "images"} {
@@ -35,6 +40,9 @@ func ReadAnswer(request corpus.Request, response corpus.Response) Answer {
 	}
 	return a
 }
+
+// mediaWords are what readMedia looks for. A message with none of them is not parsed again.
+var mediaWords = [][]byte{[]byte("image"), []byte("audio"), []byte("transcript")}
 
 // readMedia takes a message or one of its parts, in any API's form.
 func (a *Answer) readMedia(part jsonx.Object) {
