@@ -208,9 +208,9 @@ func TestCheckBesideAWriter(t *testing.T) {
 	}
 	t.Run("mixes no old and new goldens of a corpus that it does not hold in memory", func(t *testing.T) {
 		s := newSite(t).fill(someOrders...)
-		// The last trace fills the cache, and is not asked, since it has the new model already.
-		s.write("big.jsonl", strings.NewReplacer("Be brief.", strings.Repeat("Be brief. ", 900_000), "stand-in", "new").Replace(refunds("12.5", "Z9")))
-		s.start("import", "big.jsonl").ends(0)
+		// Each trace is a quarter of the cache, so the last ones are read again when their turn comes.
+		s.write("big.jsonl", strings.ReplaceAll(refunds("12.5", someOrders...), "Be brief.", strings.Repeat("Be brief. ", 220_000)))
+		s.start("import", "--replace", "big.jsonl").ends(0)
 		s.write("new.jsonl", refunds("125", someOrders...))
 		wrote := s.during("import", "--replace", "new.jsonl")
 		s.Expect(s.start("check", "--model", "new", "--seed", "7", "--concurrency", "1").ends(2)).To(ContainSubstring("was replaced during the run"))

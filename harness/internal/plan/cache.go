@@ -52,6 +52,17 @@ func (c *traceCache) get(t *Trace, load func() (grade.Case, error)) (grade.Case,
 	return once()
 }
 
+// offer keeps a trace only while there is room. The survey and the first samples go through the
+// corpus in the same order, so evicting here would drop just the traces that are wanted next.
+func (c *traceCache) offer(t *Trace, loaded grade.Case) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bytes+t.bytes <= cacheBytes || c.recent.Len() < c.fewest {
+		c.recent.Add(t, func() (grade.Case, error) { return loaded, nil })
+		c.bytes += t.bytes
+	}
+}
+
 func newTraceCache(workers int) *traceCache {
 	recent, _ := simplelru.NewLRU[*Trace, func() (grade.Case, error)](math.MaxInt, nil) // bytes are the bound
 	return &traceCache{fewest: max(4, workers), recent: recent}

@@ -85,10 +85,11 @@ func (p *Plan) surveyTrace(ctx context.Context, file string, own bool) (*Trace, 
 	if err := p.baselines.watch(ctx, trace, t, p.Options.LiveWrites); err != nil {
 		return nil, err
 	}
-	loaded, err := p.loaded.get(t, func() (grade.Case, error) { return p.prepare(trace, t) })
+	loaded, err := p.prepare(trace, t)
 	if err != nil {
 		return nil, err
 	}
+	p.loaded.offer(t, loaded)
 	for i := 0; i < t.Steps && !t.PastFailure(i); i++ {
 		s := grade.Step{Case: loaded, Index: i}
 		p.Grader.Expect.NoteTools(s.Golden(), s.Changed().Request)
